@@ -80,6 +80,44 @@ impl<'a> Features<'a> {
         }
     }
 
+    /// Weights and a constant that score xᵢ − centre as `w` scores φᵢ, so that rows need only be centred.
+    fn on_centred_rows(&self, w: &[f64]) -> (Vec<f64>, f64) {
+        let factor = &self.scaling.factor;
+        let scaled = w.iter().zip(factor).map(|(w, factor)| w * factor);
+        (
+            scaled.collect(),
+            w.get(factor.len()).copied().unwrap_or(0.0),
+        )
+    }
+
+    /// For each of several w, the sum of `total(rows, their scores)` over short runs of rows, in one pass.
+    pub fn score_each(
+        &self,
+        each: &[&[f64]],
+        total: impl Fn(Range<usize>, &mut [f64]) -> f64 + Sync,
+    ) -> Vec<f64> {
+        const RUN: usize = 4 * STRIP;
+        let each: Vec<_> = each.iter().map(|w| self.on_centred_rows(w)).collect();
+        let leaf = |range: Range<usize>| {
+            let (mut sums, mut z) = (vec![0.0; each.len()], [0.0; RUN]);
+            for start in range.clone().step_by(RUN) {
+                let run = start..range.end.min(start + RUN);
+                let (rows, z) = (&self.rows[run.clone()], &mut z[..run.len()]);
+                // The next rows are asked for a few at a time, so that they arrive during the arithmetic.
+                let next = &self.rows[run.end..range.end.min(run.end + RUN)];
+                let mut next = next.chunks(RUN.div_ceil(each.len().max(1)));
+                for (sum, (w, constant)) in sums.iter_mut().zip(&each) {
+                    kernels::prefetch(next.next().unwrap_or_default());
+                    dot_rows(rows, &self.scaling.center, w, z);
+                    z.iter_mut().for_each(|z| *z += constant);
+                    *sum += total(run.clone(), z);
+                }
+            }
+            sums
+        };
+        reduce(self.len(), grain(self.dim) / 2, leaf, kernels::add)
+    }
+
     /// One pass over the rows. Calls `row(i, zᵢ, out[i], tally)`, with z = Φ·w or else 0, and returns
     /// the tally and Σ aᵢ·φᵢ, where aᵢ is what the call returned.
     pub fn pass<X: Send, T: Tally>(
@@ -88,11 +126,9 @@ impl<'a> Features<'a> {
         out: &mut [X],
         row: impl Fn(usize, f64, &mut X, &mut T) -> f64 + Sync,
     ) -> (T, Vec<f64>) {
-        // The factors move onto the weights and the sum, which leaves only the centring for each row.
         let Scaling { center, factor } = &*self.scaling;
-        let scaled_w: Option<Vec<f64>> =
-            w.map(|w| w.iter().zip(factor).map(|(w, factor)| w * factor).collect());
-        let constant = w.and_then(|w| w.get(center.len()).copied()).unwrap_or(0.0);
+        let (scaled_w, constant) = w.map(|w| self.on_centred_rows(w)).unzip();
+        let constant = constant.unwrap_or(0.0);
         let beyond_cache = self.len() * self.dim > 1 << 21;
         let leaf = |range: Range<usize>, out: &mut [X]| {
             let (mut tally, mut sum, mut total) = (T::default(), vec![0.0; self.dim], 0.0);
@@ -171,7 +207,7 @@ impl<'a> Features<'a> {
     }
 
     /// Writes multiples[k]·φ(start + k) to `block`, leaving out those that are next to 0. Returns how many it wrote.
-    pub fn fill(&self, start: usize, multiples: &[f64], block: &mut [f64]) -> usize {
+    fn fill(&self, start: usize, multiples: &[f64], block: &mut [f64]) -> usize {
         let Scaling { center, factor } = &*self.scaling;
         vectorised(
             #[inline(always)]
@@ -245,7 +281,7 @@ mod tests {
                 );
                 assert_relative_eq!(
                     DVector::from_vec(features.scores(w.as_slice())),
-                    &phi * w,
+                    &phi * &w,
                     epsilon = 1e-10
                 );
                 assert_relative_eq!(
@@ -253,6 +289,10 @@ mod tests {
                     phi.tr_mul(&a),
                     epsilon = 1e-10
                 );
+                let both = [w.as_slice(), &vec![0.0; w.len()]];
+                let sums =
+                    features.score_each(&both, |rows, z| kernels::dot(&a.as_slice()[rows], z));
+                assert_relative_eq!(sums[..], [a.dot(&(&phi * &w)), 0.0], epsilon = 1e-8);
                 let weighted = DMatrix::from_fn(n, phi.ncols(), |i, j| a[i].max(0.0) * phi[(i, j)]);
                 assert_relative_eq!(
                     features.gram(|i| a[i].max(0.0)),

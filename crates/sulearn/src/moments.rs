@@ -13,6 +13,18 @@ use crate::{Error, Result};
 /// The widest d × d matrix that is ever allocated: 2 GiB.
 pub(crate) const MAX_SQUARE: usize = 1 << 14;
 
+/// An error unless a square matrix with a side of `size` may be allocated.
+pub(crate) fn check_square(what: &'static str, size: usize) -> Result<()> {
+    if size > MAX_SQUARE {
+        return Err(Error::TooLarge {
+            what,
+            size,
+            limit: MAX_SQUARE,
+        });
+    }
+    Ok(())
+}
+
 /// A summary of weighted points. Everything is taken about the mean, so a large offset costs no digits.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Moments {
@@ -49,12 +61,8 @@ impl Moments {
         dim: usize,
         with_scatter: bool,
     ) -> Result<Self> {
-        if with_scatter && dim > MAX_SQUARE {
-            return Err(Error::TooLarge {
-                what: "columns",
-                size: dim,
-                limit: MAX_SQUARE,
-            });
+        if with_scatter {
+            check_square("columns", dim)?;
         }
         let leaf = |range: Range<usize>| match weights {
             Some(c) => {
@@ -141,12 +149,7 @@ impl Moments {
             return other.clone();
         }
         let share = other.weight / (self.weight + other.weight);
-        let delta: Vec<f64> = other
-            .mean
-            .iter()
-            .zip(&self.mean)
-            .map(|(b, a)| b - a)
-            .collect();
+        let delta = kernels::difference(&other.mean, &self.mean);
         self.scatter.truncate(other.scatter.len());
         axpy(&mut self.scatter, 1.0, &other.scatter);
         axpy(&mut self.squares, 1.0, &other.squares);

@@ -13,32 +13,58 @@ pub(crate) fn mix(x: u64) -> u64 {
     x ^ (x >> 31)
 }
 
-/// A random key for a row. The last bits are dropped, to ignore the rounding of whatever computed its values.
+/// A random key for a row.
 pub(crate) fn row_key(row: &[f64], seed: u64) -> u64 {
-    let bits = row
-        .iter()
-        .map(|&x| (x + 0.0).to_bits().wrapping_add(1 << 11) >> 12);
-    let hash = bits.fold(mix(seed), |hash, bits| {
-        (hash.rotate_left(23) ^ bits).wrapping_mul(0x2545_f491_4f6c_dd1d)
-    });
-    mix(hash)
+    row_keys([row], seed)[0]
+}
+
+/// The same for rows of one length. A row's hash is a serial chain, so several are run side by side.
+fn row_keys<const N: usize>(rows: [&[f64]; N], seed: u64) -> [u64; N] {
+    let (dim, mut hashes) = (rows[0].len(), [mix(seed); N]);
+    let rows = rows.map(|row| &row[..dim]);
+    for j in 0..dim {
+        for (hash, row) in hashes.iter_mut().zip(rows) {
+            // The last bits are dropped, to ignore the rounding of whatever computed the value.
+            let bits = (row[j] + 0.0).to_bits().wrapping_add(1 << 11) >> 12;
+            *hash = (hash.rotate_left(23) ^ bits).wrapping_mul(0x2545_f491_4f6c_dd1d);
+        }
+    }
+    hashes.map(mix)
 }
 
 /// Keys for groups of `unit` consecutive rows, whatever the order within a group.
 pub(crate) fn keys(rows: &[&[f64]], unit: usize, seed: u64) -> Vec<u64> {
-    let key = |group: &[&[f64]]| {
-        group
-            .iter()
-            .fold(0, |sum: u64, row| sum.wrapping_add(row_key(row, seed)))
-    };
-    rows.par_chunks(unit).with_min_len(1024).map(key).collect()
+    let (fours, rest) = rows.as_chunks::<4>();
+    let fours = fours.par_iter().with_min_len(256);
+    let mut keys = fours
+        .map(|&rows| row_keys(rows, seed))
+        .collect::<Vec<_>>()
+        .into_flattened();
+    keys.extend(rest.iter().map(|row| row_key(row, seed)));
+    let sum = |group: &[u64]| group.iter().fold(0, |sum: u64, key| sum.wrapping_add(*key));
+    keys.chunks(unit).map(sum).collect()
 }
 
 /// Positions, sorted by their keys.
 pub(crate) fn order(keys: &[u64]) -> Vec<usize> {
-    let mut keyed: Vec<(u64, usize)> = keys.iter().copied().zip(0..).collect();
-    keyed.par_sort_unstable();
-    keyed.into_iter().map(|(_, i)| i).collect()
+    const DIGIT: u32 = 11;
+    // Keys are uniform, so a radix sort on their top two digits leaves next to nothing to do.
+    let mut order: Vec<usize> = (0..keys.len()).collect();
+    let mut dealt = order.clone();
+    for shift in [64 - 2 * DIGIT, 64 - DIGIT] {
+        let digit = |i: usize| (keys[i] >> shift) as usize % (1 << DIGIT);
+        let mut ends = [0; 1 << DIGIT];
+        (0..keys.len()).for_each(|i| ends[digit(i)] += 1);
+        (1..ends.len()).for_each(|d| ends[d] += ends[d - 1]);
+        for &i in order.iter().rev() {
+            ends[digit(i)] -= 1;
+            dealt[ends[digit(i)]] = i;
+        }
+        std::mem::swap(&mut order, &mut dealt);
+    }
+    let ties = order.chunk_by_mut(|&a, &b| (keys[a] ^ keys[b]) >> (64 - 2 * DIGIT) == 0);
+    ties.for_each(|run| run.sort_by_key(|&i| keys[i]));
+    order
 }
 
 /// The fold of each row. Groups of `unit` rows stay whole, and are dealt out in turn.
@@ -56,6 +82,18 @@ mod tests {
 
     fn points(n: usize) -> Vec<[f64; 2]> {
         (0..n).map(|i| [i as f64, (i * i % 7) as f64]).collect()
+    }
+
+    #[test]
+    fn order_is_a_stable_sort() {
+        for n in [0, 1, 2, 1000] {
+            let keys: Vec<u64> = (0..n)
+                .map(|i| [mix(i) >> 30, u64::MAX, mix(i % 300), mix(i)][i as usize % 4])
+                .collect();
+            let mut expected: Vec<usize> = (0..keys.len()).collect();
+            expected.sort_by_key(|&i| keys[i]);
+            assert_eq!(order(&keys), expected);
+        }
     }
 
     #[test]

@@ -35,6 +35,11 @@ pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
     )
 }
 
+pub(crate) fn sum(a: &[f64]) -> f64 {
+    const ONES: [f64; 64] = [1.0; 64];
+    a.chunks(ONES.len()).map(|a| dot(a, &ONES[..a.len()])).sum()
+}
+
 /// y += a·x.
 pub(crate) fn axpy(y: &mut [f64], a: f64, x: &[f64]) {
     vectorised(
@@ -46,6 +51,11 @@ pub(crate) fn axpy(y: &mut [f64], a: f64, x: &[f64]) {
 pub(crate) fn add(mut a: Vec<f64>, b: Vec<f64>) -> Vec<f64> {
     axpy(&mut a, 1.0, &b);
     a
+}
+
+/// a − b.
+pub(crate) fn difference(a: &[f64], b: &[f64]) -> Vec<f64> {
+    a.iter().zip(b).map(|(a, b)| a - b).collect()
 }
 
 pub(crate) fn squared_norm(a: &[f64]) -> f64 {
@@ -77,14 +87,14 @@ pub(crate) fn add_gram(gram: &mut DMatrix<f64>, block: &[f64]) {
     );
 }
 
-/// A·x for each row x of `block`, as the rows of `out`.
-pub(crate) fn transform_rows(a: &DMatrix<f64>, block: &[f64], out: &mut [f64]) {
-    let rows = block.len() / a.ncols();
+/// The product of each row of `a` with each row of `b`. Those of one row of `b` lie together in `out`.
+pub(crate) fn products(a: &[f64], b: &[f64], dim: usize, out: &mut [f64]) {
+    let (a_rows, b_rows) = (a.len() / dim, b.len() / dim);
     faer::linalg::matmul::matmul(
-        MatMut::from_column_major_slice_mut(out, a.nrows(), rows),
+        MatMut::from_column_major_slice_mut(out, a_rows, b_rows),
         Accum::Replace,
-        view(a),
-        MatRef::from_column_major_slice(block, a.ncols(), rows),
+        MatRef::from_row_major_slice(a, a_rows, dim),
+        MatRef::from_column_major_slice(b, dim, b_rows),
         1.0,
         Par::Seq,
     );

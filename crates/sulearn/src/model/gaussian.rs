@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Linear, Model, map_rows};
 use crate::error::check_len;
-use crate::kernels::transform_rows;
+use crate::kernels::products;
 use crate::scaling::Scaling;
 use crate::{Error, Points, Result, shuffle};
 
@@ -123,10 +123,12 @@ impl Model for Gaussian {
     }
 
     fn map(&self, points: Points<'_>, features: &mut [f64]) {
-        let whitening = DMatrix::from_fn(self.whitening.len(), self.centres.len(), |i, j| {
-            self.whitening[i][j]
-        });
-        transform_rows(&whitening, &self.kernels(points), features);
+        products(
+            &self.whitening.concat(),
+            &self.kernels(points),
+            self.centres.len(),
+            features,
+        );
     }
 }
 

@@ -14,6 +14,7 @@
 
 use rayon::prelude::*;
 
+use super::screen::solve_screened;
 use super::{Problem, Solution, Solver, TOLERANCE};
 use crate::features::Tally;
 use crate::kernels::{Ridge, axpy, squared_norm};
@@ -25,6 +26,8 @@ const MAX_ITERATIONS: usize = 200;
 const QUICK_ITERATIONS: usize = 50;
 /// μ at a warm start, for scores of size 1.
 const WARM_MU: f64 = 0.02;
+/// The same, as a share of how far off the scores may be, where that is less.
+const BAND_MU: f64 = 0.05;
 /// With this many rows for each weight, scores are seldom much above 1, and so neither need μ be.
 const TALL: usize = 200;
 const TALL_MU: f64 = 0.3;
@@ -65,19 +68,23 @@ fn solve<const K: usize>(pieces: &[Piece], problem: &Problem<'_>) -> Result<Solu
     // Repeating a piece does not change the maximum.
     let pieces: [Piece; K] = std::array::from_fn(|k| pieces[k % pieces.len()]);
     let zero = vec![0.0; problem.dim()];
-    let quick_start = match &problem.start {
-        Some(start) => Some((start.clone(), WARM_MU)),
-        None => (problem.rows() > TALL * problem.dim()).then(|| (zero.clone(), TALL_MU)),
-    };
-    if let Some((w, mu)) = quick_start {
+    let quick = |problem: &Problem<'_>, w: &[f64], mu: &dyn Fn(f64) -> f64| {
         let (gap, solution) = Path::new(pieces, problem, w, mu).follow(QUICK_ITERATIONS)?;
-        if gap <= problem.aim {
-            return Ok(solution);
-        }
+        Ok((gap <= problem.aim).then_some(solution))
+    };
+    let found = match &problem.start {
+        Some(start) => solve_screened(&pieces, problem, start, |part, w, band| {
+            quick(part, w, &|size| (BAND_MU * band).min(WARM_MU * size))
+        })?,
+        None if problem.rows() > TALL * problem.dim() => quick(problem, &zero, &|_| TALL_MU)?,
+        None => None,
+    };
+    if let Some(solution) = found {
+        return Ok(solution);
     }
     // J can fall as far as −‖v‖²/(8λ), and μ comes down far faster than it goes up.
     let mu = (squared_norm(&problem.label_mean) / (8.0 * problem.lambda)).max(1.0);
-    Ok(Path::new(pieces, problem, zero, mu)
+    Ok(Path::new(pieces, problem, &zero, &|_| mu)
         .follow(MAX_ITERATIONS)?
         .1)
 }
@@ -168,23 +175,25 @@ struct Path<'p, const K: usize> {
 }
 
 impl<'p, const K: usize> Path<'p, K> {
-    fn new(pieces: [Piece; K], problem: &'p Problem<'p>, w: Vec<f64>, mu: f64) -> Self {
-        let z = problem.scores(&w);
-        let size: f64 = z
-            .iter()
-            .zip(problem.row_weights())
-            .map(|(z, c)| c * z.abs())
-            .sum();
+    /// Starts at `w`, centred at a μ that may depend on the size of the scores.
+    fn new(
+        pieces: [Piece; K],
+        problem: &'p Problem<'p>,
+        w: &[f64],
+        mu: &dyn Fn(f64) -> f64,
+    ) -> Self {
+        let z = problem.scores(w);
+        let mu = mu(problem.sum_rows(|i| z[i].abs()).max(1.0));
         let rows = z
             .into_par_iter()
             .with_min_len(4096)
-            .map(|z| Row::centred(pieces.map(|piece| piece.at(z)), mu * size.max(1.0)))
+            .map(|z| Row::centred(pieces.map(|piece| piece.at(z)), mu))
             .collect();
         Self {
             problem,
             pieces,
             alpha: pieces.map(|piece| piece.slope),
-            w,
+            w: w.to_vec(),
             rows,
         }
     }

@@ -3,6 +3,7 @@
 
 use nalgebra::DMatrix;
 
+use super::lanczos::Lanczos;
 use super::{Certificate, Certified, Problem, Solution, Solver};
 use crate::Result;
 use crate::kernels::{Ridge, axpy, dot, squared_norm};
@@ -45,9 +46,24 @@ pub(crate) struct Quadratic {
 }
 
 impl Quadratic {
-    /// Solves and certifies. With aᵢ = zᵢ/2 the gap's first term vanishes, and its second needs only G.
+    /// Solves and certifies.
     pub fn solve(&self, lambda: f64) -> Result<Certified> {
-        let weights = self.minimise(lambda);
+        self.certify(lambda, self.minimise(lambda))
+    }
+
+    /// The same at each λ, with a factorisation only where one Krylov space does not serve.
+    pub fn solve_each(&self, lambdas: &[f64]) -> impl Iterator<Item = Result<Certified>> {
+        let least = lambdas.iter().copied().fold(f64::INFINITY, f64::min);
+        let shared = (lambdas.len() > 2).then(|| Lanczos::new(&self.gram, &self.label_mean, least));
+        lambdas.iter().map(move |&lambda| {
+            let found = shared.as_ref().and_then(|shared| shared.solve(lambda));
+            let certified = found.and_then(|w| self.certify(lambda, w).ok());
+            certified.map_or_else(|| self.solve(lambda), Ok)
+        })
+    }
+
+    /// With aᵢ = zᵢ/2 the gap's first term vanishes, and its second needs only G.
+    fn certify(&self, lambda: f64, weights: Vec<f64>) -> Result<Certified> {
         let residual = self.residual(lambda, &weights);
         let certificate = Certificate {
             objective: (1.0 - dot(&self.label_mean, &weights) - dot(&residual, &weights)) / 4.0,

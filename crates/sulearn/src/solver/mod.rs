@@ -12,12 +12,15 @@ mod certificate;
 #[cfg(feature = "clarabel")]
 mod clarabel;
 mod interior_point;
+mod lanczos;
 pub(crate) mod linear_system;
 mod newton;
 #[cfg(feature = "osqp")]
 mod osqp;
+mod path;
 mod problem;
 mod qp;
+mod screen;
 mod span;
 
 #[cfg(feature = "clarabel")]
@@ -31,11 +34,10 @@ pub use newton::Newton;
 pub use problem::Problem;
 pub use qp::{Qp, SparseMatrix};
 
+use crate::Result;
 use crate::loss::ConvexLoss;
-use crate::moments::MAX_SQUARE;
 use crate::parallel::in_pool;
-use crate::{Error, Result};
-use span::Span;
+pub(crate) use path::{Start, solve_path};
 
 /// The relative gap at which our solvers stop, which costs a step or two more than [`TOLERANCE`].
 pub(crate) const AIM: f64 = 1e-8;
@@ -121,96 +123,6 @@ pub fn solve<L: ConvexLoss>(
     problem: &Problem<'_>,
 ) -> Result<Certified> {
     in_pool(|| solve_path(loss, solver, problem, &[problem.lambda()]))?.swap_remove(0)
-}
-
-/// Solves `problem` at each λ in turn, starting each from the last. One λ may fail alone.
-pub(crate) fn solve_path<L: ConvexLoss>(
-    loss: &L,
-    solver: &(impl Solver<L> + ?Sized),
-    problem: &Problem<'_>,
-    lambdas: &[f64],
-) -> Result<Vec<Result<Certified>>> {
-    let size = problem.dim().min(problem.rows());
-    if size > MAX_SQUARE {
-        return Err(Error::TooLarge {
-            what: "columns",
-            size: problem.dim(),
-            limit: MAX_SQUARE,
-        });
-    }
-    let span = Span::of(problem);
-    let mut reduced = span
-        .as_ref()
-        .map_or_else(|| problem.clone(), |span| span.reduce(problem));
-    let (mut path, mut earlier) = (Vec::new(), Vec::<(f64, Vec<f64>)>::new());
-    for &lambda in lambdas {
-        reduced.lambda = lambda;
-        match &earlier[..] {
-            [.., before, last] => reduced.start = Some(extrapolate(loss, &reduced, before, last)),
-            [(_, last)] => reduced.start = Some(last.clone()),
-            [] => {}
-        }
-        let answer = solver.solve(loss, &reduced).and_then(|mut solution| {
-            crate::error::check_len(
-                "weights from the solver",
-                reduced.dim(),
-                solution.weights.len(),
-            )?;
-            let start = solution.weights.clone();
-            if let Some(span) = &span {
-                solution.weights = span.lift(&start);
-            }
-            let certificate = problem
-                .at(lambda)
-                .certify(loss, &solution)?
-                .accept(solver.name(), lambda)?;
-            earlier.push((lambda, start));
-            Ok(Certified {
-                weights: solution.weights,
-                certificate,
-            })
-        });
-        match answer {
-            Ok(_) | Err(Error::NotCertified { .. }) => path.push(answer),
-            Err(error) => return Err(error),
-        }
-        problem.stage.advance()?;
-    }
-    Ok(path)
-}
-
-/// The best of a few points on the line through the last two solutions. Along a path w may settle,
-/// grow like ln(1/λ) or grow like 1/λ, and each is tried.
-fn extrapolate(
-    loss: &impl ConvexLoss,
-    problem: &Problem<'_>,
-    before: &(f64, Vec<f64>),
-    last: &(f64, Vec<f64>),
-) -> Vec<f64> {
-    let reach = |growth: fn(f64) -> f64| {
-        (growth(problem.lambda) - growth(last.0)) / (growth(last.0) - growth(before.0))
-    };
-    let (slow, fast) = (reach(f64::ln), reach(f64::recip));
-    let point = |t: f64| {
-        last.1
-            .iter()
-            .zip(&before.1)
-            .map(|(last, before)| last + t * (last - before))
-            .collect::<Vec<f64>>()
-    };
-    let (z_last, z_before) = (problem.scores(&last.1), problem.scores(&before.1));
-    let objective = |t: f64| {
-        problem.penalty(&point(t))
-            + problem.sum_rows(|i| loss.even((z_last[i] + t * (z_last[i] - z_before[i])).abs()))
-    };
-    let mut best = (objective(0.0), 0.0);
-    for t in [slow * slow / fast, slow, (slow * fast).sqrt(), fast] {
-        match objective(t) {
-            value if value < best.0 => best = (value, t),
-            _ => break,
-        }
-    }
-    point(best.1)
 }
 
 /// The best of a backend's attempts, which stop once one is certified with room to spare.

@@ -8,7 +8,7 @@
 
 use super::{Problem, Solution, Solver};
 use crate::Result;
-use crate::kernels::{Ridge, axpy, dot, squared_norm};
+use crate::kernels::{Ridge, axpy, difference, dot, squared_norm};
 use crate::loss::SmoothLoss;
 
 const MAX_STEPS: usize = 200;
@@ -30,12 +30,9 @@ impl<L: SmoothLoss> Solver<L> for Newton {
 
     fn solve(&self, loss: &L, problem: &Problem<'_>) -> Result<Solution> {
         let zero = vec![0.0; problem.dim()];
-        let start = match (problem.start.clone(), sketch(problem)) {
-            (Some(start), _) => start,
-            (None, Some(part)) => Some(descend(loss, &part, zero.clone(), 1e-3, SKETCH_STEPS)?)
-                .filter(|(_, converged)| *converged)
-                .map_or_else(|| zero.clone(), |(w, _)| w),
-            (None, None) => zero.clone(),
+        let start = match problem.warm_start() {
+            Some(start) => start.to_vec(),
+            None => sketched_start(loss, problem)?.unwrap_or_else(|| zero.clone()),
         };
         let (w, converged) = descend(loss, problem, start, problem.aim, DIRECT_STEPS)?;
         if converged {
@@ -58,6 +55,15 @@ impl<L: SmoothLoss> Solver<L> for Newton {
 fn sketch<'a>(problem: &Problem<'a>) -> Option<Problem<'a>> {
     let stride = problem.rows() / (ROWS_PER_WEIGHT * problem.dim());
     (stride > 1).then(|| problem.thinned(stride))
+}
+
+/// A rough solution of the subsample, if there is one and it is quickly found.
+fn sketched_start(loss: &impl SmoothLoss, problem: &Problem<'_>) -> Result<Option<Vec<f64>>> {
+    let Some(part) = sketch(problem) else {
+        return Ok(None);
+    };
+    let (w, converged) = descend(loss, &part, vec![0.0; part.dim()], 1e-3, SKETCH_STEPS)?;
+    Ok(converged.then_some(w))
 }
 
 /// A point, with what one pass over the rows tells of it.
@@ -171,12 +177,7 @@ fn step(
     {
         return Some(full);
     }
-    let dz: Vec<f64> = full
-        .z
-        .iter()
-        .zip(&now.z)
-        .map(|(after, before)| after - before)
-        .collect();
+    let dz = difference(&full.z, &now.z);
     let linear = problem.lambda * dot(&now.w, &dw) - dot(&problem.label_mean, &dw) / 2.0;
     let quadratic = problem.lambda * squared_norm(&dw);
     let slope = |t: f64| {

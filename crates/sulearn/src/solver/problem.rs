@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::Start;
 use crate::error::{check_lambda, check_len};
 use crate::features::Features;
 use crate::kernels::{dot, squared_norm};
@@ -22,7 +23,7 @@ pub struct Problem<'a> {
     pub(crate) lambda: f64,
     /// The relative gap at which our solvers stop.
     pub(crate) aim: f64,
-    pub(crate) start: Option<Vec<f64>>,
+    pub(crate) start: Option<Start>,
     pub(crate) stage: Stage,
 }
 
@@ -98,7 +99,7 @@ impl<'a> Problem<'a> {
 
     /// The solution of a neighbouring problem, if there is one to start from.
     pub fn warm_start(&self) -> Option<&[f64]> {
-        self.start.as_deref()
+        self.start.as_ref().map(|start| &start.weights[..])
     }
 
     /// An error if the fit was cancelled. A long solver calls this between iterations.
@@ -113,18 +114,27 @@ impl<'a> Problem<'a> {
         }
     }
 
-    /// Every `step`-th row, standing in for all of them.
-    pub(crate) fn thinned(&self, step: usize) -> Self {
-        // A row at random from each run, since sorted or periodic data would defeat a fixed stride.
-        let rows = (0..self.rows() / step)
-            .map(|k| k * step + crate::shuffle::mix(k as u64) as usize % step);
-        let total: f64 = rows.clone().map(|i| self.row_weights[i]).sum();
-        let row_weights = Arc::new(rows.clone().map(|i| self.row_weights[i] / total).collect());
+    /// The same problem with only these `rows` in its sum, at the weights that they have now.
+    pub(crate) fn select(&self, rows: &[usize]) -> Self {
         Self {
-            features: self.features.select(rows),
-            row_weights,
+            features: self.features.select(rows.iter().copied()),
+            row_weights: Arc::new(rows.iter().map(|&i| self.row_weights[i]).collect()),
             ..self.clone()
         }
+    }
+
+    /// One row in every `step`, standing in for all of them.
+    pub(crate) fn thinned(&self, step: usize) -> Self {
+        // A row at random from each run, since sorted or periodic data would defeat a fixed stride.
+        let rows: Vec<usize> = (0..self.rows() / step)
+            .map(|k| k * step + crate::shuffle::mix(k as u64) as usize % step)
+            .collect();
+        let mut part = self.select(&rows);
+        let total = part.sum_rows(|_| 1.0);
+        Arc::make_mut(&mut part.row_weights)
+            .iter_mut()
+            .for_each(|c| *c /= total);
+        part
     }
 
     /// Σ cᵢ·term(i).

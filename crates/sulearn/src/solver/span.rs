@@ -3,7 +3,7 @@
 
 use nalgebra::{DMatrix, DVector};
 
-use super::Problem;
+use super::{Problem, Start};
 use crate::features::Features;
 use crate::kernels::thin_qr;
 
@@ -28,12 +28,14 @@ impl Span {
     pub fn reduce<'a>(&'a self, problem: &Problem<'a>) -> Problem<'a> {
         let dim = self.r.nrows();
         let (rows, label_mean) = self.r.as_slice().split_at(problem.rows() * dim);
+        let project = |w: &[f64]| self.q.tr_mul(&DVector::from_column_slice(w)).data.into();
         Problem {
             features: Features::plain(rows, dim),
             label_mean: label_mean.to_vec(),
-            start: problem
-                .warm_start()
-                .map(|w| self.q.tr_mul(&DVector::from_column_slice(w)).data.into()),
+            start: problem.start.as_ref().map(|start| Start {
+                weights: project(&start.weights),
+                miss: project(&start.miss),
+            }),
             ..problem.clone()
         }
     }

@@ -1,21 +1,19 @@
 //! Training a model that is linear in the columns it is given: cross-validation, and the final fit.
 
-use std::ops::Range;
-
-use nalgebra::DMatrix;
 use rayon::prelude::*;
 
 use super::supervision::{Part, Supervision, problem, quadratic};
 use crate::features::Features;
-use crate::kernels::{BLOCK, add, transform_rows};
+use crate::kernels::{axpy, difference, dot, sum, vectorised};
 use crate::loss::{ConvexLoss, ZeroOne};
 use crate::moments::Moments;
 use crate::monitor::Stage;
-use crate::parallel::{grain, reduce};
+
+use crate::risk::Term;
 use crate::scaling::Scaling;
 use crate::shuffle::FOLDS;
 use crate::solver::linear_system::Private;
-use crate::solver::{Certified, FOLD_AIM, Solver, solve_path};
+use crate::solver::{Certified, FOLD_AIM, Solver, Start, solve_path};
 use crate::{Result, Scale};
 
 /// The fold of each row of each part.
@@ -24,7 +22,7 @@ pub(super) type Folds = Vec<Vec<u8>>;
 /// The held-out risk at one λ, and weights to start the final fit from.
 pub(super) struct Trial {
     pub risk: f64,
-    pub start: Vec<f64>,
+    pub start: Start,
 }
 
 pub(super) struct Trainer<'a, L, S: ?Sized> {
@@ -32,6 +30,8 @@ pub(super) struct Trainer<'a, L, S: ?Sized> {
     solver: &'a S,
     data: &'a Supervision<'a>,
     from_sums: bool,
+    /// For each part, what each fold holds of it.
+    held_out: Vec<[Part<'a>; FOLDS]>,
     /// For each fold, the moments of what it holds of each part. One pass makes them all.
     moments: Vec<Vec<Moments>>,
     pub scaling: Scaling,
@@ -47,17 +47,22 @@ impl<'a, L: ConvexLoss, S: Solver<L> + ?Sized> Trainer<'a, L, S> {
     ) -> Result<Self> {
         // Wide data are better solved in the rows' span than through a d × d matrix.
         let from_sums = solver.needs_only_sums(Private) && 2 * data.dim <= 3 * data.problem_rows();
-        let summarise = |parts: &[Part<'_>]| {
-            parts
-                .iter()
-                .map(|part| part.moments(data.dim, from_sums))
-                .collect()
-        };
-        let moments: Vec<Vec<Moments>> = match folds {
-            Some(folds) => (0..FOLDS)
-                .map(|k| summarise(&select(data, folds, |fold| fold == k)))
-                .collect::<Result<_>>()?,
-            None => vec![summarise(&data.parts)?],
+        let summarise = |part: &Part<'_>| part.moments(data.dim, from_sums);
+        let folds = folds.map_or(&[][..], Vec::as_slice);
+        let held_out: Vec<_> = data
+            .parts
+            .par_iter()
+            .zip(folds)
+            .map(|(part, fold)| part.split(fold))
+            .collect();
+        let moments: Vec<Vec<Moments>> = if held_out.is_empty() {
+            vec![data.parts.iter().map(summarise).collect::<Result<_>>()?]
+        } else {
+            let fold = |k: usize| held_out.iter().map(|part| summarise(&part[k])).collect();
+            (0..FOLDS)
+                .into_par_iter()
+                .map(fold)
+                .collect::<Result<_>>()?
         };
         let reference = Moments::total(
             data.dim,
@@ -69,6 +74,7 @@ impl<'a, L: ConvexLoss, S: Solver<L> + ?Sized> Trainer<'a, L, S> {
             solver,
             data,
             from_sums,
+            held_out,
             moments,
             scaling: Scaling::learn(scale, &reference),
         })
@@ -83,7 +89,7 @@ impl<'a, L: ConvexLoss, S: Solver<L> + ?Sized> Trainer<'a, L, S> {
     ) -> Result<Vec<Result<Trial>>> {
         let run_fold = |k: usize| {
             let path = self.path(Some((folds, k)), lambdas, None, stage)?;
-            let risks = self.held_out_risks(&select(self.data, folds, |fold| fold == k), &path);
+            let risks = self.held_out_risks(k, &path);
             Ok((path, risks))
         };
         // Large folds fill the cores one at a time, and only one's working memory is then held.
@@ -98,21 +104,22 @@ impl<'a, L: ConvexLoss, S: Solver<L> + ?Sized> Trainer<'a, L, S> {
             .map(run_fold)
             .collect::<Result<_>>()?;
         let pool = |l: usize| {
-            let mut trial = Trial {
-                risk: 0.0,
-                start: vec![0.0; self.data.dim + 1],
-            };
+            let (mut risk, mut weights, mut last) = (0.0, vec![0.0; self.data.dim + 1], &[][..]);
             for (path, risks) in &runs {
-                let fitted = path[l].as_ref().map_err(Clone::clone)?;
-                trial.risk += risks[l];
-                crate::kernels::axpy(&mut trial.start, 1.0 / FOLDS as f64, &fitted.weights);
+                last = &path[l].as_ref().map_err(Clone::clone)?.weights;
+                risk += risks[l];
+                axpy(&mut weights, 1.0 / FOLDS as f64, last);
             }
-            Ok(trial)
+            let miss = difference(last, &weights);
+            Ok(Trial {
+                risk,
+                start: Start { weights, miss },
+            })
         };
         Ok((0..lambdas.len()).map(pool).collect())
     }
 
-    pub fn fit(&self, lambda: f64, start: Option<Vec<f64>>, stage: &Stage) -> Result<Certified> {
+    pub fn fit(&self, lambda: f64, start: Option<Start>, stage: &Stage) -> Result<Certified> {
         self.path(None, &[lambda], start, stage)?.swap_remove(0)
     }
 
@@ -121,7 +128,7 @@ impl<'a, L: ConvexLoss, S: Solver<L> + ?Sized> Trainer<'a, L, S> {
         &self,
         held_out: Option<(&Folds, usize)>,
         lambdas: &[f64],
-        start: Option<Vec<f64>>,
+        start: Option<Start>,
         stage: &Stage,
     ) -> Result<Vec<Result<Certified>>> {
         let kept = |k: &usize| held_out.is_none_or(|(_, out)| out != *k);
@@ -136,9 +143,9 @@ impl<'a, L: ConvexLoss, S: Solver<L> + ?Sized> Trainer<'a, L, S> {
         let moments: Vec<Moments> = (0..self.data.parts.len()).map(total).collect();
         if self.from_sums {
             let system = quadratic(&self.data.terms(), &moments, &self.scaling);
-            return lambdas
-                .iter()
-                .map(|&lambda| stage.advance().map(|()| system.solve(lambda)))
+            return system
+                .solve_each(lambdas)
+                .map(|answer| stage.advance().map(|()| answer))
                 .collect();
         }
         let mut problem = match held_out {
@@ -158,44 +165,48 @@ impl<'a, L: ConvexLoss, S: Solver<L> + ?Sized> Trainer<'a, L, S> {
     }
 
     /// One fold's share of the risk, for every λ in one pass.
-    fn held_out_risks(&self, held_out: &[Part<'_>], path: &[Result<Certified>]) -> Vec<f64> {
-        let (dim, count) = (self.data.dim + 1, path.len());
-        let weights = DMatrix::from_fn(count, dim, |l, j| {
-            path[l].as_ref().map_or(0.0, |fitted| fitted.weights[j])
-        });
-        let part_risks = held_out.iter().enumerate().map(|(p, part)| {
-            let total: f64 = self.moments.iter().map(|fold| fold[p].weight).sum();
-            // Labels allow the smoother criterion. With pairs, the training loss's risk has no lower bound.
-            let value = |f| {
-                if self.data.labeled {
-                    part.term.value(self.loss, f)
-                } else {
-                    part.term.value(&ZeroOne, f)
-                }
-            };
+    fn held_out_risks(&self, k: usize, path: &[Result<Certified>]) -> Vec<f64> {
+        let failed = vec![0.0; self.data.dim + 1];
+        let each: Vec<&[f64]> = path
+            .iter()
+            .map(|fitted| &fitted.as_ref().map_or(&failed, |fitted| &fitted.weights)[..])
+            .collect();
+        let mut risks = vec![0.0; path.len()];
+        for (p, folds) in self.held_out.iter().enumerate() {
+            let part = &folds[k];
             let features = Features::scaled(part.rows.clone(), &self.scaling);
-            let leaf = |rows: Range<usize>| {
-                let (mut risks, mut block, mut scores) =
-                    (vec![0.0; count], vec![0.0; BLOCK * dim], Vec::new());
-                for first in rows.clone().step_by(BLOCK) {
-                    let block_rows = first..rows.end.min(first + BLOCK);
-                    let filled =
-                        features.fill(first, &[1.0; BLOCK][..block_rows.len()], &mut block);
-                    scores.resize(block_rows.len() * count, 0.0);
-                    transform_rows(&weights, &block[..filled * dim], &mut scores);
-                    for (i, scores) in block_rows.zip(scores.chunks_exact(count)) {
-                        let share = part.weight(i) / total;
-                        risks
-                            .iter_mut()
-                            .zip(scores)
-                            .for_each(|(risk, &f)| *risk += share * value(f));
-                    }
+            let sums = features.score_each(&each, |rows, scores| {
+                self.replace_by_losses(part.term, scores);
+                match &part.weights {
+                    Some(c) => dot(&c[rows], scores),
+                    None => sum(scores),
                 }
-                risks
-            };
-            reduce(features.len(), 4 * grain(dim), leaf, add)
-        });
-        part_risks.fold(vec![0.0; count], add)
+            });
+            let total: f64 = self.moments.iter().map(|fold| fold[p].weight).sum();
+            axpy(&mut risks, 1.0 / total, &sums);
+        }
+        risks
+    }
+
+    /// Labels allow the training loss, which is smoother. With pairs its risk has no lower bound, so the 0-1 loss is used.
+    fn replace_by_losses(&self, term: Term, scores: &mut [f64]) {
+        if self.data.labeled {
+            scores
+                .iter_mut()
+                .for_each(|f| *f = term.value(self.loss, *f));
+        } else {
+            // Only the sign matters, and a choice among three constants is vectorised.
+            let [below, at, above] = [-1.0, 0.0, 1.0].map(|f| term.value(&ZeroOne, f));
+            vectorised(
+                #[inline(always)]
+                || {
+                    for f in scores {
+                        let rest = if *f < 0.0 { below } else { at };
+                        *f = if *f > 0.0 { above } else { rest };
+                    }
+                },
+            );
+        }
     }
 }
 

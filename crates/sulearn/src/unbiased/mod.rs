@@ -5,6 +5,8 @@ pub(crate) mod supervision;
 
 use std::time::Instant;
 
+use rayon::prelude::*;
+
 use crate::error::check_lambda;
 use crate::loss::ConvexLoss;
 use crate::model::{Linear, Model, checked_dim, map_rows};
@@ -212,7 +214,7 @@ impl<L: ConvexLoss, S: Solver<L>, M: Model + Clone + Send> Unbiased<L, S, M> {
         data.check_foldable()?;
         Ok(Some(
             data.parts
-                .iter()
+                .par_iter()
                 .map(|part| shuffle::folds(&part.rows, part.unit, self.seed))
                 .collect(),
         ))

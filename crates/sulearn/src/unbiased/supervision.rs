@@ -77,6 +77,27 @@ impl<'a> Part<'a> {
         }
     }
 
+    /// The rows of each fold, given the fold of each row.
+    pub fn split(&self, fold: &[u8]) -> [Self; FOLDS] {
+        fn deal<T: Copy>(items: &[T], fold: &[u8]) -> [Vec<T>; FOLDS] {
+            let mut hands = [(); FOLDS].map(|()| Vec::with_capacity(items.len() / FOLDS + 2));
+            items
+                .iter()
+                .zip(fold)
+                .for_each(|(&item, &k)| hands[usize::from(k)].push(item));
+            hands
+        }
+        let mut weights = self
+            .weights
+            .as_ref()
+            .map(|weights| deal(weights, fold).into_iter());
+        deal(&self.rows, fold).map(|rows| Self {
+            rows,
+            weights: weights.as_mut().and_then(Iterator::next),
+            ..*self
+        })
+    }
+
     /// With `for_sums`, these are all that the squared loss needs of the part.
     pub fn moments(&self, dim: usize, for_sums: bool) -> Result<Moments> {
         Moments::of(
@@ -276,9 +297,10 @@ pub(crate) fn quadratic(terms: &[Term], moments: &[Moments], scaling: &Scaling) 
     {
         let mean = DVector::from_vec(mean_features(moments, scaling));
         gram.ger(term.even, &mean, &mean, 1.0);
-        for (j, column) in moments.scatter.chunks_exact(dim).enumerate() {
-            for (i, scatter) in column.iter().enumerate() {
-                gram[(i, j)] += term.even * (scatter / moments.weight) * factor[i] * factor[j];
+        let columns = gram.as_mut_slice().chunks_exact_mut(dim + 1);
+        for ((column, scatter), own) in columns.zip(moments.scatter.chunks_exact(dim)).zip(factor) {
+            for ((entry, scatter), other) in column.iter_mut().zip(scatter).zip(factor) {
+                *entry += term.even * (scatter / moments.weight) * other * own;
             }
         }
     }

@@ -1,0 +1,142 @@
+//! Screening for a piecewise-linear e. A row whose score is far from every kink stays on one piece, so
+//! cᵢ·e(zᵢ) = cᵢ·(α·zᵢ + β) is linear in w, and moves into v. Only the rows near a kink are left to solve for.
+//!
+//! A piece is never above e, so the smaller problem is a lower bound. Its solution solves the whole
+//! problem if no screened row has left its piece.
+
+use super::path::Start;
+use super::{Problem, Solution};
+use crate::Result;
+use crate::kernels::axpy;
+use crate::loss::Piece;
+
+/// The first band around the kinks, in root-mean-square errors of the start's scores.
+const BAND: f64 = 2.5;
+/// Beyond this share of the rows, screening saves less than a second try would cost.
+const MOST_KEPT: f64 = 0.6;
+const MAX_TRIES: usize = 5;
+
+/// Solves `problem` from `start`. `solve(part, w, band)` must solve `part` from a `w` whose scores may be off
+/// by `band`, with slopes, or give up.
+pub(super) fn solve_screened(
+    pieces: &[Piece],
+    problem: &Problem<'_>,
+    start: &Start,
+    solve: impl Fn(&Problem<'_>, &[f64], f64) -> Result<Option<Solution>>,
+) -> Result<Option<Solution>> {
+    let miss = problem.scores(&start.miss);
+    let mut band = BAND * problem.sum_rows(|i| miss[i] * miss[i]).sqrt();
+    let (mut w, mut z) = (start.weights.clone(), problem.scores(&start.weights));
+    let mut kept = vec![false; problem.rows()];
+    for _ in 0..MAX_TRIES {
+        let (top, room): (Vec<&Piece>, Vec<f64>) = z.iter().map(|&z| locate(pieces, z)).unzip();
+        // Up to d rows lie on kinks at the optimum, however good the start.
+        let least = (problem.dim() / 2).min(problem.rows() - 1);
+        band = band.max(*room.clone().select_nth_unstable_by(least, f64::total_cmp).1);
+        kept.iter_mut()
+            .zip(&room)
+            .for_each(|(kept, &room)| *kept |= room <= band);
+        let rows: Vec<usize> = (0..problem.rows()).filter(|&i| kept[i]).collect();
+        if rows.is_empty() || rows.len() as f64 > MOST_KEPT * problem.rows() as f64 {
+            break;
+        }
+
+        let mut slopes: Vec<f64> = top.iter().map(|piece| piece.slope).collect();
+        rows.iter().for_each(|&i| slopes[i] = 0.0);
+        let mut part = problem.select(&rows);
+        let linear = problem
+            .features
+            .combine(|i| problem.row_weights[i] * slopes[i]);
+        axpy(&mut part.label_mean, -2.0, &linear);
+        // The screened intercepts are part of |J|, to which the aim is relative.
+        part.aim /= 1.0
+            + problem
+                .sum_rows(|i| if kept[i] { 0.0 } else { top[i].intercept })
+                .abs();
+        let Some(found) = solve(&part, &w, band)? else {
+            break;
+        };
+
+        let moved = problem.scores(&found.weights);
+        let left =
+            |&i: &usize| !kept[i] && pieces.iter().any(|p| p.at(moved[i]) > top[i].at(moved[i]));
+        let strays: Vec<usize> = (0..problem.rows()).filter(left).collect();
+        if strays.is_empty() {
+            rows.iter()
+                .zip(found.slopes.iter().flatten())
+                .for_each(|(&i, &a)| slopes[i] = a);
+            return Ok(Some(Solution::new(found.weights).with_slopes(slopes)));
+        } else if 4 * strays.len() < rows.len() {
+            strays.iter().for_each(|&i| kept[i] = true);
+            (w, z) = (found.weights, moved);
+        } else {
+            band *= 3.0;
+        }
+    }
+    solve(problem, &start.weights, band)
+}
+
+/// The piece that is greatest at `z`, and how far `z` can move before another is.
+fn locate(pieces: &[Piece], z: f64) -> (&Piece, f64) {
+    let higher = |top: &&Piece, other: &&Piece| top.at(z).total_cmp(&other.at(z));
+    let top = pieces.iter().max_by(higher).unwrap_or(&pieces[0]);
+    // Parallel pieces give ∞ or NaN, and `min` passes over both.
+    let room = |other: &Piece| (top.at(z) - other.at(z)) / (top.slope - other.slope).abs();
+    (top, pieces.iter().map(room).fold(f64::INFINITY, f64::min))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::RefCell;
+
+    use super::*;
+    use crate::Points;
+    use crate::loss::{DoubleHinge, QpLoss};
+    use crate::solver::{InteriorPoint, Solver, solve};
+
+    const ROWS: usize = 2000;
+
+    /// Screens from a start that is off by `error` and claims to be off by `claimed`. Checks the answer on the
+    /// whole problem, and returns the size of each part that was solved.
+    fn sizes(error: f64, claimed: f64) -> Vec<usize> {
+        let row = |i: usize| [2.0 * (i as f64).sin(), (0.37 * i as f64).cos(), 1.0];
+        let features: Vec<f64> = (0..ROWS).flat_map(row).collect();
+        let problem =
+            Problem::new(Points::new(&features, 3).unwrap(), &[0.9, 0.1, 0.2], 1e-3).unwrap();
+        let best = solve(&DoubleHinge, &InteriorPoint, &problem).unwrap();
+        let start = Start {
+            weights: best.weights.iter().map(|w| w + error).collect(),
+            miss: vec![claimed; 3],
+        };
+        let sizes = RefCell::new(Vec::new());
+        let found = solve_screened(DoubleHinge.pieces(), &problem, &start, |part, _, _| {
+            sizes.borrow_mut().push(part.rows());
+            InteriorPoint.solve(&DoubleHinge, part).map(Some)
+        });
+        let certificate = problem
+            .certify(&DoubleHinge, &found.unwrap().unwrap())
+            .unwrap();
+        assert!(
+            certificate.relative_gap() <= 2.0 * problem.aim,
+            "{certificate:?}"
+        );
+        sizes.into_inner()
+    }
+
+    #[test]
+    fn a_good_start_leaves_one_small_problem() {
+        assert!(matches!(sizes(0.005, 0.005)[..], [rows] if rows < ROWS / 10));
+    }
+
+    #[test]
+    fn a_start_that_overrates_itself_is_found_out() {
+        for (error, claimed) in [(0.02, 0.002), (0.1, 0.002), (0.5, 0.0), (5.0, 1e-9)] {
+            assert!(sizes(error, claimed).len() > 1, "{error}");
+        }
+    }
+
+    #[test]
+    fn a_vague_start_screens_nothing() {
+        assert_eq!(sizes(0.005, 10.0), [ROWS]);
+    }
+}
