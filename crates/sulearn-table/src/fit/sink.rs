@@ -12,8 +12,9 @@ use crate::limits::{append, check_matrix};
 const STREAM_CELLS: usize = 1 << 22;
 /// With fewer rows for each feature, the sums would outweigh the matrix.
 const STREAM_ROWS_PER_FEATURE: usize = 20;
-/// How many numbers are handed to the stream at a time.
-const BATCH_CELLS: usize = 1 << 20;
+/// How many numbers of pair members are handed to the stream at a time. Rows, which cost far more to sum, go in
+/// batches of [`STREAM_CELLS`].
+const MEMBER_CELLS: usize = 1 << 20;
 
 /// What every sink of one fit shares.
 #[derive(Clone, Copy)]
@@ -102,7 +103,7 @@ impl<'a> Sink<'a> {
                 self.plan.options,
             )?);
         }
-        if self.values.len() >= BATCH_CELLS {
+        if self.values.len() >= STREAM_CELLS {
             self.flush()
         } else {
             Ok(())
@@ -112,7 +113,7 @@ impl<'a> Sink<'a> {
     /// `relation` is 0 for similar pairs and 1 for dissimilar ones, which must come first.
     pub(super) fn push_members(&mut self, relation: usize, values: &[f64]) -> Result<()> {
         append(&mut self.members[relation], values, self.dim)?;
-        if self.members[relation].len() >= BATCH_CELLS {
+        if self.members[relation].len() >= MEMBER_CELLS {
             self.flush()
         } else {
             Ok(())
@@ -131,7 +132,7 @@ impl<'a> Sink<'a> {
             stream.push_unlabeled(Points::new(&self.values, dim)?, weights)?;
             self.weights.clear();
             self.values.clear();
-            self.values.shrink_to(2 * BATCH_CELLS);
+            self.values.shrink_to(2 * STREAM_CELLS);
         }
         for relation in [1, 0] {
             let members = &mut self.members[relation];

@@ -10,12 +10,12 @@
 //! ```
 //!
 //! So an iteration costs one weighted Gram matrix and one d × d factorisation, which Mehrotra's
-//! predictor and corrector share.
+//! predictor and corrector share. Once w is roughly known, only the rows near a kink take part: see [`screen`](super::screen).
 
 use rayon::prelude::*;
 
 use super::screen::solve_screened;
-use super::{Problem, Solution, Solver, TOLERANCE};
+use super::{Problem, Solution, Solver, Start, TOLERANCE};
 use crate::features::Tally;
 use crate::kernels::{Ridge, axpy, squared_norm};
 use crate::loss::{Piece, PiecewiseLinear};
@@ -31,6 +31,8 @@ const BAND_MU: f64 = 0.05;
 /// With this many rows for each weight, scores are seldom much above 1, and so neither need μ be.
 const TALL: usize = 200;
 const TALL_MU: f64 = 0.3;
+/// The relative gap at which the scores are good enough to screen rows by.
+const ROUGH: f64 = 1e-2;
 /// The share of the way to the boundary that a step may go.
 const STEP: f64 = 0.995;
 /// Iterations without a better gap, after which rounding has taken over.
@@ -68,25 +70,38 @@ fn solve<const K: usize>(pieces: &[Piece], problem: &Problem<'_>) -> Result<Solu
     // Repeating a piece does not change the maximum.
     let pieces: [Piece; K] = std::array::from_fn(|k| pieces[k % pieces.len()]);
     let zero = vec![0.0; problem.dim()];
-    let quick = |problem: &Problem<'_>, w: &[f64], mu: &dyn Fn(f64) -> f64| {
-        let (gap, solution) = Path::new(pieces, problem, w, mu).follow(QUICK_ITERATIONS)?;
-        Ok((gap <= problem.aim).then_some(solution))
+    let quick_start = match &problem.start {
+        Some(start) => match screened(pieces, problem, start)? {
+            Some(solution) => return Ok(solution),
+            None => Some((&start.weights, WARM_MU)),
+        },
+        None => (problem.rows() > TALL * problem.dim()).then_some((&zero, TALL_MU)),
     };
-    let found = match &problem.start {
-        Some(start) => solve_screened(&pieces, problem, start, |part, w, band| {
-            quick(part, w, &|size| (BAND_MU * band).min(WARM_MU * size))
-        })?,
-        None if problem.rows() > TALL * problem.dim() => quick(problem, &zero, &|_| TALL_MU)?,
-        None => None,
-    };
-    if let Some(solution) = found {
-        return Ok(solution);
+    if let Some((w, mu)) = quick_start {
+        let (solution, done) =
+            Path::new(pieces, problem, w, |size| mu * size).solve(QUICK_ITERATIONS)?;
+        if done {
+            return Ok(solution);
+        }
     }
     // J can fall as far as −‖v‖²/(8λ), and μ comes down far faster than it goes up.
     let mu = (squared_norm(&problem.label_mean) / (8.0 * problem.lambda)).max(1.0);
-    Ok(Path::new(pieces, problem, &zero, &|_| mu)
-        .follow(MAX_ITERATIONS)?
-        .1)
+    Ok(Path::new(pieces, problem, &zero, |_| mu)
+        .solve(MAX_ITERATIONS)?
+        .0)
+}
+
+/// The solution, if the rows that `start` puts near a kink are few, and enough.
+fn screened<const K: usize>(
+    pieces: [Piece; K],
+    problem: &Problem<'_>,
+    start: &Start,
+) -> Result<Option<Solution>> {
+    solve_screened(&pieces, problem, start, |part, w, band| {
+        let mu = |size: f64| (BAND_MU * band).min(WARM_MU * size);
+        let (solution, done) = Path::new(pieces, part, w, mu).follow(QUICK_ITERATIONS)?;
+        Ok(done.then_some(solution))
+    })
 }
 
 /// One row's unknowns, the step that is planned for them, and what their elimination needs.
@@ -180,7 +195,7 @@ impl<'p, const K: usize> Path<'p, K> {
         pieces: [Piece; K],
         problem: &'p Problem<'p>,
         w: &[f64],
-        mu: &dyn Fn(f64) -> f64,
+        mu: impl Fn(f64) -> f64,
     ) -> Self {
         let z = problem.scores(w);
         let mu = mu(problem.sum_rows(|i| z[i].abs()).max(1.0));
@@ -198,18 +213,41 @@ impl<'p, const K: usize> Path<'p, K> {
         }
     }
 
-    /// The best iterate, with its relative gap.
-    fn follow(mut self, iterations: usize) -> Result<(f64, Solution)> {
+    /// Most iterations go to telling which rows lie on a kink. So this follows the path only until most rows plainly
+    /// do not, and then screens them out if it can.
+    fn solve(mut self, iterations: usize) -> Result<(Solution, bool)> {
+        let (mut length, mut last_step) = (0.0, None);
+        for done in 0..iterations {
+            self.problem.poll()?;
+            let ([products, size], predictor) = self.advance(length);
+            if products <= ROUGH * size
+                && let Some(miss) = last_step
+            {
+                let start = Start {
+                    weights: self.w.clone(),
+                    miss,
+                };
+                return match screened(self.pieces, self.problem, &start)? {
+                    Some(solution) => Ok((solution, true)),
+                    None => self.follow(iterations - done),
+                };
+            }
+            let Some((dw, taken)) = self.step(products, predictor) else {
+                break;
+            };
+            (last_step, length) = (Some(dw), taken);
+        }
+        Ok((self.solution(), false))
+    }
+
+    /// The best iterate, and whether its gap is within the aim.
+    fn follow(mut self, iterations: usize) -> Result<(Solution, bool)> {
         let problem = self.problem;
         let (mut best, mut length, mut stalled) = (None::<(f64, Solution)>, 0.0, 0);
 
         for _ in 0..iterations {
             problem.poll()?;
-            let ([products, intercepts], predictor) = self.advance(length);
-            // The dual objective, once w is stationary.
-            let size = (intercepts - problem.lambda * squared_norm(&self.w) / 2.0)
-                .abs()
-                .max(1.0);
+            let ([products, size], predictor) = self.advance(length);
 
             if products <= TOLERANCE * size {
                 let solution = self.solution();
@@ -225,23 +263,33 @@ impl<'p, const K: usize> Path<'p, K> {
                 }
             }
 
-            let Some(factor) = self.factor().filter(|_| products.is_finite()) else {
+            let Some((_, taken)) = self.step(products, predictor) else {
                 break;
             };
-            let (_, affine) = self.plan(&factor, predictor, 0.0);
-            let reach = 1.0 / affine.fall.max(1.0);
-            let left = 1.0 - reach + reach * reach * affine.second_order / products;
-            let target = left.clamp(0.0, 1.0).powi(3) * products / K as f64;
-
-            let (dw, outlook) = self.plan(&factor, self.right_side(target), target);
-            length = (STEP / outlook.fall).min(1.0);
-            axpy(&mut self.w, length, &dw);
+            length = taken;
         }
 
-        Ok(best.unwrap_or_else(|| (f64::INFINITY, self.solution())))
+        Ok(best.map_or_else(
+            || (self.solution(), false),
+            |(gap, solution)| (solution, gap <= problem.aim),
+        ))
     }
 
-    /// Takes the planned step in each row. Returns Σ c·s·y and Σ c·y·β, and the predictor's right side, in which a + h = ᾱ.
+    /// Plans Mehrotra's step, and takes it in w. Returns Δw and the share of it that was taken.
+    fn step(&mut self, products: f64, predictor: Vec<f64>) -> Option<(Vec<f64>, f64)> {
+        let factor = self.factor().filter(|_| products.is_finite())?;
+        let (_, affine) = self.plan(&factor, predictor, 0.0);
+        let reach = 1.0 / affine.fall.max(1.0);
+        let left = 1.0 - reach + reach * reach * affine.second_order / products;
+        let target = left.clamp(0.0, 1.0).powi(3) * products / K as f64;
+
+        let (dw, outlook) = self.plan(&factor, self.right_side(target), target);
+        let length = (STEP / outlook.fall).min(1.0);
+        axpy(&mut self.w, length, &dw);
+        Some((dw, length))
+    }
+
+    /// Takes the planned step in each row. Returns Σ c·s·y and max(1, |J|), and the predictor's right side, in which a + h = ᾱ.
     fn advance(&mut self, length: f64) -> ([f64; 2], Vec<f64>) {
         let Self {
             problem,
@@ -265,7 +313,12 @@ impl<'p, const K: usize> Path<'p, K> {
                     sums[1] += c * sum::<K>(|k| row.y[k] * pieces[k].intercept);
                     c * row.inverse_total * sum::<K>(|k| row.d(k) * alpha[k])
                 });
-        (sums, problem.plus_penalty_gradient(predictor, &self.w))
+        // The dual objective, once w is stationary.
+        let dual = sums[1] - problem.lambda * squared_norm(&self.w) / 2.0;
+        (
+            [sums[0], dual.abs().max(1.0)],
+            problem.plus_penalty_gradient(predictor, &self.w),
+        )
     }
 
     fn factor(&self) -> Option<Ridge> {

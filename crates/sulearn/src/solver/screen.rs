@@ -14,18 +14,19 @@ use crate::loss::Piece;
 const BAND: f64 = 2.5;
 /// Beyond this share of the rows, screening saves less than a second try would cost.
 const MOST_KEPT: f64 = 0.6;
-const MAX_TRIES: usize = 5;
+/// Enough for the band to grow a thousandfold. The early tries are small, and cost little.
+const MAX_TRIES: usize = 8;
 
-/// Solves `problem` from `start`. `solve(part, w, band)` must solve `part` from a `w` whose scores may be off
-/// by `band`, with slopes, or give up.
+/// Solves `problem` from `start`, unless too few rows can be screened. `solve(part, w, band)` must solve `part`,
+/// with slopes, from a `w` whose scores may be off by `band`, or else give up.
 pub(super) fn solve_screened(
     pieces: &[Piece],
     problem: &Problem<'_>,
     start: &Start,
     solve: impl Fn(&Problem<'_>, &[f64], f64) -> Result<Option<Solution>>,
 ) -> Result<Option<Solution>> {
-    let miss = problem.scores(&start.miss);
-    let mut band = BAND * problem.sum_rows(|i| miss[i] * miss[i]).sqrt();
+    let size = |z: Vec<f64>| problem.sum_rows(|i| z[i] * z[i]).sqrt();
+    let mut band = BAND * size(problem.scores(&start.miss));
     let (mut w, mut z) = (start.weights.clone(), problem.scores(&start.weights));
     let mut kept = vec![false; problem.rows()];
     for _ in 0..MAX_TRIES {
@@ -42,6 +43,7 @@ pub(super) fn solve_screened(
         }
 
         let mut slopes: Vec<f64> = top.iter().map(|piece| piece.slope).collect();
+        drop(room);
         rows.iter().for_each(|&i| slopes[i] = 0.0);
         let mut part = problem.select(&rows);
         let linear = problem
@@ -73,7 +75,7 @@ pub(super) fn solve_screened(
             band *= 3.0;
         }
     }
-    solve(problem, &start.weights, band)
+    Ok(None)
 }
 
 /// The piece that is greatest at `z`, and how far `z` can move before another is.
@@ -97,8 +99,8 @@ mod tests {
     const ROWS: usize = 2000;
 
     /// Screens from a start that is off by `error` and claims to be off by `claimed`. Checks the answer on the
-    /// whole problem, and returns the size of each part that was solved.
-    fn sizes(error: f64, claimed: f64) -> Vec<usize> {
+    /// whole problem, and returns the size of each part that it took.
+    fn sizes(error: f64, claimed: f64) -> Option<Vec<usize>> {
         let row = |i: usize| [2.0 * (i as f64).sin(), (0.37 * i as f64).cos(), 1.0];
         let features: Vec<f64> = (0..ROWS).flat_map(row).collect();
         let problem =
@@ -113,30 +115,32 @@ mod tests {
             sizes.borrow_mut().push(part.rows());
             InteriorPoint.solve(&DoubleHinge, part).map(Some)
         });
-        let certificate = problem
-            .certify(&DoubleHinge, &found.unwrap().unwrap())
-            .unwrap();
-        assert!(
-            certificate.relative_gap() <= 2.0 * problem.aim,
-            "{certificate:?}"
-        );
-        sizes.into_inner()
+        if let Some(solution) = found.unwrap() {
+            let certificate = problem.certify(&DoubleHinge, &solution).unwrap();
+            assert!(
+                certificate.relative_gap() <= 2.0 * problem.aim,
+                "{certificate:?}"
+            );
+            return Some(sizes.into_inner());
+        }
+        None
     }
 
     #[test]
     fn a_good_start_leaves_one_small_problem() {
-        assert!(matches!(sizes(0.005, 0.005)[..], [rows] if rows < ROWS / 10));
+        assert!(matches!(sizes(0.005, 0.005).unwrap()[..], [rows] if rows < ROWS / 10));
     }
 
     #[test]
     fn a_start_that_overrates_itself_is_found_out() {
-        for (error, claimed) in [(0.02, 0.002), (0.1, 0.002), (0.5, 0.0), (5.0, 1e-9)] {
-            assert!(sizes(error, claimed).len() > 1, "{error}");
+        for (error, claimed) in [(0.02, 0.002), (0.1, 0.002), (0.01, 0.0)] {
+            assert!(sizes(error, claimed).unwrap().len() > 1, "{error}");
         }
     }
 
     #[test]
-    fn a_vague_start_screens_nothing() {
-        assert_eq!(sizes(0.005, 10.0), [ROWS]);
+    fn a_vague_or_wild_start_is_given_up() {
+        assert_eq!(sizes(0.005, 10.0), None);
+        assert_eq!(sizes(5.0, 1e-9), None);
     }
 }
