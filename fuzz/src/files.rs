@@ -3,7 +3,8 @@
 use std::io::{Cursor, Write};
 
 use sulearn::{LossName, Options};
-use sulearn_table::{Column, Data, Labeled, Labeling, Model, PairSet, ReadOptions, Training};
+use sulearn_table::internal::{Labeled, Labeling, evaluate};
+use sulearn_table::{Column, Data, Model, PairSet, ReadOptions, Training};
 use zip::write::{SimpleFileOptions, ZipWriter};
 
 /// Past this many features a fit is slow, however few bytes ask for it.
@@ -27,7 +28,7 @@ fn fit(data: &Data, training: &Training) {
     assert!(!summary.to_html().contains("<evil"));
     let (scores, _) = model.scores(data).unwrap();
     assert!(scores.iter().all(|f| f.is_finite()));
-    model.evaluate(data, &Labeling::default()).ok();
+    evaluate(&model, data, &Labeling::default()).ok();
 }
 
 fn read_and_fit(name: &str, contents: &[u8]) {

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use sulearn::Monitor;
-use sulearn_table::{Data, Model, Output};
+use sulearn_table::internal::{Output, evaluate, predict};
+use sulearn_table::{Data, Model};
 
 use crate::arguments::{Labels, Reading, require_one_stdin};
 use crate::console::{self, Result};
@@ -66,7 +67,7 @@ impl Predict {
         let mut output = Output::new(path, &self.inputs.paths())?;
         let remarks = console::with_progress(|monitor| -> Result<_> {
             let (model, data) = self.inputs.open(&self.id, &monitor)?;
-            Ok(model.predict(&data, self.id.as_deref(), &mut output)?)
+            Ok(predict(&model, &data, self.id.as_deref(), &mut output)?)
         })?;
         console::note(&remarks.notes);
         console::warn(&remarks.warnings);
@@ -96,7 +97,7 @@ impl Evaluate {
     pub fn run(&self) -> Result<()> {
         let evaluation = console::with_progress(|monitor| -> Result<_> {
             let (model, data) = self.inputs.open(&self.labels.label, &monitor)?;
-            Ok(model.evaluate(&data, &self.labels.labeling())?)
+            Ok(evaluate(&model, &data, &self.labels.labeling())?)
         })?;
         console::note(&evaluation.notes);
         console::warn(&evaluation.warnings);

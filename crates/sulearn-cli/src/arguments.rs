@@ -6,7 +6,8 @@ use std::str::FromStr;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, StringValueParser, TypedValueParser};
 use sulearn::Monitor;
-use sulearn_table::{Decimal, Labeling, ReadOptions};
+use sulearn_table::internal::Labeling;
+use sulearn_table::{Decimal, ReadOptions};
 
 use crate::console::{Failure, Result};
 

@@ -8,7 +8,8 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use sulearn::Monitor;
-use sulearn_table::{Output, Warning};
+use sulearn_table::Warning;
+use sulearn_table::internal::Output;
 
 pub type Result<T> = std::result::Result<T, Failure>;
 

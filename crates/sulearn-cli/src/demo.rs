@@ -1,7 +1,8 @@
 //! `sulearn demo`: both estimators under both designs, on a real survey.
 
 use sulearn::{Classifier, Design, Estimator, Fit, Options, Pairs, Points, Sample};
-use sulearn_table::{Data, Labeled, Labeling, ReadOptions, Study};
+use sulearn_table::internal::{Labeled, Labeling, Study};
+use sulearn_table::{Data, ReadOptions};
 
 use crate::console::{self, Result};
 

@@ -4,9 +4,8 @@ use std::path::{Path, PathBuf};
 
 use clap::ArgGroup;
 use sulearn::{Design, Estimator, LossName, ModelName, Monitor, Options, Scale, SolverName};
-use sulearn_table::{
-    Data, Model, Output, PairSet, ReadOptions, RowName, Summary, Training, Weights,
-};
+use sulearn_table::internal::{Output, write_model};
+use sulearn_table::{Data, Model, PairSet, ReadOptions, RowName, Summary, Training, Weights};
 
 use crate::arguments::{Names, Reading, chosen, require_one_stdin};
 use crate::console::{self, Failure, Result};
@@ -220,7 +219,7 @@ impl Arguments {
         let (model, summary) = console::with_progress(|monitor| self.fit(options, monitor))?;
         let accepted = console::enforce(self.strict, summary.warnings());
         if accepted.is_ok() {
-            model.write(&mut saved)?;
+            write_model(&model, &mut saved)?;
             (report.iter_mut()).try_for_each(|page| page.write(summary.to_html().as_bytes()))?;
             Output::commit([saved].into_iter().chain(report))?;
         }

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde::Serialize;
 use sulearn::Design;
-use sulearn_table::{Data, Form, Output, Simulated, Study};
+use sulearn_table::Data;
+use sulearn_table::internal::{Form, Output, Simulated, Study};
 
 use crate::arguments::{Labels, Names, Reading};
 use crate::console::{self, Failure, Result};
@@ -132,7 +133,12 @@ impl Arguments {
         let simulated = console::with_progress(|monitor| {
             let names = self.labels.label.iter().chain(&self.id);
             let data = Data::open(&self.data, &self.reading.options(names, &monitor))?;
-            sulearn_table::simulate(&data, &self.labels.labeling(), self.id.as_deref(), &study)
+            sulearn_table::internal::simulate(
+                &data,
+                &self.labels.labeling(),
+                self.id.as_deref(),
+                &study,
+            )
         })?;
         let written = self.write(&simulated)?;
         console::note(&simulated.notes);

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use sulearn::{Pairs, Points, Sample};
-use sulearn_table::{Form, Study};
+use sulearn_table::internal::{Form, Study};
 
 use crate::{Error, Result, cache};
 
@@ -149,7 +149,7 @@ pub fn load(dir: &Path, only: &[String]) -> Result<Vec<Dataset>> {
     }
     paths.retain(|name, _| only.is_empty() || only.contains(name));
     let read = |(name, path): (String, std::path::PathBuf)| {
-        let data = sulearn_table::read_labeled(&path)?;
+        let data = sulearn_table::internal::read_labeled(&path)?;
         Points::new(&data.values, data.dim).map_err(|error| fault(format!("{name}: {error}")))?;
         let digest = cache::digest(&std::fs::read(&path).map_err(unreadable)?);
         Ok(Dataset::new(

@@ -7,7 +7,7 @@ use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 use sulearn::{Assessment, Classifier, Estimator, Fit, LossName, ModelName, Options};
-use sulearn_table::Study;
+use sulearn_table::internal::Study;
 
 use crate::baselines::{self, Baseline, Matrix, Training};
 use crate::data::{Rows, Trial};

@@ -7,7 +7,7 @@ use std::sync::Mutex;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::{ThreadPool, ThreadPoolBuilder};
-use sulearn_table::Study;
+use sulearn_table::internal::Study;
 
 use crate::cache::{self, Cache};
 use crate::data::Dataset;

@@ -60,88 +60,86 @@ struct Class {
     correct: usize,
 }
 
-impl Model {
-    /// Scores labelled rows.
-    pub fn evaluate(&self, data: &Data, labeling: &Labeling) -> Result<Evaluation> {
-        let encoding = &self.file.encoding;
-        let used = encoding.columns.iter().map(|column| &column.name);
-        let taken: Vec<_> = used.chain(&encoding.id).cloned().collect();
-        let labels = Labels::new(data, labeling, &taken)?;
-        let encoder = Encoder::new(encoding, data, labels.column)?;
+/// Scores labelled rows.
+pub fn evaluate(model: &Model, data: &Data, labeling: &Labeling) -> Result<Evaluation> {
+    let encoding = &model.file.encoding;
+    let used = encoding.columns.iter().map(|column| &column.name);
+    let taken: Vec<_> = used.chain(&encoding.id).cloned().collect();
+    let labels = Labels::new(data, labeling, &taken)?;
+    let encoder = Encoder::new(encoding, data, labels.column)?;
 
-        // By label and by class, the positive one first.
-        let mut counts = [[0; 2]; 2];
-        let mut remarks = encoder.scan(
-            |row| Ok(labels.of(row)),
-            |features, truths| Ok((self.score(&features)?, truths)),
-            |(scores, truths)| {
-                for (score, truth) in scores.into_iter().zip(truths) {
-                    counts[usize::from(!truth)][usize::from(score < 0.0)] += 1;
-                }
-                Ok(())
-            },
-        )?;
-        remarks.notes.extend(labels.skipped_note());
-        if labels.column.is_some() && encoder.binding.columns.contains(&labels.column) {
-            let message = format!(
-                "the model was fitted with the label {} among its columns, so the accuracy means \
-                 nothing; fit again with --ignore",
-                quoted(&labels.name)
-            );
-            remarks
-                .warnings
-                .push(Warning::new("label-is-feature", message));
-        }
-
-        let rows = counts.as_flattened().iter().sum::<usize>();
-        let (matching, crossed) = self.matching(&labels).unwrap_or_else(|| {
-            (
-                Matching::Agreement,
-                2 * (counts[0][0] + counts[1][1]) < rows,
-            )
-        });
-        let classes = [0, 1].map(|class| {
-            let label = class ^ usize::from(crossed);
-            Class {
-                class: self.class_names()[class].to_owned(),
-                label: labels.values.get(label).cloned(),
-                rows: counts[label].iter().sum(),
-                correct: counts[label][class],
+    // By label and by class, the positive one first.
+    let mut counts = [[0; 2]; 2];
+    let mut remarks = encoder.scan(
+        |row| Ok(labels.of(row)),
+        |features, truths| Ok((model.score(&features)?, truths)),
+        |(scores, truths)| {
+            for (score, truth) in scores.into_iter().zip(truths) {
+                counts[usize::from(!truth)][usize::from(score < 0.0)] += 1;
             }
-        });
-        let share = |part: usize, whole: usize| part as f64 / whole as f64;
-        let [a, b] = &classes;
-        let correct = a.correct + b.correct;
-        Ok(Evaluation {
-            rows,
-            accuracy: share(correct, rows),
-            accuracy_up_to_swap: share(correct.max(rows - correct), rows),
-            balanced_accuracy: (a.rows > 0 && b.rows > 0)
-                .then(|| (share(a.correct, a.rows) + share(b.correct, b.rows)) / 2.0),
-            majority: share(a.rows.max(b.rows), rows),
-            swapped: 2 * correct < rows,
-            label: labels.name,
-            matching,
-            classes,
-            notes: remarks.notes,
-            warnings: remarks.warnings,
-        })
+            Ok(())
+        },
+    )?;
+    remarks.notes.extend(labels.skipped_note());
+    if labels.column.is_some() && encoder.binding.columns.contains(&labels.column) {
+        let message = format!(
+            "the model was fitted with the label {} among its columns, so the accuracy means \
+                 nothing; fit again with --ignore",
+            quoted(&labels.name)
+        );
+        remarks
+            .warnings
+            .push(Warning::new("label-is-feature", message));
     }
 
-    /// What fixes the matching, if anything does, and whether it gives class 1 the second label.
-    fn matching(&self, labels: &Labels) -> Option<(Matching, bool)> {
-        let by_name = self.classes().and_then(|classes| {
-            let keys: [fn(&str) -> String; 2] = [str::to_owned, loose_level];
-            keys.into_iter().find_map(|key| {
-                labels.values.iter().enumerate().find_map(|(at, label)| {
-                    Some(classes.iter().position(|name| key(name) == key(label))? != at)
-                })
-            })
-        });
-        match by_name {
-            Some(crossed) => Some((Matching::Name, crossed)),
-            None => labels.signed.then_some((Matching::Sign, false)),
+    let rows = counts.as_flattened().iter().sum::<usize>();
+    let (matching, crossed) = matching(model, &labels).unwrap_or_else(|| {
+        (
+            Matching::Agreement,
+            2 * (counts[0][0] + counts[1][1]) < rows,
+        )
+    });
+    let classes = [0, 1].map(|class| {
+        let label = class ^ usize::from(crossed);
+        Class {
+            class: model.class_names()[class].to_owned(),
+            label: labels.values.get(label).cloned(),
+            rows: counts[label].iter().sum(),
+            correct: counts[label][class],
         }
+    });
+    let share = |part: usize, whole: usize| part as f64 / whole as f64;
+    let [a, b] = &classes;
+    let correct = a.correct + b.correct;
+    Ok(Evaluation {
+        rows,
+        accuracy: share(correct, rows),
+        accuracy_up_to_swap: share(correct.max(rows - correct), rows),
+        balanced_accuracy: (a.rows > 0 && b.rows > 0)
+            .then(|| (share(a.correct, a.rows) + share(b.correct, b.rows)) / 2.0),
+        majority: share(a.rows.max(b.rows), rows),
+        swapped: 2 * correct < rows,
+        label: labels.name,
+        matching,
+        classes,
+        notes: remarks.notes,
+        warnings: remarks.warnings,
+    })
+}
+
+/// What fixes the matching, if anything does, and whether it gives class 1 the second label.
+fn matching(model: &Model, labels: &Labels) -> Option<(Matching, bool)> {
+    let by_name = model.classes().and_then(|classes| {
+        let keys: [fn(&str) -> String; 2] = [str::to_owned, loose_level];
+        keys.into_iter().find_map(|key| {
+            labels.values.iter().enumerate().find_map(|(at, label)| {
+                Some(classes.iter().position(|name| key(name) == key(label))? != at)
+            })
+        })
+    });
+    match by_name {
+        Some(crossed) => Some((Matching::Name, crossed)),
+        None => labels.signed.then_some((Matching::Sign, false)),
     }
 }
 

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 
+use crate::internal::{Draw, Form, Study};
 use crate::labels::{Labeling, Labels};
 use crate::output::{exact, write_row};
 use crate::read::cell::Cell;
@@ -10,7 +11,7 @@ use crate::read::data::{Data, unnamed};
 use crate::read::number::{Decimal, parse, parse_plain};
 use crate::read::scan::Row;
 use crate::words::quoted;
-use crate::{Draw, Error, Form, Result, Study};
+use crate::{Error, Result};
 
 /// The files of a simulated study.
 #[derive(Debug, Clone, PartialEq, Eq)]

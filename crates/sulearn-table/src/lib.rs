@@ -42,16 +42,27 @@ mod words;
 
 pub use columns::encoder::Remarks;
 pub use error::{Error, Result, Warning};
-pub use evaluate::Evaluation;
+
 pub use fit::ids::RowName;
 pub use fit::pairs::PairSet;
 pub use fit::roles::Weights;
 pub use fit::{Training, fit};
-pub use hide::{Simulated, simulate};
-pub use labels::{Labeled, Labeling, read_labeled};
+
 pub use model::Model;
-pub use output::Output;
+
 pub use read::data::{Column, Data, ReadOptions};
 pub use read::number::Decimal;
-pub use simulation::{Draw, Form, Study};
+
 pub use summary::Summary;
+
+/// What only the command and the experiments need. It is no part of this crate's interface, and may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::evaluate::{Evaluation, evaluate};
+    pub use crate::hide::{Simulated, simulate};
+    pub use crate::labels::{Labeled, Labeling, read_labeled};
+    pub use crate::model::write_model;
+    pub use crate::output::Output;
+    pub use crate::predict::predict;
+    pub use crate::simulation::{Draw, Form, Study};
+}

@@ -6,9 +6,10 @@ use serde::{Deserialize, Serialize};
 use sulearn::{Classifier, Estimator, Report, Verdict};
 
 use crate::columns::encoding::Encoding;
+use crate::internal::Output;
 use crate::limits::{MODEL_BYTES, too_large};
 use crate::read::bytes::{Bytes, first_bytes};
-use crate::{Error, Output, Result};
+use crate::{Error, Result};
 
 const FORMAT: &str = "sulearn-model";
 const VERSION: u64 = 1;
@@ -147,17 +148,10 @@ impl Model {
         read().map_err(|error| error.in_file(path.display()))
     }
 
-    /// Writes the model to an output, which has yet to be committed.
-    pub fn write(&self, output: &mut Output) -> Result<()> {
-        let text = self.to_json();
-        check_size(text.len())?;
-        output.write(text.as_bytes())
-    }
-
     /// Writes a model file, whole or not at all.
     pub fn save(&self, path: &Path) -> Result<()> {
         let mut output = Output::new(path, &[])?;
-        self.write(&mut output)?;
+        write_model(self, &mut output)?;
         Output::commit([output])
     }
 
@@ -201,4 +195,11 @@ impl Model {
     pub fn verdict(&self) -> Option<Verdict> {
         self.file.fit.verdict
     }
+}
+
+/// Writes the model to an output, which has yet to be committed.
+pub fn write_model(model: &Model, output: &mut Output) -> Result<()> {
+    let text = model.to_json();
+    check_size(text.len())?;
+    output.write(text.as_bytes())
 }

@@ -96,7 +96,7 @@ pub struct Warning {
 
 impl Warning {
     /// A warning about no particular row.
-    pub fn new(code: impl Into<String>, message: impl Into<String>) -> Self {
+    pub(crate) fn new(code: impl Into<String>, message: impl Into<String>) -> Self {
         Self {
             code: code.into(),
             message: message.into(),

@@ -7,7 +7,7 @@ mod synthetic;
 use std::path::Path;
 
 use sulearn::loss::{DoubleHinge, Hinge, Logistic, Loss, Squared, ZeroOne};
-use sulearn_table::Study;
+use sulearn_table::internal::Study;
 
 use crate::data::paper_study;
 use crate::method::{Method, Outcome};

@@ -3,7 +3,7 @@
 mod goals;
 mod tally;
 
-use sulearn_table::{Form, Study};
+use sulearn_table::internal::{Form, Study};
 
 use crate::data::{Dataset, paper_study};
 use crate::method::Method;

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::binding::Binding;
 use super::encoding::{Encoding, Kind};
+use super::{is_total, total_row};
 use crate::read::cell::{Cell, Spelling, Value, loose_level};
 use crate::read::data::Data;
 use crate::read::number::Decimal;
@@ -106,16 +107,21 @@ impl<'a> Encoder<'a> {
         let work = |block: &Block| {
             let mut tallies = vec![Tally::default(); self.levels.len()];
             let (mut features, mut asides) = (Vec::with_capacity(block.len() * dim), Vec::new());
+            let (mut left, mut total_at) = (block.len(), None);
             block.for_each_row(|row| {
+                left -= 1;
                 if let Some(taken) = aside(&row)? {
                     asides.push(taken);
+                    total_at = (left == 0 && is_total(&row)).then_some(row.place);
                     self.encode(row.cells, &mut features, &mut tallies)?;
                 }
                 Ok(())
             })?;
-            Ok((finish(features, asides)?, tallies))
+            Ok((finish(features, asides)?, tallies, total_at))
         };
-        let scanned = data.scan_widened(dim, work, |(result, tallies)| {
+        let mut total_at = None;
+        let scanned = data.scan_widened(dim, work, |(result, tallies, place)| {
+            total_at = place;
             for (total, tally) in totals.iter_mut().zip(tallies) {
                 total.missing += tally.missing;
                 total.unseen += tally.unseen;
@@ -123,7 +129,9 @@ impl<'a> Encoder<'a> {
             merge(result)
         })?;
         data.require_rows(scanned)?;
-        Ok(self.remarks(data.notes(scanned), &totals))
+        let mut remarks = self.remarks(data.notes(scanned), &totals);
+        remarks.warnings.extend(total_at.map(total_row));
+        Ok(remarks)
     }
 
     fn encode(&self, cells: &[Cell], features: &mut Vec<f64>, tallies: &mut [Tally]) -> Result<()> {

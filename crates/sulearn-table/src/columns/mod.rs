@@ -6,10 +6,28 @@ pub(crate) mod encoding;
 pub(crate) mod profile;
 pub(crate) mod typing;
 
-use crate::Error;
-use crate::read::cell::Cell;
+use crate::error::Place;
+use crate::read::cell::{Cell, loose_level};
 use crate::read::number::is_number;
+use crate::read::scan::Row;
 use crate::words::{quoted, shown};
+use crate::{Error, Warning};
+
+/// Whether a row begins with a word such as "Total".
+pub(crate) fn is_total(row: &Row) -> bool {
+    let words = ["total", "totals", "grand total", "sum", "mean"];
+    let first = row.cells.first().map(|cell| loose_level(&cell.text()));
+    first.is_some_and(|first| words.contains(&first.trim_end_matches(':')))
+}
+
+/// The warning for a last row that does.
+pub(crate) fn total_row(place: Place) -> Warning {
+    let message = format!(
+        "the last row ({place}) looks like a row of totals, but is used as data; remove it if it \
+         is one"
+    );
+    Warning::new("total-row", message)
+}
 
 /// The error for a cell that is infinite or NaN.
 fn non_finite(column: &str, cell: Cell) -> Error {

@@ -15,6 +15,7 @@ use crate::{Error, Result};
 
 /// A way to say which row is meant.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum RowName {
     /// A value of the column of ids or, if there is no such column, a row number from 1.
     Id(String),

@@ -7,6 +7,7 @@ use crate::{Error, Result};
 
 /// Survey weights.
 #[derive(Debug, Clone)]
+#[non_exhaustive]
 pub enum Weights<'a> {
     /// The column that holds them.
     Column(String),

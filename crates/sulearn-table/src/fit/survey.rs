@@ -9,9 +9,10 @@ use crate::columns::encoder::{Encoder, Remarks, missing_note};
 use crate::columns::encoding::{Encoded, Encoding, Kind};
 use crate::columns::profile::Profile;
 use crate::columns::typing::{Candidate, Typist, needs_recount};
+use crate::columns::{is_total, total_row};
 use crate::error::Place;
 use crate::limits::{COLUMNS, too_large};
-use crate::read::cell::{Spelling, Value, loose_level};
+use crate::read::cell::{Spelling, Value};
 use crate::read::data::{Data, unnamed};
 use crate::read::number::Decimal;
 use crate::read::scan::{Block, Row, Scanned};
@@ -245,7 +246,7 @@ impl<'a> Survey<'a> {
             }
             weights.extend(self.weight(&row)?);
             left -= 1;
-            if left == 0 && is_total(&row.cells[0].text()) {
+            if left == 0 && is_total(&row) {
                 total = Some(row.place);
             }
             Ok(())
@@ -279,16 +280,10 @@ impl<'a> Survey<'a> {
         if decimal == Some(Decimal::Comma) && self.data.options.decimal.is_none() {
             notes.push("read commas in numbers as decimal marks".to_owned());
         }
-        let total = findings.total.map(|place| {
-            let message = format!(
-                "the last row ({place}) looks like a row of totals, but is used as data; remove it \
-                 if it is one"
-            );
-            Warning::new("total-row", message)
-        });
+
         Remarks {
             notes,
-            warnings: total.into_iter().collect(),
+            warnings: findings.total.map(total_row).into_iter().collect(),
         }
     }
 
@@ -361,9 +356,4 @@ impl<'a> Survey<'a> {
         }
         Ok(sink)
     }
-}
-
-fn is_total(text: &str) -> bool {
-    let words = ["total", "totals", "grand total", "sum", "mean"];
-    words.contains(&loose_level(text).trim_end_matches(':'))
 }

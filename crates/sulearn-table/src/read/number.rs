@@ -6,6 +6,7 @@ use unicode_normalization::UnicodeNormalization;
 /// The mark between the whole part of a number and its fraction.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Decimal {
     /// As in `1,234.5`.
     Point,

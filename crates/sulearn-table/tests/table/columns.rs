@@ -129,12 +129,14 @@ fn doubtful_columns_draw_warnings() {
         let (_, summary) = fit_file(contents).unwrap();
         assert!(warning(summary.warnings(), "label-is-feature").is_some());
     }
-    let (_, summary) = fit_file("who,x\na,1\nb,2\na,4\nTotal,7\n").unwrap();
-    assert!(
-        warning(summary.warnings(), "total-row")
-            .unwrap()
-            .contains("line 5")
-    );
+    let table = "who,x\na,1\nb,2\na,4\nTotal,7\n";
+    let (model, summary) = fit_file(table).unwrap();
+    let (_, scoring) = model.scores(&open(table)).unwrap();
+    for warnings in [summary.warnings(), &scoring.warnings] {
+        assert!(warning(warnings, "total-row").unwrap().contains("line 5"));
+    }
+    let (_, scoring) = model.scores(&open("who,x\nTotal,7\na,1\n")).unwrap();
+    assert!(warning(&scoring.warnings, "total-row").is_none());
 }
 
 #[test]

@@ -1,7 +1,8 @@
 //! Matching classes to labels.
 
 use serde_json::Value;
-use sulearn_table::{Evaluation, Labeling, Result};
+use sulearn_table::Result;
+use sulearn_table::internal::{Evaluation, Labeling};
 
 use crate::support::*;
 
@@ -9,7 +10,8 @@ use crate::support::*;
 fn evaluate(labels: [&str; 5], labeling: &Labeling) -> Result<Evaluation> {
     let row = |(label, age): (&&str, i32)| format!("{label},{age},south,no\n");
     let rows: String = labels.iter().zip([70, 70, 70, 20, 20]).map(row).collect();
-    linear_model().evaluate(
+    sulearn_table::internal::evaluate(
+        &linear_model(),
         &open(format!("vote,age,home_region,smoker\n{rows}")),
         labeling,
     )

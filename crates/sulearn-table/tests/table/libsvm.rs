@@ -1,6 +1,7 @@
 //! LIBSVM files.
 
-use sulearn_table::{Labeled, Labeling, PairSet};
+use sulearn_table::PairSet;
+use sulearn_table::internal::{Labeled, Labeling};
 
 use crate::support::*;
 

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use sulearn_table::Output;
+use sulearn_table::internal::Output;
 
 use crate::support::*;
 

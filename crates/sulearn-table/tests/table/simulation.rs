@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use sulearn_table::{Form, Labeling, Study, simulate};
+use sulearn_table::internal::{Form, Labeling, Study, simulate};
 
 use crate::support::*;
 

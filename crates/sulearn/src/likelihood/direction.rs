@@ -146,7 +146,7 @@ impl Training<'_> {
 
     /// The top generalised eigenvector of the partners' cross-covariance against the ridged covariance,
     /// found by maximising their ratio, so that no d × d matrix is formed.
-    pub fn canonical(&self) -> Result<Vec<f64>> {
+    fn canonical(&self) -> Result<Vec<f64>> {
         let inverse = self.ridged();
         // Irregular signs, so that no pattern among the columns makes the start orthogonal to the answer.
         let sign = |j: usize| {

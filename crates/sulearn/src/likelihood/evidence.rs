@@ -7,10 +7,10 @@ use super::calibrate::{Calibration, Calibrator};
 use super::direction::{Parameters, Setting, Training};
 use super::pool::Pool;
 use super::search::{Folds, Trial, best};
-use super::share::{Share, logit};
+use super::share::{Share, is_misnamed, logit};
 use crate::features::Features;
 use crate::loss::sigmoid;
-use crate::model::{Model, checked_dim, map_rows};
+use crate::model::{Model, checked_dim, map_rows, middle};
 use crate::moments::Moments;
 use crate::monitor::Stage;
 use crate::scaling::Scaling;
@@ -68,9 +68,9 @@ impl<'a, M: Model + Clone + Send> Evidence<'a, M> {
             options.scale,
             &Moments::of(&pool.rows, None, sample.dim(), false)?,
         );
-        let mut models = candidates(&pool.rows, &scaling)?;
-        if pool.check_foldable().is_err() {
-            let model = models.swap_remove((models.len() - 1) / 2);
+        let models = candidates(&pool.rows, &scaling)?;
+        if !pool.is_foldable() {
+            let model = middle(models);
             return Ok(Self {
                 pool,
                 scaling,
@@ -154,8 +154,7 @@ impl HeldOut {
             ..
         } = trial;
         let mut share = Share::estimate(pool, &scores, designs, stage)?;
-        // Pairs cannot name the classes: +1 is the larger, unless the given prior is below ½.
-        if (share.estimate < 0.5) != prior.is_some_and(|prior| prior < 0.5) {
+        if is_misnamed(share.estimate, prior) {
             share = share.mirrored();
             scores.iter_mut().for_each(|g| *g = -*g);
         }

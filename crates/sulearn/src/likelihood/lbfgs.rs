@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use crate::Result;
-use crate::kernels::{axpy, dot};
+use crate::kernels::{axpy, difference, dot};
 use crate::monitor::Stage;
 
 const MEMORY: usize = 12;
@@ -62,8 +62,7 @@ pub(super) fn minimise(
         else {
             break;
         };
-        let difference =
-            |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a - b).collect::<Vec<f64>>();
+
         let (s, y) = (difference(&next, &x), difference(&next_gradient, &gradient));
         let curvature = dot(&s, &y);
         if curvature > 1e-100 {

@@ -21,6 +21,7 @@ pub(crate) use evidence::{Evidence, HeldOut};
 use crate::assessment::{Scores, assess};
 use crate::data::Relation;
 use crate::kernels::dot;
+use crate::loss::sigmoid;
 use crate::model::{Builtin, Linear, Model};
 use crate::moments::Moments;
 use crate::monitor::Stage;
@@ -142,10 +143,7 @@ fn refit(training: &Training<'_>, held_out: &HeldOut) -> Result<Vec<f64>> {
 /// With too few pairs to hold any out, a single λ can still be fitted, and calibrated on its own pairs.
 fn fit_without_folds(training: &Training<'_>, options: &Options) -> Result<(f64, f64, Vec<f64>)> {
     let [lambda] = descending(&options.lambdas, &[])[..] else {
-        return training
-            .pool
-            .check_foldable()
-            .and(Err(Error::Empty { what: "pairs" }));
+        return Err(training.pool.too_few_pairs());
     };
     if training.pool.links.is_empty() {
         return Err(Error::Empty {
@@ -170,13 +168,13 @@ fn fit_without_folds(training: &Training<'_>, options: &Options) -> Result<(f64,
         stage: &training.stage,
     }
     .best()?;
-    if (best.log_odds < 0.0) != options.prior.is_some_and(|prior| prior < 0.5) {
+    if share::is_misnamed(sigmoid(best.log_odds), options.prior) {
         best = best.mirrored();
         scores.iter_mut().for_each(|g| *g = -*g);
     }
     let prior = options
         .prior
-        .unwrap_or(crate::loss::sigmoid(best.log_odds).clamp(0.5, 0.99));
+        .unwrap_or(sigmoid(best.log_odds).clamp(0.5, 0.99));
     let calibrator = Calibrator {
         pool: &training.pool,
         scores: &scores,
@@ -203,7 +201,9 @@ fn calibrated(mut weights: Vec<f64>, calibration: &calibrate::Calibration) -> Ve
 pub(crate) fn canonical_scores(sample: &Sample<'_>, seed: u64) -> Result<(Vec<f64>, f64)> {
     let sample = sample.with_pairs(Relation::Dissimilar, crate::Pairs::Rows(&[]));
     let pool = Pool::new(&sample, seed, usize::MAX)?;
-    pool.check_foldable()?;
+    if !pool.is_foldable() {
+        return Err(pool.too_few_pairs());
+    }
     let scaling = Scaling::learn(
         Scale::Standard,
         &Moments::of(&pool.rows, None, sample.dim(), false)?,

@@ -241,14 +241,16 @@ impl<'a> Pool<'a> {
         degrees
     }
 
-    pub fn check_foldable(&self) -> Result<()> {
-        match self.links.len() {
-            found @ 0..FOLDS => Err(Error::TooFewPairs {
-                what: "distinct pairs",
-                found,
-                needed: FOLDS,
-            }),
-            _ => Ok(()),
+    pub fn is_foldable(&self) -> bool {
+        self.links.len() >= FOLDS
+    }
+
+    /// The error for work that needs folds, where there can be none.
+    pub fn too_few_pairs(&self) -> Error {
+        Error::TooFewPairs {
+            what: "distinct pairs",
+            found: self.links.len(),
+            needed: FOLDS,
         }
     }
 

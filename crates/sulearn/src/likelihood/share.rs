@@ -1,5 +1,7 @@
 //! The share of class +1 and its interval, from the profile likelihood of held-out scores.
 
+use rayon::prelude::*;
+
 use super::calibrate::{Calibration, Calibrator};
 use super::pool::Pool;
 
@@ -7,7 +9,6 @@ use crate::kernels::axpy;
 use crate::loss::sigmoid;
 use crate::monitor::Stage;
 use crate::{Design, Result};
-use rayon::prelude::*;
 
 /// Shares are considered from 1% to 99%, as log-odds.
 const MAX_LOG_ODDS: f64 = 4.6;
@@ -84,7 +85,11 @@ impl Share {
         let nominated_margin = best_of(Design::Nominated)
             .zip(best_of(Design::Random))
             .map(|(a, b)| a - b);
-        let (first, sound) = (ranked[0], ranked[0] & !1);
+        // The sound account of each design stands just before its noisy one.
+        let (first, sound) = (
+            ranked[0],
+            ranked[0] - usize::from(calibrators[ranked[0]].noisy),
+        );
         ranked.retain(|&k| k == first || credit(k) > credit(first) - DEPTH);
 
         let trace = |&k: &usize| profile(&calibrators[k], peaks[k], temperature);
@@ -179,6 +184,11 @@ impl Account {
             }
         })
     }
+}
+
+/// Pairs cannot name the classes: +1 is the larger, unless the given prior is below ½.
+pub(super) fn is_misnamed(share: f64, prior: Option<f64>) -> bool {
+    (share < 0.5) != prior.is_some_and(|prior| prior < 0.5)
 }
 
 pub(super) fn logit(p: f64) -> f64 {

@@ -104,6 +104,11 @@ impl Model for Builtin {
     }
 }
 
+/// The candidate to take where nothing can be held out. There must be one.
+pub(crate) fn middle<M>(mut candidates: Vec<M>) -> M {
+    candidates.swap_remove((candidates.len() - 1) / 2)
+}
+
 /// The number of features, which must not be 0.
 pub(crate) fn checked_dim(model: &dyn Model, inputs: usize) -> Result<usize> {
     match model.dim(inputs)? {

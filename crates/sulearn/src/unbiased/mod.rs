@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use crate::error::check_lambda;
 use crate::loss::ConvexLoss;
-use crate::model::{Linear, Model, checked_dim, map_rows};
+use crate::model::{Linear, Model, checked_dim, map_rows, middle};
 use crate::moments::Moments;
 use crate::parallel::in_pool;
 use crate::scaling::Scaling;
@@ -178,8 +178,7 @@ impl<L: ConvexLoss, S: Solver<L>, M: Model + Clone + Send> Unbiased<L, S, M> {
         );
         let mut models = candidates(&scaling)?;
         if self.lambdas.len() == 1 && data.check_foldable().is_err() {
-            // Nothing can be held out, so take the middle width.
-            models = vec![models.swap_remove((models.len() - 1) / 2)];
+            models = vec![middle(models)];
         }
         let (mut chosen, mut trials) = (0, Vec::new());
         if let Some(folds) = self.folds(data, models.len())? {
