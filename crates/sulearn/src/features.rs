@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use nalgebra::DMatrix;
 
-use crate::kernels::{self, BLOCK, add_rows, dot_rows, vectorised};
+use crate::kernels::{self, BLOCK, RUN, add_rows, dot_rows, vectorised};
 use crate::parallel::{grain, reduce, reduce_into};
 use crate::scaling::Scaling;
 
@@ -96,21 +96,23 @@ impl<'a> Features<'a> {
         each: &[&[f64]],
         total: impl Fn(Range<usize>, &mut [f64]) -> f64 + Sync,
     ) -> Vec<f64> {
-        const RUN: usize = 4 * STRIP;
-        let each: Vec<_> = each.iter().map(|w| self.on_centred_rows(w)).collect();
+        let (each, centre): (Vec<_>, _) = (
+            each.iter().map(|w| self.on_centred_rows(w)).collect(),
+            &self.scaling.center,
+        );
         let leaf = |range: Range<usize>| {
-            let (mut sums, mut z) = (vec![0.0; each.len()], [0.0; RUN]);
+            let (mut sums, mut columns) = (vec![0.0; each.len()], vec![[0.0; RUN]; centre.len()]);
             for start in range.clone().step_by(RUN) {
                 let run = start..range.end.min(start + RUN);
-                let (rows, z) = (&self.rows[run.clone()], &mut z[..run.len()]);
-                // The next rows are asked for a few at a time, so that they arrive during the arithmetic.
-                let next = &self.rows[run.end..range.end.min(run.end + RUN)];
-                let mut next = next.chunks(RUN.div_ceil(each.len().max(1)));
+                for (k, i) in run.clone().enumerate() {
+                    kernels::prefetch(self.rows.get(i + STRIP..=i + STRIP).unwrap_or_default());
+                    for ((column, x), centre) in columns.iter_mut().zip(self.rows[i]).zip(centre) {
+                        column[k] = x - centre;
+                    }
+                }
                 for (sum, (w, constant)) in sums.iter_mut().zip(&each) {
-                    kernels::prefetch(next.next().unwrap_or_default());
-                    dot_rows(rows, &self.scaling.center, w, z);
-                    z.iter_mut().for_each(|z| *z += constant);
-                    *sum += total(run.clone(), z);
+                    let mut z = kernels::combine_columns(&columns, w, *constant);
+                    *sum += total(run.clone(), &mut z[..run.len()]);
                 }
             }
             sums

@@ -11,6 +11,8 @@ pub(crate) use rows::{ColumnSums, GROUP, add_rows, dot_rows, prefetch};
 
 /// Rows in one block of a Gram product: the block stays in cache, and the product runs near its peak.
 pub(crate) const BLOCK: usize = 256;
+/// Rows whose scores all fit in registers at once.
+pub(crate) const RUN: usize = 32;
 
 /// Compiles `work` for each instruction set, and runs the best that this processor has.
 #[inline(always)]
@@ -38,6 +40,20 @@ pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
 pub(crate) fn sum(a: &[f64]) -> f64 {
     const ONES: [f64; 64] = [1.0; 64];
     a.chunks(ONES.len()).map(|a| dot(a, &ONES[..a.len()])).sum()
+}
+
+/// constant + Σ wⱼ·columnⱼ, for a run of rows that is stored by columns.
+pub(crate) fn combine_columns(columns: &[[f64; RUN]], w: &[f64], constant: f64) -> [f64; RUN] {
+    vectorised(
+        #[inline(always)]
+        || {
+            let mut z = [constant; RUN];
+            for (column, w) in columns.iter().zip(w) {
+                z.iter_mut().zip(column).for_each(|(z, x)| *z += w * x);
+            }
+            z
+        },
+    )
 }
 
 /// y += a·x.
