@@ -15,7 +15,6 @@ use sulearn::solver::{Problem, Solution};
 use sulearn::{
     Classifier, Design, Estimator, Fit, LossName, Options, Scale, SolverName, prior, risk,
 };
-
 use sulearn_table::Model;
 
 use request::{Answer, Refusal, Request};

@@ -42,20 +42,17 @@ mod words;
 
 pub use columns::encoder::Remarks;
 pub use error::{Error, Result, Warning};
-
 pub use fit::ids::RowName;
 pub use fit::pairs::PairSet;
 pub use fit::roles::Weights;
 pub use fit::{Training, fit};
-
 pub use model::Model;
-
 pub use read::data::{Column, Data, ReadOptions};
 pub use read::number::Decimal;
-
 pub use summary::Summary;
 
-/// What only the command and the experiments need. It is no part of this crate's interface, and may change in any release.
+/// What only the command and the experiments need. It is no part of this crate's interface,
+/// and may change in any release.
 #[doc(hidden)]
 pub mod internal {
     pub use crate::evaluate::{Evaluation, evaluate};

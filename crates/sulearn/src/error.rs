@@ -154,7 +154,6 @@ impl Error {
             Self::NotCertified { .. } => "not-certified",
             Self::PriorNotIdentified => "prior-not-identified",
             Self::Overflow { .. } | Self::TooLarge { .. } => "too-large",
-
             Self::Cancelled => "cancelled",
         }
     }

@@ -4,7 +4,6 @@ use serde::Serialize;
 use sulearn::Points;
 
 use crate::columns::encoding::{Encoded, level_name};
-
 use crate::words::{rounded, shown};
 use crate::{Model, Result};
 

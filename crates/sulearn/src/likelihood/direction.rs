@@ -6,7 +6,6 @@
 use super::lbfgs::{Minimum, minimise};
 use super::objective::{Nuisance, evaluate};
 use super::pool::Pool;
-
 use crate::features::Features;
 use crate::kernels::{axpy, dot, squared_norm};
 use crate::monitor::Stage;

@@ -4,7 +4,6 @@ use rayon::prelude::*;
 
 use super::calibrate::{Calibration, Calibrator};
 use super::direction::{Parameters, Setting, Training, agreement, centre_and_spread};
-
 use crate::shuffle::FOLDS;
 use crate::{Design, Result};
 

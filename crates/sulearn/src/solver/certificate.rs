@@ -8,7 +8,6 @@ use super::{Problem, Solution};
 use crate::error::check_len;
 use crate::kernels::squared_norm;
 use crate::loss::ConvexLoss;
-
 use crate::{Error, Result};
 
 /// An answer is certified when its gap is at most this times max(1, |J|).

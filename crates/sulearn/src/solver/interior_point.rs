@@ -10,7 +10,8 @@
 //! ```
 //!
 //! So an iteration costs one weighted Gram matrix and one d × d factorisation, which Mehrotra's
-//! predictor and corrector share. Once w is roughly known, only the rows near a kink take part: see [`screen`](super::screen).
+//! predictor and corrector share. Once w is roughly known, only the rows near a kink take part: see
+//! [`screen`](super::screen).
 
 use rayon::prelude::*;
 

@@ -37,13 +37,13 @@ pub(super) fn solve_screened(
         kept.iter_mut()
             .zip(&room)
             .for_each(|(kept, &room)| *kept |= room <= band);
+        drop(room);
         let rows: Vec<usize> = (0..problem.rows()).filter(|&i| kept[i]).collect();
         if rows.is_empty() || rows.len() as f64 > MOST_KEPT * problem.rows() as f64 {
             break;
         }
 
         let mut slopes: Vec<f64> = top.iter().map(|piece| piece.slope).collect();
-        drop(room);
         rows.iter().for_each(|&i| slopes[i] = 0.0);
         let mut part = problem.select(&rows);
         let linear = problem

@@ -8,7 +8,6 @@ use crate::kernels::{axpy, difference, dot, sum, vectorised};
 use crate::loss::{ConvexLoss, ZeroOne};
 use crate::moments::Moments;
 use crate::monitor::Stage;
-
 use crate::risk::Term;
 use crate::scaling::Scaling;
 use crate::shuffle::FOLDS;
