@@ -11,7 +11,7 @@ use crate::parallel::reduce;
 use crate::{Error, Result};
 
 /// The widest d × d matrix that is ever allocated: 2 GiB.
-pub(crate) const MAX_SQUARE: usize = 1 << 14;
+const MAX_SQUARE: usize = 1 << 14;
 
 /// An error unless a square matrix with a side of `size` may be allocated.
 pub(crate) fn check_square(what: &'static str, size: usize) -> Result<()> {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::binding::Binding;
 use super::encoding::{Encoding, Kind};
-use super::{is_total, total_row};
+use super::{total_place, total_row};
 use crate::read::cell::{Cell, Spelling, Value, loose_level};
 use crate::read::data::Data;
 use crate::read::number::Decimal;
@@ -107,12 +107,11 @@ impl<'a> Encoder<'a> {
         let work = |block: &Block| {
             let mut tallies = vec![Tally::default(); self.levels.len()];
             let (mut features, mut asides) = (Vec::with_capacity(block.len() * dim), Vec::new());
-            let (mut left, mut total_at) = (block.len(), None);
+            let mut total_at = None;
             block.for_each_row(|row| {
-                left -= 1;
                 if let Some(taken) = aside(&row)? {
                     asides.push(taken);
-                    total_at = (left == 0 && is_total(&row)).then_some(row.place);
+                    total_at = total_place(&row);
                     self.encode(row.cells, &mut features, &mut tallies)?;
                 }
                 Ok(())

@@ -13,14 +13,16 @@ use crate::read::scan::Row;
 use crate::words::{quoted, shown};
 use crate::{Error, Warning};
 
-/// Whether a row begins with a word such as "Total".
-pub(crate) fn is_total(row: &Row) -> bool {
+/// The place of a row that may be the last, if it begins with a word such as "Total".
+pub(crate) fn total_place(row: &Row) -> Option<Place> {
     let words = ["total", "totals", "grand total", "sum", "mean"];
-    let first = row.cells.first().map(|cell| loose_level(&cell.text()));
-    first.is_some_and(|first| words.contains(&first.trim_end_matches(':')))
+    let first = loose_level(&row.cells.first().filter(|_| row.ends_block)?.text());
+    words
+        .contains(&first.trim_end_matches(':'))
+        .then_some(row.place)
 }
 
-/// The warning for a last row that does.
+/// The warning for such a row at the end of the table.
 pub(crate) fn total_row(place: Place) -> Warning {
     let message = format!(
         "the last row ({place}) looks like a row of totals, but is used as data; remove it if it \

@@ -9,7 +9,7 @@ use crate::columns::encoder::{Encoder, Remarks, missing_note};
 use crate::columns::encoding::{Encoded, Encoding, Kind};
 use crate::columns::profile::Profile;
 use crate::columns::typing::{Candidate, Typist, needs_recount};
-use crate::columns::{is_total, total_row};
+use crate::columns::{total_place, total_row};
 use crate::error::Place;
 use crate::limits::{COLUMNS, too_large};
 use crate::read::cell::{Spelling, Value};
@@ -232,7 +232,7 @@ impl<'a> Survey<'a> {
         };
         let mut profiles = vec![Profile::default(); columns.len()];
         let (mut numbers, mut weights) = (Vec::with_capacity(cells), Vec::new());
-        let (mut left, mut total) = (block.len(), None);
+        let mut total = None;
         block.for_each_row(|row| {
             for (&(column, categorical), profile) in columns.iter().zip(&mut profiles) {
                 let (cell, name) = (row.cells[column], &self.data.names[column]);
@@ -245,10 +245,7 @@ impl<'a> Survey<'a> {
                 }
             }
             weights.extend(self.weight(&row)?);
-            left -= 1;
-            if left == 0 && is_total(&row) {
-                total = Some(row.place);
-            }
+            total = total_place(&row);
             Ok(())
         })?;
         let numbers = (numbers.len() == cells).then_some(numbers);

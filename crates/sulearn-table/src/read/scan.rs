@@ -26,6 +26,8 @@ pub(crate) struct Row<'a> {
     /// From 0.
     pub index: usize,
     pub place: Place,
+    /// Only such a row can be the last of the table.
+    pub ends_block: bool,
     pub cells: &'a [Cell<'a>],
 }
 
@@ -97,6 +99,7 @@ impl Block<'_> {
                 visit(Row {
                     index,
                     place,
+                    ends_block: index + 1 == self.first + self.len,
                     cells,
                 })
             }))
