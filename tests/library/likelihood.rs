@@ -116,7 +116,7 @@ fn units_and_row_order_do_not_matter() {
         data.fit(&Options::default()).classifier,
         reordered.fit(&Options::default()).classifier
     );
-    for &scale in Scale::ALL {
+    for scale in [Scale::Standard, Scale::None] {
         let in_other_units = data.map(|x| vec![1e3 * x[0] + 1e6, 1e2 * x[1]]);
         let classifier = in_other_units.fit(&options(|o| o.scale = scale)).classifier;
         assert_eq!(

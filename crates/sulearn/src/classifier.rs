@@ -4,12 +4,10 @@ use rayon::prelude::*;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::error::check_len;
-use crate::features::Features;
-use crate::kernels::{BLOCK, dot};
+use crate::linalg::{BLOCK, Features, Row, dot};
 use crate::loss::sigmoid;
-use crate::model::{Builtin, Model, checked_dim, map_rows};
-use crate::scaling::Scaling;
-use crate::{Error, Points, Result};
+use crate::model::{Builtin, Model, Scaling, checked_dim, map_rows};
+use crate::{Error, Points, Result, Rows, Scale};
 
 /// f(x) = w·φ(scaled x). A score of 0 or more predicts class +1.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -38,6 +36,11 @@ impl<M: Model> Classifier<M> {
         self.scaling.dim()
     }
 
+    /// How it scales the columns. This is never [`Scale::Auto`], but what that chose.
+    pub fn scale(&self) -> Scale {
+        self.scaling.scale()
+    }
+
     /// The feature map.
     pub fn model(&self) -> &M {
         &self.model
@@ -49,14 +52,16 @@ impl<M: Model> Classifier<M> {
     }
 
     /// For a linear model: one weight for each column in its own units, then the constant.
+    /// There are none under [`Scale::TfIdf`], whose scores are not linear in the columns.
     pub fn coefficients(&self) -> Option<Vec<f64>> {
         self.model
             .is_identity()
-            .then(|| self.scaling.unscale(&self.weights))
+            .then(|| self.scaling.unscale(&self.weights))?
     }
 
     /// f(x) for each point.
-    pub fn scores(&self, points: Points<'_>) -> Result<Vec<f64>> {
+    pub fn scores<'a>(&self, points: impl Into<Rows<'a>>) -> Result<Vec<f64>> {
+        let points = points.into();
         check_len("columns", self.dim(), points.dim())?;
         let scores = self.score_rows(points.rows().collect())?;
         // A kernel maps an infinite value to 0, so finite scores do not vouch for the points.
@@ -72,7 +77,7 @@ impl<M: Model> Classifier<M> {
     }
 
     /// For each point, whether its class is +1.
-    pub fn predict(&self, points: Points<'_>) -> Result<Vec<bool>> {
+    pub fn predict<'a>(&self, points: impl Into<Rows<'a>>) -> Result<Vec<bool>> {
         Ok(self.scores(points)?.into_iter().map(|f| f >= 0.0).collect())
     }
 
@@ -81,7 +86,7 @@ impl<M: Model> Classifier<M> {
         self.log_odds.then(|| sigmoid(score))
     }
 
-    pub(crate) fn score_rows(&self, rows: Vec<&[f64]>) -> Result<Vec<f64>> {
+    pub(crate) fn score_rows(&self, rows: Vec<Row<'_>>) -> Result<Vec<f64>> {
         if self.model.is_identity() {
             return Ok(Features::scaled(rows, &self.scaling).scores(&self.weights));
         }
@@ -102,7 +107,7 @@ impl<M: Model> Classifier<M> {
     }
 
     pub(crate) fn checked(self) -> Result<Self> {
-        let Scaling { center, factor } = &self.scaling;
+        let Scaling { center, factor, .. } = &self.scaling;
         Points::new(center, self.dim())?.check_finite("scaling's centres")?;
         check_len("scaling factors", self.dim(), factor.len())?;
         Points::new(factor, self.dim())?.check_finite("scaling's factors")?;

@@ -132,6 +132,9 @@ pub enum Error {
 
     #[error("the fit was cancelled")]
     Cancelled,
+
+    #[error("row {} of the sparse points {fault}", row + 1)]
+    InvalidSparseRow { row: usize, fault: &'static str },
 }
 
 impl Error {
@@ -141,7 +144,9 @@ impl Error {
             Self::PriorOutOfRange { .. } | Self::EvenPrior => "invalid-prior",
             Self::InvalidLambda { .. } => "invalid-lambda",
             Self::Empty { .. } => "empty-data",
-            Self::DimensionMismatch { .. } | Self::UnpairedMember { .. } => "dimension-mismatch",
+            Self::DimensionMismatch { .. }
+            | Self::UnpairedMember { .. }
+            | Self::InvalidSparseRow { .. } => "dimension-mismatch",
             Self::NonFinite { .. } => "non-finite",
             Self::InvalidWeight { .. } => "invalid-weight",
             Self::TooFewPairs { .. } => "too-few-pairs",

@@ -1,8 +1,8 @@
 //! Checks of what types cannot show, for authors of a loss, a model or a solver to call from a test.
 
+use crate::data::shuffle::mix;
 use crate::loss::{ConvexLoss, Loss, QpLoss, SmoothLoss};
 use crate::model::Model;
-use crate::shuffle::mix;
 use crate::solver::{Problem, Solver, solve};
 use crate::{Error, Points};
 

@@ -111,10 +111,14 @@ names! {
     #[derive(Default)]
     Scale, "scale" {
         /// Mean 0 and variance 1 on the unlabeled points; a two-valued column gets a range of 2.
-        #[default]
         Standard = "standard",
         /// As given.
         None = "none",
+        /// For word counts: each column times its inverse document frequency, then each row to length 1.
+        TfIdf = "tf-idf",
+        /// `TfIdf` where the rows hold word counts, and otherwise `Standard`.
+        #[default]
+        Auto = "auto",
     }
 }
 

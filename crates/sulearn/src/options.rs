@@ -72,6 +72,7 @@ impl Options {
     pub fn can_stream(&self) -> bool {
         self.chosen_estimator() == Estimator::Unbiased
             && self.model == ModelName::Linear
+            && self.scale != Scale::TfIdf
             && self.backend(LossName::Squared) == Ok((LossName::Squared, SolverName::LinearSystem))
     }
 

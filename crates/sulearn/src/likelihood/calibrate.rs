@@ -6,7 +6,7 @@
 use super::lbfgs::minimise;
 use super::objective::{Evaluation, Nuisance, Pin, evaluate};
 use super::pool::Pool;
-use crate::kernels::dot;
+use crate::linalg::dot;
 use crate::loss::sigmoid;
 use crate::monitor::Stage;
 use crate::{Design, Result};

@@ -6,10 +6,9 @@
 use super::lbfgs::{Minimum, minimise};
 use super::objective::{Nuisance, evaluate};
 use super::pool::Pool;
-use crate::features::Features;
-use crate::kernels::{axpy, dot, squared_norm};
+use crate::data::shuffle::mix;
+use crate::linalg::{Features, axpy, dot, squared_norm};
 use crate::monitor::Stage;
-use crate::shuffle::mix;
 use crate::{Design, Result};
 
 /// Weights, then the offset, then θ.

@@ -8,12 +8,10 @@ use super::direction::{Parameters, Setting, Training};
 use super::pool::Pool;
 use super::search::{Folds, Trial, best};
 use super::share::{Share, is_misnamed, logit};
-use crate::features::Features;
+use crate::linalg::{Features, Gathered, Row};
 use crate::loss::sigmoid;
-use crate::model::{Model, checked_dim, map_rows, middle};
-use crate::moments::Moments;
+use crate::model::{Model, Scaling, checked_dim, map_rows, middle};
 use crate::monitor::Stage;
-use crate::scaling::Scaling;
 use crate::unbiased::descending;
 use crate::{Design, Error, Estimator, Options, Result, Sample};
 
@@ -64,10 +62,7 @@ impl<'a, M: Model + Clone + Send> Evidence<'a, M> {
                 what: "pairs of two different points",
             });
         }
-        let scaling = Scaling::learn(
-            options.scale,
-            &Moments::of(&pool.rows, None, sample.dim(), false)?,
-        );
+        let scaling = Scaling::learn(options.scale, &pool.rows, None, sample.dim())?;
         let models = candidates(&pool.rows, &scaling)?;
         if !pool.is_foldable() {
             let model = middle(models);
@@ -226,37 +221,23 @@ pub(super) fn with_training<T>(
     work: impl FnOnce(&Training<'_>, &[f64]) -> Result<T>,
 ) -> Result<T> {
     let dim = checked_dim(model, scaling.dim())?;
-    let (mapped, identity);
+    let (gathered, mapped, identity);
     let (rows, scaling) = if model.is_identity() {
-        if pool.len() * dim <= MAX_GATHERED {
-            mapped = pool.rows.concat();
-            (mapped.chunks_exact(dim).collect(), scaling)
-        } else {
-            (pool.rows.clone(), scaling)
-        }
+        gathered = Gathered::of(&pool.rows, dim, MAX_GATHERED);
+        (
+            gathered
+                .as_ref()
+                .map_or_else(|| pool.rows.clone(), Gathered::rows),
+            scaling,
+        )
     } else {
         (mapped, identity) = (
             map_rows(model, scaling, &pool.rows)?,
             Scaling::identity(dim),
         );
-        (mapped.chunks_exact(dim).collect(), &identity)
+        (Row::all(&mapped, dim), &identity)
     };
-    let moments = Moments::of(&rows, None, dim, false)?;
-    let variance =
-        |(squares, factor): (&f64, &f64)| squares.max(0.0) / moments.weight * factor * factor;
-    let variances: Vec<f64> = moments
-        .squares
-        .iter()
-        .zip(&scaling.factor)
-        .map(variance)
-        .collect();
-    let mut mean = vec![0.0; dim];
-    scaling.apply(&moments.mean, &mut mean);
-    let centring = Scaling {
-        center: moments.mean,
-        factor: scaling.factor.clone(),
-    };
-    let features = Features::scaled(rows, &centring);
+    let (features, mean, variances) = Features::scaled(rows, scaling).centred()?;
     work(
         &Training {
             pool: pool.clone(),

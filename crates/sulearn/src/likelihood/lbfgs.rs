@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use crate::Result;
-use crate::kernels::{axpy, difference, dot};
+use crate::linalg::{axpy, difference, dot};
 use crate::monitor::Stage;
 
 const MEMORY: usize = 12;

@@ -20,13 +20,11 @@ pub(crate) use evidence::{Evidence, HeldOut};
 
 use crate::assessment::{Scores, assess};
 use crate::data::Relation;
-use crate::kernels::dot;
+use crate::linalg::{Row, dot};
 use crate::loss::sigmoid;
-use crate::model::{Builtin, Linear, Model};
-use crate::moments::Moments;
+use crate::model::{Builtin, Linear, Model, Scaling};
 use crate::monitor::Stage;
 use crate::parallel::in_pool;
-use crate::scaling::Scaling;
 use crate::unbiased::descending;
 use crate::{Classifier, Design, Error, Estimator, Fit, Options, Report, Result, Sample, Scale};
 use calibrate::Calibrator;
@@ -35,11 +33,11 @@ use evidence::with_training;
 use pool::Pool;
 
 /// Makes the models to choose among, given the people and their scaling.
-pub(crate) type Candidates<'c, M> = dyn Fn(&[&[f64]], &Scaling) -> Result<Vec<M>> + Sync + 'c;
+pub(crate) type Candidates<'c, M> = dyn Fn(&[Row<'_>], &Scaling) -> Result<Vec<M>> + Sync + 'c;
 
 pub(crate) fn builtin(
     options: &Options,
-) -> impl Fn(&[&[f64]], &Scaling) -> Result<Vec<Builtin>> + Sync {
+) -> impl Fn(&[Row<'_>], &Scaling) -> Result<Vec<Builtin>> + Sync {
     |rows, scaling| Builtin::candidates(options.model, rows, scaling, options.seed)
 }
 
@@ -204,10 +202,7 @@ pub(crate) fn canonical_scores(sample: &Sample<'_>, seed: u64) -> Result<(Vec<f6
     if !pool.is_foldable() {
         return Err(pool.too_few_pairs());
     }
-    let scaling = Scaling::learn(
-        Scale::Standard,
-        &Moments::of(&pool.rows, None, sample.dim(), false)?,
-    );
+    let scaling = Scaling::learn(Scale::Standard, &pool.rows, None, sample.dim())?;
     let scores = with_training(
         &pool,
         &Linear,

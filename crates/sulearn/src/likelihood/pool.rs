@@ -3,8 +3,9 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::data::Relation;
-use crate::shuffle::{self, FOLDS, mix};
-use crate::{Error, Pairs, Result, Sample};
+use crate::data::shuffle::{self, FOLDS, mix};
+use crate::linalg::Row;
+use crate::{Error, Result, Sample};
 
 /// A pair. In the nominated design `a` named `b`.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -24,7 +25,7 @@ fn people_by_value(keys: &[u64]) -> Option<HashMap<u64, usize>> {
 /// People, in an order that depends on their values and the seed alone.
 #[derive(Debug, Clone)]
 pub(crate) struct Pool<'a> {
-    pub rows: Vec<&'a [f64]>,
+    pub rows: Vec<Row<'a>>,
     /// nᵢ: how many draws each person stands for.
     pub draws: Vec<f64>,
     /// Survey weights that carry the table, from which pairs were formed, to the population.
@@ -47,12 +48,12 @@ impl<'a> Pool<'a> {
     pub fn new(sample: &Sample<'a>, seed: u64, max_others: usize) -> Result<Self> {
         sample.check_shape()?;
         sample.check_finite()?;
-        let rows: Vec<&[f64]> = sample.unlabeled.rows().collect();
+        let rows: Vec<Row<'a>> = sample.unlabeled.rows().collect();
         let mut keys = shuffle::keys(&rows, 1, seed);
         let as_points = Relation::BOTH
             .into_iter()
-            .filter(|&relation| matches!(sample.pairs(relation), Pairs::Points(_)));
-        let members: Vec<&[f64]> = as_points
+            .filter(|&relation| sample.pairs(relation).members().is_some());
+        let members: Vec<Row<'a>> = as_points
             .flat_map(|relation| sample.members(relation))
             .collect();
         let mut known = if members.is_empty() {
@@ -60,10 +61,10 @@ impl<'a> Pool<'a> {
         } else {
             people_by_value(&keys)
         };
-        let in_table = |x: &&[f64]| {
+        let in_table = |x: &Row<'_>| {
             known
                 .as_ref()
-                .and_then(|known| known.get(&shuffle::row_key(x, seed)))
+                .and_then(|known| known.get(&shuffle::row_key(*x, seed)))
                 .is_some_and(|&i| rows[i] == *x)
         };
         let separate_members = !members.iter().all(in_table);
@@ -71,9 +72,9 @@ impl<'a> Pool<'a> {
         let new_draws = if separate_members { 1.0 } else { 0.0 };
         let mut seen = HashSet::new();
         for relation in Relation::BOTH {
-            let pairs = match sample.pairs(relation) {
-                Pairs::Rows(pairs) => pairs.to_vec(),
-                Pairs::Points(members) => {
+            let pairs = match sample.pairs(relation).members() {
+                None => sample.pairs(relation).positions().to_vec(),
+                Some(members) => {
                     let ids: Vec<usize> = members
                         .rows()
                         .map(|x| pool.admit(x, seed, &mut keys, &mut known))
@@ -100,7 +101,7 @@ impl<'a> Pool<'a> {
             .thinned(usize::MAX, max_others))
     }
 
-    fn unlabeled(sample: &Sample<'a>, rows: Vec<&'a [f64]>, separate_members: bool) -> Self {
+    fn unlabeled(sample: &Sample<'a>, rows: Vec<Row<'a>>, separate_members: bool) -> Self {
         let n = rows.len();
         let largest = sample
             .weights
@@ -144,7 +145,7 @@ impl<'a> Pool<'a> {
     /// The person whom a separate pair member is.
     fn admit(
         &mut self,
-        x: &'a [f64],
+        x: Row<'a>,
         seed: u64,
         keys: &mut Vec<u64>,
         known: &mut Option<HashMap<u64, usize>>,

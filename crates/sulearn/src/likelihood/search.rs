@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::calibrate::{Calibration, Calibrator};
 use super::direction::{Parameters, Setting, Training, agreement, centre_and_spread};
-use crate::shuffle::FOLDS;
+use crate::data::shuffle::FOLDS;
 use crate::{Design, Result};
 
 /// Steps of half a decade that the default search may take each way.
@@ -208,7 +208,7 @@ fn out_of_fold(all_scores: &[Vec<f64>], fold_of: &[usize]) -> Vec<f64> {
         } else {
             1.0
         };
-        crate::kernels::axpy(&mut consensus, sign / FOLDS as f64, scores);
+        crate::linalg::axpy(&mut consensus, sign / FOLDS as f64, scores);
         sign
     };
     let signs: Vec<f64> = all_scores.iter().map(align).collect();

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::calibrate::{Calibration, Calibrator};
 use super::pool::Pool;
-use crate::kernels::axpy;
+use crate::linalg::axpy;
 use crate::loss::sigmoid;
 use crate::monitor::Stage;
 use crate::{Design, Result};

@@ -8,9 +8,8 @@ use super::evidence::with_training;
 use super::objective::{Nuisance, Pin, evaluate};
 use super::pool::Pool;
 use crate::data::Relation;
-use crate::model::Linear;
+use crate::model::{Linear, Scaling};
 use crate::monitor::Stage;
-use crate::scaling::Scaling;
 use crate::{Design, Pairs, Points, Sample};
 
 fn wave(n: usize, phase: f64) -> Vec<f64> {

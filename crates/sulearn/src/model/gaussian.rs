@@ -3,14 +3,13 @@
 //! With kⱼ(x) = exp(−‖x − cⱼ‖²/(2σ²)) and K the kernel matrix of the centres, φ(x) = W·k(x), where
 //! W·K·Wᵀ = I. Then ‖w‖ is the kernel's own norm of f, however the centres crowd together.
 
-use nalgebra::DMatrix;
 use serde::{Deserialize, Serialize};
 
 use super::{Linear, Model, map_rows};
+use crate::data::shuffle;
 use crate::error::check_len;
-use crate::kernels::products;
-use crate::scaling::Scaling;
-use crate::{Error, Points, Result, shuffle};
+use crate::linalg::{Matrix, Row, Scaling, products};
+use crate::{Error, Points, Result};
 
 const CENTRES: usize = 100;
 /// Widths to try, as multiples of the median distance between centres.
@@ -37,16 +36,15 @@ impl Gaussian {
             whitening: Vec::new(),
         };
         model.check_kernel(centres.dim())?;
-        let eigen = DMatrix::from_vec(centres.len(), centres.len(), model.kernels(centres))
-            .symmetric_eigen();
-        let cutoff = RANK_CUTOFF * eigen.eigenvalues.max();
-        model.whitening = (eigen
-            .eigenvalues
-            .iter()
-            .zip(eigen.eigenvectors.column_iter()))
-        .filter(|(value, _)| **value > cutoff)
-        .map(|(value, vector)| vector.iter().map(|u| u / value.sqrt()).collect())
-        .collect();
+        let kernel = Matrix::new(centres.len(), centres.len(), model.kernels(centres));
+        let (values, vectors) = kernel.symmetric_eigen();
+        let rank = values.partition_point(|value| *value > RANK_CUTOFF * values[0]);
+        let whitened = |j: usize| {
+            (0..values.len())
+                .map(|i| vectors[(i, j)] / values[j].sqrt())
+                .collect()
+        };
+        model.whitening = (0..rank).map(whitened).collect();
         Ok(model)
     }
 
@@ -56,10 +54,10 @@ impl Gaussian {
     }
 
     /// One model for each width, on distinct rows drawn at random.
-    pub(crate) fn candidates(rows: &[&[f64]], scaling: &Scaling, seed: u64) -> Result<Vec<Self>> {
+    pub(crate) fn candidates(rows: &[Row<'_>], scaling: &Scaling, seed: u64) -> Result<Vec<Self>> {
         let mut order = shuffle::order(&shuffle::keys(rows, 1, shuffle::mix(seed)));
         order.dedup_by_key(|i| rows[*i]);
-        let chosen: Vec<&[f64]> = order.into_iter().take(CENTRES).map(|i| rows[i]).collect();
+        let chosen: Vec<Row<'_>> = order.into_iter().take(CENTRES).map(|i| rows[i]).collect();
         let scaled = map_rows(&Linear, scaling, &chosen)?;
         let centres = Points::new(&scaled, scaling.dim())?;
         let mut distances: Vec<f64> = (centres.rows().enumerate())

@@ -3,14 +3,15 @@
 //! A [`Model`] sees scaled columns, and the library appends the constant 1 to its features.
 
 mod gaussian;
+mod scaling;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 pub use gaussian::Gaussian;
 
-use crate::kernels::BLOCK;
-use crate::scaling::Scaling;
+pub(crate) use crate::linalg::Scaling;
+use crate::linalg::{BLOCK, Row};
 use crate::{ModelName, Points, Result};
 
 /// A feature map.
@@ -69,7 +70,7 @@ impl Builtin {
     /// The models to choose among on held-out data, the smoothest first.
     pub(crate) fn candidates(
         name: ModelName,
-        rows: &[&[f64]],
+        rows: &[Row<'_>],
         scaling: &Scaling,
         seed: u64,
     ) -> Result<Vec<Self>> {
@@ -120,7 +121,7 @@ pub(crate) fn checked_dim(model: &dyn Model, inputs: usize) -> Result<usize> {
 }
 
 /// The features of `rows`, without the constant, row after row.
-pub(crate) fn map_rows(model: &dyn Model, scaling: &Scaling, rows: &[&[f64]]) -> Result<Vec<f64>> {
+pub(crate) fn map_rows(model: &dyn Model, scaling: &Scaling, rows: &[Row<'_>]) -> Result<Vec<f64>> {
     let (inputs, dim) = (scaling.dim(), checked_dim(model, scaling.dim())?);
     let mut features = vec![0.0; rows.len() * dim];
     features
@@ -131,7 +132,7 @@ pub(crate) fn map_rows(model: &dyn Model, scaling: &Scaling, rows: &[&[f64]]) ->
             scaled
                 .chunks_exact_mut(inputs)
                 .zip(rows)
-                .for_each(|(out, x)| scaling.apply(x, out));
+                .for_each(|(out, &x)| scaling.apply(x, out));
             model.map(Points::new(&scaled, inputs)?, features);
             Ok(())
         })?;

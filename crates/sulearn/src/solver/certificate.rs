@@ -6,7 +6,7 @@
 
 use super::{Problem, Solution};
 use crate::error::check_len;
-use crate::kernels::squared_norm;
+use crate::linalg::squared_norm;
 use crate::loss::ConvexLoss;
 use crate::{Error, Result};
 

@@ -17,8 +17,7 @@ use rayon::prelude::*;
 
 use super::screen::solve_screened;
 use super::{Problem, Solution, Solver, Start, TOLERANCE};
-use crate::features::Tally;
-use crate::kernels::{Ridge, axpy, squared_norm};
+use crate::linalg::{Ridge, Tally, axpy, squared_norm};
 use crate::loss::{Piece, PiecewiseLinear};
 use crate::{Error, Result};
 

@@ -1,9 +1,7 @@
 //! Solves (G + 2λI)·w = v for many λ at once. The Krylov space of G and v is the same for every λ, and in its
 //! orthonormal basis Q the system is tridiagonal: (T + 2λI)·y = ‖v‖·e₁, with w = Q·y.
 
-use nalgebra::DMatrix;
-
-use crate::kernels::{add_rows, axpy, dot_rows, squared_norm};
+use crate::linalg::{Matrix, Row, add_rows, axpy, dot_rows, squared_norm};
 
 /// The gap ‖residual‖²/(8λ) at which w is as good as a factorisation's.
 const AIM: f64 = 1e-16;
@@ -18,9 +16,9 @@ pub(super) struct Lanczos {
 
 impl Lanczos {
     /// Grows the space until it serves `least_lambda`, or has cost about as much as a few factorisations.
-    pub fn new(gram: &DMatrix<f64>, v: &[f64], least_lambda: f64) -> Self {
+    pub fn new(gram: &Matrix, v: &[f64], least_lambda: f64) -> Self {
         let (dim, norm) = (v.len(), squared_norm(v).sqrt());
-        let (rows, origin): (Vec<_>, _) = (gram.as_slice().chunks(dim).collect(), vec![0.0; dim]);
+        let (rows, origin): (Vec<_>, _) = (Row::all(gram.values(), dim), vec![0.0; dim]);
         let (mut next, mut beta) = (v.to_vec(), norm);
         let mut space = Self {
             norm,
@@ -34,7 +32,7 @@ impl Lanczos {
             let q: Vec<f64> = next.iter().map(|x| x / beta).collect();
             dot_rows(&rows, &origin, &q, &mut next);
             space.basis.push(q);
-            let basis: Vec<&[f64]> = space.basis.iter().map(Vec::as_slice).collect();
+            let basis: Vec<_> = space.basis.iter().map(|q| Row::Dense(q)).collect();
             let (mut alpha, mut overlap) = (0.0, vec![0.0; basis.len()]);
             // In theory only the last two columns overlap. Rounding brings in the rest.
             for from in [basis.len().saturating_sub(2), 0] {
@@ -74,7 +72,7 @@ impl Lanczos {
 #[cfg(test)]
 mod tests {
     use approx::assert_relative_eq;
-    use nalgebra::DVector;
+    use nalgebra::{DMatrix, DVector};
 
     use super::*;
 
@@ -90,7 +88,11 @@ mod tests {
                 x.tr_mul(&x) / rows as f64,
                 DVector::from_fn(dim, |j, _| (j as f64).cos()),
             );
-            let space = Lanczos::new(&gram, v.as_slice(), 1e-5);
+            let space = Lanczos::new(
+                &Matrix::from_fn(dim, dim, |i, j| gram[(i, j)]),
+                v.as_slice(),
+                1e-5,
+            );
             for lambda in [10.0, 1e-2, 1e-5] {
                 let expected = (&gram + DMatrix::identity(dim, dim) * 2.0 * lambda)
                     .lu()
@@ -104,7 +106,7 @@ mod tests {
 
     #[test]
     fn declines_a_lambda_that_its_budget_does_not_reach() {
-        let gram = DMatrix::from_diagonal(&DVector::from_fn(400, |j, _| 0.95_f64.powi(j as i32)));
+        let gram = Matrix::from_fn(400, 400, |i, j| f64::from(i == j) * 0.95_f64.powi(j as i32));
         let space = Lanczos::new(&gram, &[1.0; 400], 1e-9);
         assert!(space.solve(1e-9).is_none());
         assert_relative_eq!(space.solve(0.5).unwrap()[0], 0.5, epsilon = 1e-8);

@@ -1,12 +1,10 @@
 //! Minimises J(w) = (wᵀGw + 1)/4 − v·w/2 + (λ/2)‖w‖², where G = Σ cᵢ·φᵢ·φᵢᵀ,
 //! by solving (G + 2λI)·w = v.
 
-use nalgebra::DMatrix;
-
 use super::lanczos::Lanczos;
 use super::{Certificate, Certified, Problem, Solution, Solver};
 use crate::Result;
-use crate::kernels::{Ridge, axpy, dot, squared_norm};
+use crate::linalg::{Matrix, Ridge, axpy, dot, squared_norm};
 use crate::loss::Squared;
 
 const NAME: &str = "linear-system";
@@ -41,7 +39,7 @@ impl Solver<Squared> for LinearSystem {
 
 /// The squared-loss problem, which needs no rows once G and v are known.
 pub(crate) struct Quadratic {
-    pub gram: DMatrix<f64>,
+    pub gram: Matrix,
     pub label_mean: Vec<f64>,
 }
 
@@ -98,7 +96,7 @@ impl Quadratic {
 
     /// v − (G + 2λI)·w, which is −2∇J(w).
     fn residual(&self, lambda: f64, w: &[f64]) -> Vec<f64> {
-        let rows = self.gram.as_slice().chunks_exact(w.len());
+        let rows = self.gram.values().chunks_exact(w.len());
         rows.zip(w)
             .zip(&self.label_mean)
             .map(|((row, own), v)| v - dot(row, w) - 2.0 * lambda * own)
@@ -114,6 +112,6 @@ impl Quadratic {
             .zip(w)
             .map(|(g, w)| g.abs() * w * w)
             .sum();
-        f64::EPSILON * (self.gram.trace().abs() * reach).sqrt()
+        f64::EPSILON * (self.gram.diagonal().iter().sum::<f64>().abs() * reach).sqrt()
     }
 }

@@ -8,7 +8,7 @@
 
 use super::{Problem, Solution, Solver};
 use crate::Result;
-use crate::kernels::{Ridge, axpy, difference, dot, squared_norm};
+use crate::linalg::{Ridge, axpy, difference, dot, squared_norm};
 use crate::loss::SmoothLoss;
 
 const MAX_STEPS: usize = 200;

@@ -3,9 +3,8 @@
 use super::span::Span;
 use super::{Certified, Problem, Solver};
 use crate::error::check_len;
-use crate::kernels::{axpy, difference, dot, squared_norm};
+use crate::linalg::{axpy, check_square, difference, dot, squared_norm};
 use crate::loss::ConvexLoss;
-use crate::moments::check_square;
 use crate::{Error, Result};
 
 /// A guess at the solution.

@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use super::Start;
 use crate::error::{check_lambda, check_len};
-use crate::features::Features;
-use crate::kernels::{dot, squared_norm};
+use crate::linalg::{Features, dot, squared_norm};
 use crate::monitor::Stage;
 use crate::parallel::reduce;
 use crate::{Error, Points, Result};
@@ -127,7 +126,7 @@ impl<'a> Problem<'a> {
     pub(crate) fn thinned(&self, step: usize) -> Self {
         // A row at random from each run, since sorted or periodic data would defeat a fixed stride.
         let rows: Vec<usize> = (0..self.rows() / step)
-            .map(|k| k * step + crate::shuffle::mix(k as u64) as usize % step)
+            .map(|k| k * step + crate::data::shuffle::mix(k as u64) as usize % step)
             .collect();
         let mut part = self.select(&rows);
         let total = part.sum_rows(|_| 1.0);

@@ -2,7 +2,7 @@
 
 use super::{Problem, Solution};
 use crate::error::check_len;
-use crate::kernels::axpy;
+use crate::linalg::axpy;
 use crate::loss::{Piece, QpLoss};
 use crate::{Error, Result};
 
@@ -91,7 +91,7 @@ impl Qp {
             (0..dim).map(|j| (j, j, problem.lambda())).collect()
         } else {
             let mut p = problem.features.gram(|i| curvature * c[i]);
-            p.set_diagonal(&p.diagonal().add_scalar(problem.lambda()));
+            (0..dim).for_each(|j| p[(j, j)] += problem.lambda());
             (0..dim)
                 .flat_map(|j| (0..=j).map(move |i| (i, j)))
                 .map(|(i, j)| (i, j, p[(i, j)]))

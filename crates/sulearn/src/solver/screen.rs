@@ -7,7 +7,7 @@
 use super::path::Start;
 use super::{Problem, Solution};
 use crate::Result;
-use crate::kernels::axpy;
+use crate::linalg::axpy;
 use crate::loss::Piece;
 
 /// The first band around the kinks, in root-mean-square errors of the start's scores.

@@ -3,14 +3,12 @@
 use rayon::prelude::*;
 
 use super::supervision::{Part, Supervision, problem, quadratic};
-use crate::features::Features;
-use crate::kernels::{axpy, difference, dot, sum, vectorised};
+use crate::data::shuffle::FOLDS;
+use crate::linalg::{Features, Moments, axpy, difference, dot, sum, vectorised};
 use crate::loss::{ConvexLoss, ZeroOne};
-use crate::moments::Moments;
+use crate::model::Scaling;
 use crate::monitor::Stage;
 use crate::risk::Term;
-use crate::scaling::Scaling;
-use crate::shuffle::FOLDS;
 use crate::solver::linear_system::Private;
 use crate::solver::{Certified, FOLD_AIM, Solver, Start, solve_path};
 use crate::{Result, Scale};
@@ -45,7 +43,10 @@ impl<'a, L: ConvexLoss, S: Solver<L> + ?Sized> Trainer<'a, L, S> {
         folds: Option<&Folds>,
     ) -> Result<Self> {
         // Wide data are better solved in the rows' span than through a d × d matrix.
-        let from_sums = solver.needs_only_sums(Private) && 2 * data.dim <= 3 * data.problem_rows();
+        let scale = scale.resolve(&data.parts[0].rows, data.dim);
+        let from_sums = solver.needs_only_sums(Private)
+            && scale != Scale::TfIdf
+            && 2 * data.dim <= 3 * data.problem_rows();
         let summarise = |part: &Part<'_>| part.moments(data.dim, from_sums);
         let folds = folds.map_or(&[][..], Vec::as_slice);
         let held_out: Vec<_> = data
@@ -75,7 +76,10 @@ impl<'a, L: ConvexLoss, S: Solver<L> + ?Sized> Trainer<'a, L, S> {
             from_sums,
             held_out,
             moments,
-            scaling: Scaling::learn(scale, &reference),
+            scaling: match scale {
+                Scale::TfIdf => data.scaling(scale)?,
+                _ => Scaling::from_moments(scale, &reference),
+            },
         })
     }
 

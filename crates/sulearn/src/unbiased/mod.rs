@@ -1,21 +1,23 @@
 //! The paper's estimator: minimise the unbiased risk plus (λ/2)‖w‖², and certify the answer.
 
 mod linear;
+mod sums;
 pub(crate) mod supervision;
+
+pub use sums::Sums;
 
 use std::time::Instant;
 
 use rayon::prelude::*;
 
+use crate::data::shuffle::{self, FOLDS};
 use crate::error::check_lambda;
+use crate::linalg::Row;
 use crate::loss::ConvexLoss;
-use crate::model::{Linear, Model, checked_dim, map_rows, middle};
-use crate::moments::Moments;
+use crate::model::{Linear, Model, Scaling, checked_dim, map_rows, middle};
 use crate::parallel::in_pool;
-use crate::scaling::Scaling;
-use crate::shuffle::{self, FOLDS};
 use crate::solver::{Certificate, Solver};
-use crate::{Classifier, Error, Monitor, Points, Result, Sample, Scale};
+use crate::{Classifier, Error, Monitor, Result, Rows, Sample, Scale};
 use linear::{Folds, Trainer, Trial};
 use supervision::{Part, Supervision};
 
@@ -126,9 +128,13 @@ impl<L: ConvexLoss, S: Solver<L>, M: Model + Clone + Send> Unbiased<L, S, M> {
     }
 
     /// Fits on labels, where `true` is class +1. λ is chosen by the held-out loss.
-    pub fn fit_labeled(&self, points: Points<'_>, labels: &[bool]) -> Result<UnbiasedFit<M>> {
+    pub fn fit_labeled<'a>(
+        &self,
+        points: impl Into<Rows<'a>>,
+        labels: &[bool],
+    ) -> Result<UnbiasedFit<M>> {
         self.train(
-            &Supervision::from_labels(points, labels)?,
+            &Supervision::from_labels(points.into(), labels)?,
             self.model.clone(),
         )
     }
@@ -167,15 +173,10 @@ impl<L: ConvexLoss, S: Solver<L>, M: Model + Clone + Send> Unbiased<L, S, M> {
         data: &Supervision<'_>,
         candidates: impl FnOnce(&Scaling) -> Result<Vec<N>>,
     ) -> Result<UnbiasedFit<N>> {
-        let moments: Vec<Moments> = data
-            .parts
-            .iter()
-            .map(|part| part.moments(data.dim, false))
-            .collect::<Result<_>>()?;
-        let scaling = Scaling::learn(
-            self.scale,
-            &Moments::total(data.dim, &moments[..data.reference]).finite()?,
-        );
+        for part in &data.parts[data.reference..] {
+            part.moments(data.dim, false)?;
+        }
+        let scaling = data.scaling(self.scale)?;
         let mut models = candidates(&scaling)?;
         if self.lambdas.len() == 1 && data.check_foldable().is_err() {
             models = vec![middle(models)];
@@ -294,7 +295,7 @@ fn with_features<T>(
         });
     }
     let parts = data.parts.iter().zip(&stored).map(|(part, features)| Part {
-        rows: features.chunks_exact(dim).collect(),
+        rows: Row::all(features, dim),
         weights: part.weights.clone(),
         ..*part
     });

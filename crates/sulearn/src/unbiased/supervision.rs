@@ -5,25 +5,21 @@
 
 use std::sync::Arc;
 
-use nalgebra::{DMatrix, DVector};
-
+use crate::data::shuffle::FOLDS;
 use crate::data::{Relation, UNLABELED};
 use crate::error::{check_len, check_uneven_prior};
-use crate::features::Features;
-use crate::kernels::axpy;
-use crate::moments::Moments;
+use crate::linalg::{Features, Matrix, Moments, Row, axpy};
+use crate::model::Scaling;
 use crate::monitor::Stage;
 use crate::risk::Term;
-use crate::scaling::Scaling;
-use crate::shuffle::FOLDS;
 use crate::solver::Problem;
 use crate::solver::linear_system::Quadratic;
-use crate::{Error, Pairs, Points, Result, Sample};
+use crate::{Error, Pairs, Result, Rows, Sample, Scale};
 
 #[derive(Debug, Clone)]
 pub(crate) struct Part<'a> {
     pub what: &'static str,
-    pub rows: Vec<&'a [f64]>,
+    pub rows: Vec<Row<'a>>,
     /// Positive, where present.
     pub weights: Option<Vec<f64>>,
     /// Rows that stay together in a fold: 2 for pairs.
@@ -32,12 +28,7 @@ pub(crate) struct Part<'a> {
 }
 
 impl<'a> Part<'a> {
-    fn new(
-        what: &'static str,
-        rows: Vec<&'a [f64]>,
-        weights: Option<Vec<f64>>,
-        unit: usize,
-    ) -> Self {
+    fn new(what: &'static str, rows: Vec<Row<'a>>, weights: Option<Vec<f64>>, unit: usize) -> Self {
         let part = Self {
             what,
             rows,
@@ -163,7 +154,7 @@ impl<'a> Supervision<'a> {
     }
 
     /// Ordinary supervised learning: v = mean(y·φ).
-    pub fn from_labels(points: Points<'a>, labels: &[bool]) -> Result<Self> {
+    pub fn from_labels(points: Rows<'a>, labels: &[bool]) -> Result<Self> {
         check_len("labels", points.len(), labels.len())?;
         if points.is_empty() {
             return Err(Error::Empty {
@@ -243,6 +234,16 @@ impl<'a> Supervision<'a> {
         Ok(())
     }
 
+    /// The scaling that the reference parts give.
+    pub fn scaling(&self, scale: Scale) -> Result<Scaling> {
+        let parts = &self.parts[..self.reference];
+        let rows: Vec<_> = parts.iter().flat_map(|part| &part.rows).copied().collect();
+        let weights = parts
+            .iter()
+            .flat_map(|part| (0..part.rows.len()).map(|i| part.weight(i)));
+        Scaling::learn(scale, &rows, Some(&weights.collect::<Vec<_>>()), self.dim)
+    }
+
     /// The rows in which e is averaged.
     pub fn problem_rows(&self) -> usize {
         self.parts
@@ -266,6 +267,16 @@ pub(crate) fn problem<'a>(
 ) -> Problem<'a> {
     let averaged = || parts.iter().filter(|part| part.term.even > 0.0);
     let terms: Vec<Term> = parts.iter().map(|part| part.term).collect();
+    let mut v = label_mean(&terms, moments, scaling);
+    if scaling.unit_length {
+        // The mean of φ is then not φ of the mean.
+        v.fill(0.0);
+        for part in parts {
+            let shares: Vec<f64> = part.shares().collect();
+            let mean = Features::scaled(part.rows.clone(), scaling).combine(|i| shares[i]);
+            axpy(&mut v, part.term.odd, &mean);
+        }
+    }
     Problem {
         features: Features::scaled(
             averaged()
@@ -278,7 +289,7 @@ pub(crate) fn problem<'a>(
                 .flat_map(|part| part.shares().map(|c| c * part.term.even))
                 .collect(),
         ),
-        label_mean: label_mean(&terms, moments, scaling),
+        label_mean: v,
         lambda: 1.0,
         aim: crate::solver::AIM,
         start: None,
@@ -289,22 +300,21 @@ pub(crate) fn problem<'a>(
 /// The squared-loss problem, from moments alone: G = Σ `even`·(Cov φ + μ·μᵀ).
 pub(crate) fn quadratic(terms: &[Term], moments: &[Moments], scaling: &Scaling) -> Quadratic {
     let (dim, factor) = (scaling.dim(), &scaling.factor);
-    let mut gram = DMatrix::zeros(dim + 1, dim + 1);
+    let mut gram = Matrix::zeros(dim + 1, dim + 1);
     for (term, moments) in terms
         .iter()
         .zip(moments)
         .filter(|(term, _)| term.even > 0.0)
     {
-        let mean = DVector::from_vec(mean_features(moments, scaling));
-        gram.ger(term.even, &mean, &mean, 1.0);
-        let columns = gram.as_mut_slice().chunks_exact_mut(dim + 1);
-        for ((column, scatter), own) in columns.zip(moments.scatter.chunks_exact(dim)).zip(factor) {
-            for ((entry, scatter), other) in column.iter_mut().zip(scatter).zip(factor) {
+        let mean = mean_features(moments, scaling);
+        (0..=dim).for_each(|j| axpy(gram.row_mut(j), term.even * mean[j], &mean));
+        for (j, (scatter, own)) in moments.scatter.chunks_exact(dim).zip(factor).enumerate() {
+            for ((entry, scatter), other) in gram.row_mut(j).iter_mut().zip(scatter).zip(factor) {
                 *entry += term.even * (scatter / moments.weight) * other * own;
             }
         }
     }
-    gram.fill_upper_triangle_with_lower_triangle();
+    gram.mirror();
     Quadratic {
         gram,
         label_mean: label_mean(terms, moments, scaling),
@@ -323,6 +333,6 @@ fn label_mean(terms: &[Term], moments: &[Moments], scaling: &Scaling) -> Vec<f64
 /// The mean of φ = (scaled x, 1).
 fn mean_features(moments: &Moments, scaling: &Scaling) -> Vec<f64> {
     let mut mean = vec![1.0; scaling.dim() + 1];
-    scaling.apply(&moments.mean, &mut mean);
+    scaling.apply(Row::Dense(&moments.mean), &mut mean);
     mean
 }

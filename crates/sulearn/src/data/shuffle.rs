@@ -2,6 +2,8 @@
 
 use rayon::prelude::*;
 
+use crate::linalg::Row;
+
 /// The number of folds in every cross-validation.
 pub(crate) const FOLDS: usize = 5;
 
@@ -13,34 +15,47 @@ pub(crate) fn mix(x: u64) -> u64 {
     x ^ (x >> 31)
 }
 
-/// A random key for a row.
-pub(crate) fn row_key(row: &[f64], seed: u64) -> u64 {
-    row_keys([row], seed)[0]
+/// A random key for a row. That of a sparse row costs only its non-zeros, so it differs from a dense copy's.
+pub(crate) fn row_key(row: Row<'_>, seed: u64) -> u64 {
+    if let Some(values) = row.dense() {
+        return dense_keys([values], seed)[0];
+    }
+    let mut hash = mix(seed);
+    row.for_each(|j, x| hash = absorb(mix(hash ^ j as u64), x));
+    mix(hash)
 }
 
-/// The same for rows of one length. A row's hash is a serial chain, so several are run side by side.
-fn row_keys<const N: usize>(rows: [&[f64]; N], seed: u64) -> [u64; N] {
+#[inline(always)]
+fn absorb(hash: u64, x: f64) -> u64 {
+    // The last bits are dropped, to ignore the rounding of whatever computed the value.
+    let bits = (x + 0.0).to_bits().wrapping_add(1 << 11) >> 12;
+    (hash.rotate_left(23) ^ bits).wrapping_mul(0x2545_f491_4f6c_dd1d)
+}
+
+/// The keys of dense rows of one length. A row's hash is a serial chain, so several are run side by side.
+fn dense_keys<const N: usize>(rows: [&[f64]; N], seed: u64) -> [u64; N] {
     let (dim, mut hashes) = (rows[0].len(), [mix(seed); N]);
     let rows = rows.map(|row| &row[..dim]);
     for j in 0..dim {
         for (hash, row) in hashes.iter_mut().zip(rows) {
-            // The last bits are dropped, to ignore the rounding of whatever computed the value.
-            let bits = (row[j] + 0.0).to_bits().wrapping_add(1 << 11) >> 12;
-            *hash = (hash.rotate_left(23) ^ bits).wrapping_mul(0x2545_f491_4f6c_dd1d);
+            *hash = absorb(*hash, row[j]);
         }
     }
     hashes.map(mix)
 }
 
 /// Keys for groups of `unit` consecutive rows, whatever the order within a group.
-pub(crate) fn keys(rows: &[&[f64]], unit: usize, seed: u64) -> Vec<u64> {
+pub(crate) fn keys(rows: &[Row<'_>], unit: usize, seed: u64) -> Vec<u64> {
     let (fours, rest) = rows.as_chunks::<4>();
     let fours = fours.par_iter().with_min_len(256);
     let mut keys = fours
-        .map(|&rows| row_keys(rows, seed))
+        .map(|rows| match rows.map(Row::dense) {
+            [Some(a), Some(b), Some(c), Some(d)] => dense_keys([a, b, c, d], seed),
+            _ => rows.map(|row| row_key(row, seed)),
+        })
         .collect::<Vec<_>>()
         .into_flattened();
-    keys.extend(rest.iter().map(|row| row_key(row, seed)));
+    keys.extend(rest.iter().map(|&row| row_key(row, seed)));
     let sum = |group: &[u64]| group.iter().fold(0, |sum: u64, key| sum.wrapping_add(*key));
     keys.chunks(unit).map(sum).collect()
 }
@@ -68,7 +83,7 @@ pub(crate) fn order(keys: &[u64]) -> Vec<usize> {
 }
 
 /// The fold of each row. Groups of `unit` rows stay whole, and are dealt out in turn.
-pub(crate) fn folds(rows: &[&[f64]], unit: usize, seed: u64) -> Vec<u8> {
+pub(crate) fn folds(rows: &[Row<'_>], unit: usize, seed: u64) -> Vec<u8> {
     let mut fold = vec![0; rows.len()];
     for (rank, group) in order(&keys(rows, unit, seed)).into_iter().enumerate() {
         fold[group * unit..][..unit].fill((rank % FOLDS) as u8);
@@ -99,7 +114,7 @@ mod tests {
     #[test]
     fn folds_keep_pairs_whole_and_differ_in_size_by_at_most_one() {
         let points = points(46);
-        let rows: Vec<&[f64]> = points.iter().map(|p| &p[..]).collect();
+        let rows: Vec<Row<'_>> = points.iter().map(|p| Row::Dense(p)).collect();
         let fold = folds(&rows, 2, 1);
         assert!(fold.chunks(2).all(|pair| pair[0] == pair[1]));
         let sizes: Vec<usize> = (0..5)
@@ -111,7 +126,7 @@ mod tests {
     #[test]
     fn folds_follow_the_seed_and_not_the_order() {
         let points = points(40);
-        let mut rows: Vec<&[f64]> = points.iter().map(|p| &p[..]).collect();
+        let mut rows: Vec<Row<'_>> = points.iter().map(|p| Row::Dense(p)).collect();
         let mut fold = folds(&rows, 2, 1);
         assert_ne!(fold, folds(&rows, 2, 2));
         rows.reverse();

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
+use super::sums::{check_streamable, fit_sums};
 use crate::data::Relation;
-use crate::shuffle::mix;
-use crate::sums::{Sums, check_streamable, fit_sums};
-use crate::{Error, Fit, Options, Pairs, Points, Result, Sample};
+use crate::data::shuffle::mix;
+use crate::{Error, Fit, Options, Pairs, Points, Result, Sample, Sums};
 
 /// Rows kept of each of U, S and D.
 const KEPT_ROWS: usize = 10_000;

@@ -2,28 +2,13 @@
 
 use std::ops::Range;
 
-use nalgebra::DMatrix;
 use serde::{Deserialize, Serialize};
 
-use crate::features::gram_grain;
-use crate::kernels::{self, BLOCK, ColumnSums, GROUP, axpy};
+use super::dense::{self, ColumnSums, GROUP};
+use super::gram::{check_square, gram_grain};
+use super::{BLOCK, Gathered, Matrix, Row, axpy, difference, squared_norm};
 use crate::parallel::reduce;
 use crate::{Error, Result};
-
-/// The widest d × d matrix that is ever allocated: 2 GiB.
-const MAX_SQUARE: usize = 1 << 14;
-
-/// An error unless a square matrix with a side of `size` may be allocated.
-pub(crate) fn check_square(what: &'static str, size: usize) -> Result<()> {
-    if size > MAX_SQUARE {
-        return Err(Error::TooLarge {
-            what,
-            size,
-            limit: MAX_SQUARE,
-        });
-    }
-    Ok(())
-}
 
 /// A summary of weighted points. Everything is taken about the mean, so a large offset costs no digits.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -56,13 +41,20 @@ impl Moments {
 
     /// Summarises `rows` in one pass. A value that is not finite shows as [`Error::Overflow`].
     pub fn of(
-        rows: &[&[f64]],
+        rows: &[Row<'_>],
         weights: Option<&[f64]>,
         dim: usize,
         with_scatter: bool,
     ) -> Result<Self> {
         if with_scatter {
             check_square("columns", dim)?;
+        }
+        if rows.iter().any(|row| row.dense().is_none()) {
+            return if with_scatter {
+                Self::of(&Gathered::dense(rows, dim).rows(), weights, dim, true)
+            } else {
+                Self::of_non_zeros(rows, |_| 1.0, weights, dim)
+            };
         }
         let leaf = |range: Range<usize>| match weights {
             Some(c) => {
@@ -85,8 +77,77 @@ impl Moments {
         .finite()
     }
 
+    /// Summarises the rows r(i)·xᵢ, with no scatter, in two passes over their non-zeros.
+    pub(super) fn of_non_zeros(
+        rows: &[Row<'_>],
+        r: impl Fn(usize) -> f64,
+        weights: Option<&[f64]>,
+        dim: usize,
+    ) -> Result<Self> {
+        #[derive(Clone)]
+        struct Column {
+            /// The rows in which it is not 0, and their weight.
+            filled: (usize, f64),
+            sum: f64,
+            min: f64,
+            max: f64,
+        }
+        let weighted = || {
+            let weight = |i: usize| weights.map_or(1.0, |weights| weights[i]);
+            (0..rows.len())
+                .map(move |i| (i, weight(i)))
+                .filter(|(_, c)| *c > 0.0)
+        };
+        let mut moments = Self::empty(dim);
+        let mut columns = vec![
+            Column {
+                filled: (0, 0.0),
+                sum: 0.0,
+                min: f64::MAX,
+                max: f64::MIN
+            };
+            dim
+        ];
+        for (i, c) in weighted() {
+            (moments.count, moments.weight) = (moments.count + 1, moments.weight + c);
+            rows[i].for_each(|j, x| {
+                let (column, x) = (&mut columns[j], r(i) * x);
+                column.filled = (column.filled.0 + 1, column.filled.1 + c);
+                column.sum += c * x;
+                (column.min, column.max) = (column.min.min(x), column.max.max(x));
+            });
+        }
+        for (j, column) in columns
+            .iter()
+            .enumerate()
+            .filter(|(_, column)| column.filled.0 > 0)
+        {
+            let Column {
+                filled,
+                sum,
+                mut min,
+                mut max,
+            } = *column;
+            if filled.0 < moments.count {
+                (min, max) = (min.min(0.0), max.max(0.0));
+            }
+            // So that the mean of a constant column is exact.
+            let mean = if min == max && sum.is_finite() {
+                min
+            } else {
+                sum / moments.weight
+            };
+            (moments.min[j], moments.mean[j], moments.max[j]) = (min, mean, max);
+            moments.squares[j] = (moments.weight - filled.1) * mean * mean;
+        }
+        for (i, c) in weighted() {
+            rows[i].for_each(|j, x| moments.squares[j] += c * (r(i) * x - moments.mean[j]).powi(2));
+        }
+        moments.finite()
+    }
+
     /// `roots` are the square roots of the rows' weights, which are positive.
-    fn scan(rows: &[&[f64]], roots: &[f64], dim: usize, with_scatter: bool) -> Self {
+    fn scan(rows: &[Row<'_>], roots: &[f64], dim: usize, with_scatter: bool) -> Self {
         if rows.is_empty() {
             return Self::empty(dim);
         }
@@ -96,7 +157,7 @@ impl Moments {
         } else {
             (0, GROUP)
         };
-        let mut gram = DMatrix::zeros(side, side);
+        let mut gram = Matrix::zeros(side, side);
         let mut block = vec![0.0; block_rows.min(rows.len().next_multiple_of(GROUP)) * dim];
         for start in (0..rows.len()).step_by(block_rows) {
             let end = rows.len().min(start + block_rows);
@@ -104,7 +165,7 @@ impl Moments {
                 .step_by(GROUP)
                 .zip(block.chunks_exact_mut(GROUP * dim))
             {
-                kernels::prefetch(
+                dense::prefetch(
                     rows.get(first + 2 * GROUP..first + 3 * GROUP)
                         .unwrap_or_default(),
                 );
@@ -112,10 +173,10 @@ impl Moments {
                 columns.add(&rows[group.clone()], &roots[group], out);
             }
             if with_scatter {
-                kernels::add_gram(&mut gram, &block[..(end - start) * dim]);
+                gram.add_gram(&block[..(end - start) * dim]);
             }
         }
-        gram.fill_upper_triangle_with_lower_triangle();
+        gram.mirror();
         let (
             ColumnSums {
                 shift,
@@ -125,7 +186,7 @@ impl Moments {
                 squares,
             },
             weight,
-        ) = (columns, kernels::squared_norm(roots));
+        ) = (columns, squared_norm(roots));
         let offset: Vec<f64> = sum.iter().map(|s| s / weight).collect();
         let mut moments = Self {
             count: rows.len(),
@@ -134,7 +195,7 @@ impl Moments {
             min,
             max,
             squares,
-            scatter: gram.data.into(),
+            scatter: gram.into_values(),
         };
         axpy(&mut moments.mean, 1.0, &offset);
         moments.add_outer(-weight, &offset);
@@ -149,7 +210,7 @@ impl Moments {
             return other.clone();
         }
         let share = other.weight / (self.weight + other.weight);
-        let delta = kernels::difference(&other.mean, &self.mean);
+        let delta = difference(&other.mean, &self.mean);
         self.scatter.truncate(other.scatter.len());
         axpy(&mut self.scatter, 1.0, &other.scatter);
         axpy(&mut self.squares, 1.0, &other.squares);
@@ -193,11 +254,15 @@ impl Moments {
 }
 
 /// The mean of a few rows, to take sums about. It is exact for a constant column.
-fn typical_point(rows: &[&[f64]], roots: &[f64]) -> Vec<f64> {
+fn typical_point(rows: &[Row<'_>], roots: &[f64]) -> Vec<f64> {
     let weights: Vec<f64> = roots.iter().take(32).map(|root| root * root).collect();
-    let (mut sum, total) = (vec![0.0; rows[0].len()], weights.iter().sum::<f64>());
-    kernels::add_rows(&rows[..weights.len()], rows[0], &weights, &mut sum);
+    let (mut sum, total) = (
+        vec![0.0; rows[0].stored().len()],
+        weights.iter().sum::<f64>(),
+    );
+    dense::add_rows(&rows[..weights.len()], rows[0].stored(), &weights, &mut sum);
     rows[0]
+        .stored()
         .iter()
         .zip(sum)
         .map(|(first, sum)| first + sum / total)

@@ -6,14 +6,12 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::data::{Relation, UNLABELED, check_counts, check_weights};
 use crate::error::check_len;
-use crate::fit::{fit_unbiased, train_on_pairs};
-use crate::model::Builtin;
-use crate::moments::Moments;
+use crate::linalg::{Moments, Row};
+use crate::model::{Builtin, Scaling};
 use crate::parallel::in_pool;
 use crate::risk::Term;
-use crate::scaling::Scaling;
 use crate::unbiased::supervision::quadratic;
-use crate::{Classifier, Error, Fit, Options, Points, Result, Sample, UnbiasedFit};
+use crate::{Classifier, Points, Result, Scale, UnbiasedFit};
 
 /// All that the squared loss needs of a sample, in O(d²) memory.
 ///
@@ -89,7 +87,21 @@ impl Sums {
         add(moments, relation.members(), members, weights, with_scatter)
     }
 
-    fn solve(&self, prior: f64, lambda: f64, options: &Options) -> Result<UnbiasedFit<Builtin>> {
+    pub(crate) fn check_counts(&self) -> Result<()> {
+        Relation::Similar.check_even(self.similar.count)?;
+        Relation::Dissimilar.check_even(self.dissimilar.count)?;
+        check_counts(
+            self.unlabeled.count,
+            [self.similar.count, self.dissimilar.count],
+        )
+    }
+
+    pub(crate) fn solve(
+        &self,
+        prior: f64,
+        lambda: f64,
+        scale: Scale,
+    ) -> Result<UnbiasedFit<Builtin>> {
         let started = Instant::now();
         let parts = [&self.unlabeled, &self.similar, &self.dissimilar];
         let terms = Term::unbiased(prior, parts.map(|part| part.count));
@@ -104,10 +116,8 @@ impl Sums {
         } else {
             &moments
         };
-        let scaling = Scaling::learn(
-            options.scale,
-            &Moments::total(self.dim(), reference).finite()?,
-        );
+        let scaling =
+            Scaling::from_moments(scale, &Moments::total(self.dim(), reference).finite()?);
         let certified = quadratic(&terms, &moments, &scaling).solve(lambda)?;
         Ok(UnbiasedFit {
             classifier: Classifier {
@@ -132,57 +142,13 @@ fn add(
     with_scatter: bool,
 ) -> Result<()> {
     check_len("columns", total.mean.len(), points.dim())?;
-    let rows: Vec<&[f64]> = points.rows().collect();
+    let rows = Row::all(points.values(), points.dim());
     let moments = in_pool(|| Moments::of(&rows, weights, points.dim(), with_scatter));
     *total = total
         .clone()
         .merged(&moments.or_else(|error| points.check_finite(what).and(Err(error)))?)
         .finite()?;
     Ok(())
-}
-
-/// Fits the squared loss and the linear model to `sums`; [`Options::can_stream`] must hold.
-///
-/// Estimating the prior, choosing λ and the assessment need points. They use `subsample`, which should
-/// be drawn at random from the same data. Without one, `options` must give the prior and a single λ.
-pub fn fit_sums(sums: &Sums, subsample: Option<&Sample<'_>>, options: &Options) -> Result<Fit> {
-    check_streamable(options)?;
-    Relation::Similar.check_even(sums.similar.count)?;
-    Relation::Dissimilar.check_even(sums.dissimilar.count)?;
-    check_counts(
-        sums.unlabeled.count,
-        [sums.similar.count, sums.dissimilar.count],
-    )?;
-    subsample.map_or(Ok(()), |sample| {
-        check_len("columns in the subsample", sums.dim(), sample.dim())
-    })?;
-    let train = |prior| match (&options.lambdas[..], subsample) {
-        ([lambda], _) => sums.solve(prior, *lambda, options),
-        (_, Some(sample)) => {
-            let UnbiasedFit {
-                lambda, validation, ..
-            } = train_on_pairs(sample, prior, options)?;
-            Ok(UnbiasedFit {
-                validation,
-                ..sums.solve(prior, lambda, options)?
-            })
-        }
-        (_, None) => Err(Error::option(
-            "sums alone cannot choose lambda: give a single one, or a subsample",
-        )),
-    };
-    in_pool(|| fit_unbiased(subsample, options, train))
-}
-
-pub(crate) fn check_streamable(options: &Options) -> Result<()> {
-    options.validate()?;
-    if options.can_stream() {
-        Ok(())
-    } else {
-        Err(Error::option(
-            "sums serve only the squared loss, with the linear model and the linear-system solver",
-        ))
-    }
 }
 
 impl<'de> Deserialize<'de> for Sums {

@@ -1,5 +1,11 @@
 //! Fitting by name: the one place where the estimator, prior, loss and solver are chosen.
 
+mod stream;
+mod sums;
+
+pub use stream::Stream;
+pub use sums::fit_sums;
+
 use crate::assessment::{Scores, assess};
 use crate::likelihood::{self, Evidence};
 use crate::loss::{ConvexLoss, DoubleHinge, Logistic, Squared};
@@ -8,8 +14,8 @@ use crate::parallel::in_pool;
 use crate::solver::{InteriorPoint, LinearSystem, Newton, Solver};
 use crate::unbiased::supervision::Supervision;
 use crate::{
-    Classifier, Error, Estimator, Fit, LossName, ModelName, Options, Points, Report, Result,
-    Sample, Scale, SolverName, Unbiased, UnbiasedFit, Warning,
+    Classifier, Error, Estimator, Fit, LossName, ModelName, Options, Report, Result, Rows, Sample,
+    Scale, SolverName, Unbiased, UnbiasedFit, Warning,
 };
 
 /// An estimated prior stays this far from ½, where the unbiased risk is undefined.
@@ -29,9 +35,13 @@ pub fn fit(sample: &Sample<'_>, options: &Options) -> Result<Fit> {
 /// Fits a classifier to labels, where `true` is class +1: the yardstick for a fit without them.
 ///
 /// The loss is logistic unless another is named. The estimator, prior and design are not used.
-pub fn fit_labeled(points: Points<'_>, labels: &[bool], options: &Options) -> Result<Classifier> {
+pub fn fit_labeled<'a>(
+    points: impl Into<Rows<'a>>,
+    labels: &[bool],
+    options: &Options,
+) -> Result<Classifier> {
     let backend = options.backend(LossName::Logistic)?;
-    let data = Supervision::from_labels(points, labels)?;
+    let data = Supervision::from_labels(points.into(), labels)?;
     let classifier = in_pool(|| train(&data, backend, options))?.classifier;
     Ok(Classifier {
         log_odds: backend.0 == LossName::Logistic,
@@ -167,7 +177,7 @@ fn train_with<L: ConvexLoss>(
     if options.model == ModelName::Linear {
         return estimator.train(data, Builtin::Linear);
     }
-    let rows: Vec<&[f64]> = data.parts[..data.reference]
+    let rows: Vec<_> = data.parts[..data.reference]
         .iter()
         .flat_map(|part| part.rows.iter().copied())
         .collect();

@@ -1,16 +1,20 @@
-//! Passes over scattered rows, a few at a time. The compiler does not vectorise these well by itself.
+//! Passes over scattered dense rows, a few at a time. The compiler does not vectorise these well by itself.
 
 use pulp::{Arch, Simd, WithSimd};
 
+use super::{Row, vectorised};
+
 /// Rows handled together, so that they share the loads and stores of everything else.
 pub(crate) const GROUP: usize = 4;
+/// Rows whose scores all fit in registers at once.
+pub(crate) const RUN: usize = 32;
 
 /// Asks for rows that will be needed soon. The processor does not foresee a walk through short rows.
 #[inline(always)]
-pub(crate) fn prefetch(rows: &[&[f64]]) {
+pub(crate) fn prefetch(rows: &[Row<'_>]) {
     #[cfg(target_arch = "x86_64")]
     if let Some(sse) = pulp::core_arch::x86::Sse::try_new() {
-        for line in rows.iter().flat_map(|row| row.chunks(8).take(32)) {
+        for line in rows.iter().flat_map(|row| row.stored().chunks(8).take(32)) {
             sse._mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(line.as_ptr().cast());
         }
     }
@@ -20,13 +24,13 @@ pub(crate) fn prefetch(rows: &[&[f64]]) {
 
 /// The next rows, with the last one repeated to fill the group.
 #[inline(always)]
-fn group<'a>(rows: &[&'a [f64]]) -> [&'a [f64]; GROUP] {
+fn group<'a>(rows: &[Row<'a>]) -> [&'a [f64]; GROUP] {
     let last = rows.len() - 1;
     [
-        rows[0],
-        rows[last.min(1)],
-        rows[last.min(2)],
-        rows[last.min(3)],
+        rows[0].stored(),
+        rows[last.min(1)].stored(),
+        rows[last.min(2)].stored(),
+        rows[last.min(3)].stored(),
     ]
 }
 
@@ -43,8 +47,8 @@ fn vectors<'a, S: Simd>(
 }
 
 /// zᵢ = w·(xᵢ − centre).
-pub(crate) fn dot_rows(rows: &[&[f64]], centre: &[f64], w: &[f64], z: &mut [f64]) {
-    struct Kernel<'a>(&'a [&'a [f64]], &'a [f64], &'a [f64], &'a mut [f64]);
+pub(crate) fn dot_rows(rows: &[Row<'_>], centre: &[f64], w: &[f64], z: &mut [f64]) {
+    struct Kernel<'a>(&'a [Row<'a>], &'a [f64], &'a [f64], &'a mut [f64]);
     impl WithSimd for Kernel<'_> {
         type Output = ();
 
@@ -74,8 +78,8 @@ pub(crate) fn dot_rows(rows: &[&[f64]], centre: &[f64], w: &[f64], z: &mut [f64]
 }
 
 /// sum += Σ aᵢ·(xᵢ − centre).
-pub(crate) fn add_rows(rows: &[&[f64]], centre: &[f64], a: &[f64], sum: &mut [f64]) {
-    struct Kernel<'a>(&'a [&'a [f64]], &'a [f64], &'a [f64], &'a mut [f64]);
+pub(crate) fn add_rows(rows: &[Row<'_>], centre: &[f64], a: &[f64], sum: &mut [f64]) {
+    struct Kernel<'a>(&'a [Row<'a>], &'a [f64], &'a [f64], &'a mut [f64]);
     impl WithSimd for Kernel<'_> {
         type Output = ();
 
@@ -137,7 +141,7 @@ impl ColumnSums {
 
     /// Adds up to a group of rows, whose weights are `roots` squared, and writes a whole group of
     /// rows √c·(x − shift) to `out`.
-    pub fn add(&mut self, rows: &[&[f64]], roots: &[f64], out: &mut [f64]) {
+    pub fn add(&mut self, rows: &[Row<'_>], roots: &[f64], out: &mut [f64]) {
         struct Kernel<'a>(
             &'a mut ColumnSums,
             [&'a [f64]; GROUP],
@@ -197,4 +201,18 @@ impl ColumnSums {
         }
         Arch::new().dispatch(Kernel(self, group(rows), padded(roots), out));
     }
+}
+
+/// constant + Σ wⱼ·columnⱼ, for a run of rows that is stored by columns.
+pub(crate) fn combine_columns(columns: &[[f64; RUN]], w: &[f64], constant: f64) -> [f64; RUN] {
+    vectorised(
+        #[inline(always)]
+        || {
+            let mut z = [constant; RUN];
+            for (column, w) in columns.iter().zip(w) {
+                z.iter_mut().zip(column).for_each(|(z, x)| *z += w * x);
+            }
+            z
+        },
+    )
 }

@@ -1,0 +1,146 @@
+//! Products of Φ with several columns at once.
+
+use std::ops::Range;
+
+use faer::linalg::matmul::matmul;
+use faer::{Accum, MatMut, MatRef, Par};
+use rayon::prelude::*;
+
+use super::dense::{RUN, combine_columns, prefetch};
+use super::features::STRIP;
+use super::{BLOCK, Features, Matrix, add, sparse};
+use crate::parallel::{grain, reduce};
+
+impl Features<'_> {
+    /// Φ·w, where `w` is dim × `k` and the result rows × `k`, both row-major.
+    pub fn scores_many(&self, w: &[f64], k: usize) -> Vec<f64> {
+        assert_eq!(w.len(), self.dim() * k, "k weights for each feature");
+        if k == 1 {
+            return self.scores(w);
+        }
+        let mut scores = vec![0.0; self.len() * k];
+        let on_rows = (!self.centres_each_row).then(|| self.on_rows(w, k));
+        let task = self.many_grain(k);
+        let leaf = |(t, z): (usize, &mut [f64])| {
+            let range = t * task..t * task + z.len() / k;
+            let Some((w, constants)) = &on_rows else {
+                let w = MatRef::from_row_major_slice(w, self.dim(), k);
+                return self.for_each_block(range.clone(), |start, phi| {
+                    let z = &mut z[(start - range.start) * k..][..phi.nrows() * k];
+                    let z = MatMut::from_row_major_slice_mut(z, phi.nrows(), k);
+                    matmul(z, Accum::Replace, phi, w, 1.0, Par::Seq);
+                });
+            };
+            for (start, z) in range.step_by(BLOCK).zip(z.chunks_mut(BLOCK * k)) {
+                let block = start..start + z.len() / k;
+                sparse::dot_rows(&self.rows[block.clone()], self.multiples(block), w, k, z);
+                for z in z.chunks_exact_mut(k) {
+                    z.iter_mut().zip(constants).for_each(|(z, c)| *z += c);
+                }
+            }
+        };
+        scores.par_chunks_mut(task * k).enumerate().for_each(leaf);
+        scores
+    }
+
+    /// Φᵀ·a, where `a` is rows × `k` and the result dim × `k`, both row-major.
+    pub fn combine_many(&self, a: &[f64], k: usize) -> Vec<f64> {
+        assert_eq!(a.len(), self.len() * k, "k factors for each row");
+        if k == 1 {
+            return self.combine(|i| a[i]);
+        }
+        let task = self.many_grain(k).max(self.sum_grain());
+        if self.centres_each_row {
+            let leaf = |range: Range<usize>| {
+                let mut sum = Matrix::zeros(self.dim(), k);
+                self.for_each_block(range, |start, phi| {
+                    let a = &a[start * k..][..phi.nrows() * k];
+                    let a = MatRef::from_row_major_slice(a, phi.nrows(), k);
+                    matmul(
+                        sum.view_mut(),
+                        Accum::Add,
+                        phi.transpose(),
+                        a,
+                        1.0,
+                        Par::Seq,
+                    );
+                });
+                sum.into_values()
+            };
+            return reduce(self.len(), task, leaf, add);
+        }
+        let inputs = self.scaling.dim();
+        let leaf = |range: Range<usize>| {
+            let mut sum = vec![0.0; (inputs + 1) * k];
+            for start in range.clone().step_by(BLOCK) {
+                let block = start..range.end.min(start + BLOCK);
+                let a = &a[block.start * k..block.end * k];
+                sparse::add_rows(
+                    &self.rows[block.clone()],
+                    self.multiples(block),
+                    a,
+                    k,
+                    &mut sum,
+                );
+                for a in a.chunks_exact(k) {
+                    sum[inputs * k..]
+                        .iter_mut()
+                        .zip(a)
+                        .for_each(|(total, a)| *total += a);
+                }
+            }
+            sum
+        };
+        self.on_features(reduce(self.len(), task, leaf, add), k)
+    }
+
+    /// For each of several w, the sum of `total(rows, their scores)` over short runs of rows, in one pass.
+    pub fn score_each(
+        &self,
+        each: &[&[f64]],
+        total: impl Fn(Range<usize>, &mut [f64]) -> f64 + Sync,
+    ) -> Vec<f64> {
+        if !self.centres_each_row {
+            let whole = |w: &&[f64]| total(0..self.len(), &mut self.scores(w));
+            return each.iter().map(whole).collect();
+        }
+        let each: Vec<_> = each.iter().map(|w| self.on_rows(w, 1)).collect();
+        let centre = &self.scaling.center;
+        let leaf = |range: Range<usize>| {
+            let (mut sums, mut columns) = (vec![0.0; each.len()], vec![[0.0; RUN]; centre.len()]);
+            for start in range.clone().step_by(RUN) {
+                let run = start..range.end.min(start + RUN);
+                for (k, i) in run.clone().enumerate() {
+                    prefetch(self.rows.get(i + STRIP..=i + STRIP).unwrap_or_default());
+                    let x = self.rows[i].stored();
+                    for ((column, x), centre) in columns.iter_mut().zip(x).zip(centre) {
+                        column[k] = x - centre;
+                    }
+                }
+                for (sum, (w, constant)) in sums.iter_mut().zip(&each) {
+                    let mut z = combine_columns(&columns, w, constant[0]);
+                    *sum += total(run.clone(), &mut z[..run.len()]);
+                }
+            }
+            sums
+        };
+        reduce(self.len(), grain(self.dim()) / 2, leaf, add)
+    }
+
+    /// Rows in one task of a product with `k` columns.
+    fn many_grain(&self, k: usize) -> usize {
+        grain(self.mean_stored() * k.div_ceil(4)).max(BLOCK)
+    }
+
+    /// Calls `visit(i, Φ's rows from i)` on blocks that stay in cache.
+    fn for_each_block(&self, range: Range<usize>, mut visit: impl FnMut(usize, MatRef<'_, f64>)) {
+        let height = ((1 << 13) / self.dim()).clamp(24, BLOCK);
+        let mut block = vec![0.0; height.min(range.len()) * self.dim()];
+        for start in range.clone().step_by(height) {
+            let rows = height.min(range.end - start);
+            self.fill(start, &[1.0; BLOCK][..rows], &mut block);
+            let phi = &block[..rows * self.dim()];
+            visit(start, MatRef::from_row_major_slice(phi, rows, self.dim()));
+        }
+    }
+}

@@ -1,0 +1,196 @@
+//! Small dense matrices.
+
+use std::ops::{Index, IndexMut};
+
+use faer::linalg::matmul::matmul;
+use faer::linalg::matmul::triangular::{self, BlockStructure};
+use faer::{Accum, MatMut, MatRef, Par};
+use nalgebra::DMatrix;
+
+use super::{Ridge, axpy, dot};
+
+/// Rows in one block of a matrix product: the block stays in cache, and the product runs near its peak.
+pub(crate) const BLOCK: usize = 256;
+
+/// A row-major matrix, indexed by (row, column).
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Matrix {
+    rows: usize,
+    columns: usize,
+    values: Vec<f64>,
+}
+
+impl Matrix {
+    /// From `values`, row after row.
+    pub fn new(rows: usize, columns: usize, values: Vec<f64>) -> Self {
+        assert_eq!(values.len(), rows * columns, "one value for each cell");
+        Self {
+            rows,
+            columns,
+            values,
+        }
+    }
+
+    pub fn zeros(rows: usize, columns: usize) -> Self {
+        Self::new(rows, columns, vec![0.0; rows * columns])
+    }
+
+    pub fn from_fn(rows: usize, columns: usize, value: impl Fn(usize, usize) -> f64) -> Self {
+        let cells = (0..rows).flat_map(|i| (0..columns).map(move |j| (i, j)));
+        Self::new(rows, columns, cells.map(|(i, j)| value(i, j)).collect())
+    }
+
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    pub fn columns(&self) -> usize {
+        self.columns
+    }
+
+    /// All values, row after row.
+    pub fn values(&self) -> &[f64] {
+        &self.values
+    }
+
+    pub fn into_values(self) -> Vec<f64> {
+        self.values
+    }
+
+    pub fn row(&self, i: usize) -> &[f64] {
+        &self.values[i * self.columns..][..self.columns]
+    }
+
+    pub fn row_mut(&mut self, i: usize) -> &mut [f64] {
+        &mut self.values[i * self.columns..][..self.columns]
+    }
+
+    pub fn diagonal(&self) -> Vec<f64> {
+        (0..self.rows).map(|j| self[(j, j)]).collect()
+    }
+
+    pub fn transpose(&self) -> Self {
+        Self::from_fn(self.columns, self.rows, |i, j| self[(j, i)])
+    }
+
+    /// self·other.
+    pub fn product(&self, other: &Self) -> Self {
+        let mut out = Self::zeros(self.rows, other.columns);
+        matmul(
+            out.view_mut(),
+            Accum::Replace,
+            self.view(),
+            other.view(),
+            1.0,
+            Par::Seq,
+        );
+        out
+    }
+
+    /// self·x.
+    pub fn times(&self, x: &[f64]) -> Vec<f64> {
+        (0..self.rows).map(|i| dot(self.row(i), x)).collect()
+    }
+
+    /// selfᵀ·a, which is Σ aᵢ·(row i).
+    pub fn combine(&self, a: &[f64]) -> Vec<f64> {
+        let mut sum = vec![0.0; self.columns];
+        (0..self.rows).for_each(|i| axpy(&mut sum, a[i], self.row(i)));
+        sum
+    }
+
+    /// self + other.
+    pub fn plus(mut self, other: &Self) -> Self {
+        axpy(&mut self.values, 1.0, &other.values);
+        self
+    }
+
+    /// The eigenvalues of a symmetric matrix, falling, and a matrix whose **column** j is the unit
+    /// eigenvector of value j. A matrix that is not finite gives NaN.
+    pub fn symmetric_eigen(&self) -> (Vec<f64>, Self) {
+        let n = self.rows;
+        if n == 0 || self.values.iter().any(|x| !x.is_finite()) {
+            return (vec![f64::NAN; n], Self::from_fn(n, n, |_, _| f64::NAN));
+        }
+        let eigen = DMatrix::from_row_slice(n, n, &self.values).symmetric_eigen();
+        let mut order: Vec<usize> = (0..n).collect();
+        order.sort_by(|&a, &b| eigen.eigenvalues[b].total_cmp(&eigen.eigenvalues[a]));
+        (
+            order.iter().map(|&j| eigen.eigenvalues[j]).collect(),
+            Self::from_fn(n, n, |i, j| eigen.eigenvectors[(i, order[j])]),
+        )
+    }
+
+    /// x with self·x = b, unless the matrix is not positive definite. [`Ridge`] serves several b.
+    pub fn solve_positive(&self, b: &[f64]) -> Option<Vec<f64>> {
+        Some(Ridge::new(self.clone(), 0.0)?.solve(b.to_vec()))
+    }
+
+    /// A square L, and Q with orthonormal rows, such that L·Q is this wide matrix.
+    pub fn thin_lq(&self) -> (Self, Self) {
+        let qr = self.view().transpose().qr();
+        let transposed = |m: MatRef<'_, f64>| Self::from_fn(m.ncols(), m.nrows(), |i, j| m[(j, i)]);
+        (
+            transposed(qr.thin_R()),
+            transposed(qr.compute_thin_Q().as_ref()),
+        )
+    }
+
+    /// Adds Σ x·xᵀ over the rows x of `block` to the upper triangle.
+    pub(super) fn add_gram(&mut self, block: &[f64]) {
+        let columns = MatRef::from_column_major_slice(block, self.rows, block.len() / self.rows);
+        triangular::matmul(
+            self.view_mut().transpose_mut(),
+            BlockStructure::TriangularLower,
+            Accum::Add,
+            columns,
+            BlockStructure::Rectangular,
+            columns.transpose(),
+            BlockStructure::Rectangular,
+            1.0,
+            Par::Seq,
+        );
+    }
+
+    /// Copies the upper triangle to the lower.
+    pub fn mirror(&mut self) {
+        for i in 0..self.rows {
+            (0..i).for_each(|j| self[(i, j)] = self[(j, i)]);
+        }
+    }
+
+    pub(super) fn view(&self) -> MatRef<'_, f64> {
+        MatRef::from_row_major_slice(&self.values, self.rows, self.columns)
+    }
+
+    pub(super) fn view_mut(&mut self) -> MatMut<'_, f64> {
+        MatMut::from_row_major_slice_mut(&mut self.values, self.rows, self.columns)
+    }
+}
+
+impl Index<(usize, usize)> for Matrix {
+    type Output = f64;
+
+    fn index(&self, (i, j): (usize, usize)) -> &f64 {
+        &self.row(i)[j]
+    }
+}
+
+impl IndexMut<(usize, usize)> for Matrix {
+    fn index_mut(&mut self, (i, j): (usize, usize)) -> &mut f64 {
+        &mut self.row_mut(i)[j]
+    }
+}
+
+/// The product of each row of `a` with each row of `b`. Those of one row of `b` lie together in `out`.
+pub(crate) fn products(a: &[f64], b: &[f64], dim: usize, out: &mut [f64]) {
+    let (a_rows, b_rows) = (a.len() / dim, b.len() / dim);
+    matmul(
+        MatMut::from_column_major_slice_mut(out, a_rows, b_rows),
+        Accum::Replace,
+        MatRef::from_row_major_slice(a, a_rows, dim),
+        MatRef::from_column_major_slice(b, dim, b_rows),
+        1.0,
+        Par::Seq,
+    );
+}

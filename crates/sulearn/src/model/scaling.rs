@@ -1,0 +1,137 @@
+//! Learning a [`Scaling`]: standard (clause 4.2), or tf-idf for word counts.
+
+use crate::linalg::{Moments, Row, Scaling};
+use crate::{Result, Scale};
+
+/// A vocabulary has at least this many words,
+const LEAST_WORDS: usize = 200;
+/// of which a text uses at most this share.
+const MOST_FILLED: f64 = 0.1;
+/// A column that is filled in this share of the rows is a measurement, such as an age, and not a word.
+const NEARLY_ALL: f64 = 0.95;
+/// The variance of the number of cells that a row fills, over its mean. Words that fall at random give about 1,
+/// and categories 0, or up to about ½ with gaps and yes-or-no columns.
+const LEAST_DISPERSION: f64 = 0.5;
+/// Texts of one length vary less, but repeat their words. No table of categories has so many columns of counts.
+const LEAST_REPEATED_WORDS: usize = 50;
+
+impl Scale {
+    /// The scale that is meant for these rows, which is never `Auto`.
+    pub(crate) fn resolve(self, rows: &[Row<'_>], dim: usize) -> Self {
+        match self {
+            Self::Auto if are_word_counts(rows, dim) => Self::TfIdf,
+            Self::Auto => Self::Standard,
+            named => named,
+        }
+    }
+}
+
+impl Scaling {
+    /// The scaling of `rows`. A value that is not finite shows as an overflow.
+    pub fn learn(
+        scale: Scale,
+        rows: &[Row<'_>],
+        weights: Option<&[f64]>,
+        dim: usize,
+    ) -> Result<Self> {
+        let moments = Moments::of(rows, weights, dim, false)?;
+        Ok(match scale.resolve(rows, dim) {
+            Scale::TfIdf => Self::tf_idf(rows, weights, &moments),
+            scale => Self::from_moments(scale, &moments),
+        })
+    }
+
+    /// The scaling where only moments are at hand: none if that is asked for, and otherwise standard.
+    pub fn from_moments(scale: Scale, moments: &Moments) -> Self {
+        let dim = moments.mean.len();
+        if scale == Scale::None {
+            return Self::identity(dim);
+        }
+        Self {
+            center: moments.mean.clone(),
+            factor: (0..dim).map(|j| 1.0 / spread(moments, j)).collect(),
+            unit_length: false,
+        }
+    }
+
+    /// idf = 1 + ln((1 + n)/(1 + df)), where df of the n rows fill the column. Weights count as if their mean were 1.
+    fn tf_idf(rows: &[Row<'_>], weights: Option<&[f64]>, moments: &Moments) -> Self {
+        let (n, dim) = (moments.count as f64, moments.mean.len());
+        let mut df = vec![0.0; dim];
+        for (i, row) in rows.iter().enumerate() {
+            let c = weights.map_or(1.0, |weights| weights[i] / moments.weight * n);
+            row.for_each(|j, _| df[j] += c);
+        }
+        Self {
+            center: vec![0.0; dim],
+            factor: df
+                .iter()
+                .map(|df| 1.0 + ((1.0 + n) / (1.0 + df)).ln())
+                .collect(),
+            unit_length: true,
+        }
+    }
+
+    /// The kind of scaling that this is.
+    pub fn scale(&self) -> Scale {
+        if self.unit_length {
+            Scale::TfIdf
+        } else if *self == Self::identity(self.dim()) {
+            Scale::None
+        } else {
+            Scale::Standard
+        }
+    }
+}
+
+/// Judged by what the rows hold, and not by how they are stored.
+fn are_word_counts(rows: &[Row<'_>], dim: usize) -> bool {
+    if dim < LEAST_WORDS || rows.is_empty() {
+        return false;
+    }
+    let n = rows.len() as f64;
+    let (mut df, mut repeated) = (vec![0_usize; dim], vec![false; dim]);
+    let (mut filled, mut squares) = (0.0, 0.0);
+    for row in rows {
+        let (mut cells, mut counts) = (0.0, true);
+        row.for_each(|j, x| {
+            counts &= x == f64::from(x as u32);
+            df[j] += 1;
+            repeated[j] |= x > 1.0;
+            cells += 1.0;
+        });
+        (filled, squares) = (filled + cells, squares + cells * cells);
+        if !counts || filled > MOST_FILLED * n * dim as f64 {
+            return false;
+        }
+    }
+    let (mean, variance) = (filled / n, squares / n - (filled / n).powi(2));
+    let repeats = repeated.into_iter().filter(|&r| r).count() >= LEAST_REPEATED_WORDS;
+    df.into_iter().all(|df| (df as f64) < NEARLY_ALL * n)
+        && variance
+            > if repeats {
+                0.0
+            } else {
+                LEAST_DISPERSION * mean
+            }
+}
+
+/// The divisor of clause 4.2.
+fn spread(moments: &Moments, j: usize) -> f64 {
+    let (min, mean, max) = (moments.min[j], moments.mean[j], moments.max[j]);
+    let variance = moments.squares[j] / moments.weight;
+    // The variance reaches this bound only when every value is the least or the greatest.
+    let two_valued = variance >= (max - mean) * (mean - min) * (1.0 - 1e-9);
+    // Unit variance would blow up a rare indicator.
+    let spread = if two_valued {
+        (max - min) / 2.0
+    } else {
+        variance.sqrt()
+    };
+    // A column that varies by rounding alone is constant.
+    if spread > (4.0 * f64::EPSILON * mean.abs()).max(1e-150) {
+        spread
+    } else {
+        1.0
+    }
+}
