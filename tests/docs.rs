@@ -7,3 +7,7 @@ pub struct Library;
 #[doc = include_str!("../docs/extending.md")]
 #[cfg(doctest)]
 pub struct Extending;
+
+#[doc = include_str!("release-1/rust.md")]
+#[cfg(doctest)]
+pub struct Release1;

@@ -11,8 +11,8 @@ fn page(name: &str) -> String {
 }
 
 /// Runs the commands of a page's `sh` blocks, in order, and returns what they print.
-fn run_page(name: &str, folder: &Folder) -> String {
-    let text = page(name).replace("\\\n", " ");
+pub fn run_examples(page: &str, folder: &Folder) -> String {
+    let text = page.replace("\\\n", " ");
     let blocks = text
         .split("```sh\n")
         .skip(1)
@@ -31,7 +31,7 @@ fn run_page(name: &str, folder: &Folder) -> String {
 #[test]
 fn the_tutorial_ends_in_named_predictions() {
     let folder = Folder::new();
-    assert!(run_page("tutorial", &folder).contains("Verdict: reliable"));
+    assert!(run_examples(&page("tutorial"), &folder).contains("Verdict: reliable"));
     let (classes, survey) = (folder.read("classes.csv"), folder.read("anes96.csv"));
     let agrees = |(row, truth): &(&str, &str)| {
         row.contains(if truth.ends_with(",1") {
@@ -52,7 +52,7 @@ fn the_tutorial_ends_in_named_predictions() {
 #[test]
 fn every_option_and_json_field_is_documented() {
     let (folder, manual) = (Folder::new(), page("command"));
-    run_page("command", &folder);
+    run_examples(&page("command"), &folder);
     for command in ["demo", "fit", "predict", "evaluate", "simulate"] {
         let help = folder.succeed(&format!("{command} --help"));
         let words = help.split(|c: char| !c.is_ascii_lowercase() && c != '-');

@@ -2,5 +2,6 @@
 
 mod contract;
 mod docs;
+mod release_1;
 mod safety;
 mod support;
