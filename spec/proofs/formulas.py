@@ -82,22 +82,6 @@ def label_mean(pi: Term, c: Term, s: Term, d: Term, u: Term) -> Term:
     return ((1 + c) * pi_s * s - (1 - c) * pi_d * d - c * u) / m
 
 
-def row_gap(loss: str, z: Term, a: Term) -> Term:
-    """One row's part of the gap."""
-    return EVEN[loss](z) + CONJUGATE[loss](a) - a * z
-
-
-def column_gap(lam: Term, w: Term, v: Term, pull: Term) -> Term:
-    """One column's part of the gap; `pull` is that entry of Σ qᵢ·aᵢ·φᵢ."""
-    residual = lam * w - v / 2 + pull
-    return residual * residual / (2 * lam)
-
-
-def column_cost(lam: Term, w: Term, v: Term) -> Term:
-    """One column's part of the objective."""
-    return lam * w * w / 2 - v * w / 2
-
-
 def prior_parts(mean_s: Term, product: Term, mean_u: Term) -> tuple[Term, Term]:
     """m² is the first over the second; `product` is the pairs' mean of g·g′."""
     return (mean_s - mean_u) * (mean_s - mean_u), product - mean_s * mean_s

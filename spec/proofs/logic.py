@@ -11,7 +11,7 @@ import z3  # type: ignore[import-untyped]
 # Z3 has no type information.
 Term = Any
 
-reals, number = z3.Reals, z3.RealVal
+reals, number, unknown = z3.Reals, z3.RealVal, z3.FreshReal
 both, either, implies, choose = z3.And, z3.Or, z3.Implies, z3.If
 HALF = z3.Q(1, 2)
 
@@ -35,11 +35,6 @@ def exp_laws(x: Term) -> Term:
 
 def ln_of_product(x: Term, y: Term) -> Term:
     return implies(both(x > 0, y > 0), ln(x * y) == ln(x) + ln(y))
-
-
-def ln_below_tangent(x: Term, y: Term) -> Term:
-    """ln(x/y) ≤ x/y − 1."""
-    return implies(both(x > 0, y > 0), y * (ln(x) - ln(y)) <= x - y)
 
 
 def satisfiable(*facts: Term) -> bool:

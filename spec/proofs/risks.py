@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterator
 
 from . import formulas
-from .formulas import Means, du, label_mean, sd, sdu, shares, su
+from .formulas import label_mean, shares
 from .logic import HALF, Term, Theorem, absolute, both, either, reals
 
 pi, c = reals("pi c")
@@ -35,27 +35,7 @@ def by_class(name: str) -> dict[int, Term]:
     return dict(zip((1, -1), reals(f"{name}_positive {name}_negative"), strict=True))
 
 
-def unbiasedness() -> Iterator[Theorem]:
-    # Four free numbers stand for any loss, any classifier and any two densities.
-    plus, minus = by_class("plus"), by_class("minus")
-    supervised = pi * plus[1] + (1 - pi) * minus[-1]
-    s, d, u = (
-        Means(expected(plus, kind), expected(minus, kind))
-        for kind in ("similar", "dissimilar", "unlabeled")
-    )
-    for name, clause, risk, swapped in (
-        ("su", "3.2", su(pi, s, u), su(pi, u, s)),
-        ("du", "3.5", du(pi, d, u), du(pi, u, d)),
-        ("sd", "3.6", sd(pi, s, d), sd(pi, d, s)),
-        ("sdu", "3.7", sdu(pi, c, s, d, u), sdu(pi, c, d, s, u)),
-    ):
-        yield Theorem(
-            f"unbiased/{name}",
-            f"3.3 {clause} 1.5",
-            UNEVEN,
-            risk == supervised,
-            swapped == supervised,
-        )
+def designs() -> Iterator[Theorem]:
     g = by_class("g")
     yield Theorem(
         "nominated-members-look-unlabeled",
@@ -66,28 +46,10 @@ def unbiasedness() -> Iterator[Theorem]:
     )
 
 
-def reduction() -> Iterator[Theorem]:
-    # Each group's means of e(f) and of f; the latter is w·μ.
-    e_s, e_d, e_u, f_s, f_d, f_u = reals("e_s e_d e_u f_s f_d f_u")
-    s, d, u = (
-        Means(e - f / 2, e + f / 2) for e, f in ((e_s, f_s), (e_d, f_d), (e_u, f_u))
-    )
+def mixes() -> Iterator[Theorem]:
+    # Each group's mean of one feature.
+    f_s, f_d, f_u = reals("f_s f_d f_u")
     v = label_mean(pi, c, f_s, f_d, f_u)
-    rows = absolute(c) * e_u + (1 - absolute(c)) * (pi_s * e_s + pi_d * e_d)
-    yield Theorem(
-        "reduction/su",
-        "5.2",
-        UNEVEN,
-        su(pi, s, u) == e_u - (2 * pi_s * f_s - f_u) / m / 2,
-        su(pi, s, u) == e_u - (2 * pi * f_s - f_u) / m / 2,
-    )
-    yield Theorem(
-        "reduction/sdu",
-        "5.2",
-        UNEVEN,
-        sdu(pi, c, s, d, u) == rows - v / 2,
-        sdu(pi, c, s, d, u) == e_u - v / 2,
-    )
     mirrored = label_mean(1 - pi, c, f_s, f_d, f_u)
     yield Theorem("mirrored-prior", "5.5", UNEVEN, mirrored == -v, mirrored == v)
 

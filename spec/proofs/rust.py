@@ -4,7 +4,8 @@ It knows a small part of the language, and refuses the rest.
 """
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +29,13 @@ Scope = dict[str, Any]
 
 # No theorem may assume anything of these: real numbers have no infinity, and no −0.
 INFINITY, SIGN_OF_ZERO = reals("infinity sign_of_zero")
+
+
+@dataclass(frozen=True)
+class Count:
+    """A `usize`. It can be matched or cast, but has no arithmetic, which would round."""
+
+    real: Term
 
 
 def signum(x: Term) -> Term:
@@ -57,6 +65,8 @@ METHODS: dict[str, Callable[..., Term]] = {
     "ln": ln,
     "ln_1p": lambda x: ln(1 + x),
 }
+# These leave the code as it is written.
+ATTRIBUTES = {"derive", "diagnostic::on_unimplemented", "inline", "must_use"}
 
 
 def text(node: Node) -> str:
@@ -85,7 +95,7 @@ def bind(pattern: Node, value: Any, scope: Scope) -> Term:
         case "parameter":
             return bind(field(pattern, "pattern"), value, scope)
         case "integer_literal":
-            return value == int(text(pattern))
+            return value.real == int(text(pattern))
         case "tuple_pattern" | "slice_pattern":
             pairs = zip(parts(pattern), value, strict=True)
             return both(*(bind(item, part, scope) for item, part in pairs))
@@ -111,7 +121,7 @@ def evaluate(node: Node, scope: Scope) -> Any:
         return evaluate(field(node, name), scope)
 
     match node.type:
-        case "float_literal" | "integer_literal":
+        case "float_literal":
             return number(text(node).removesuffix("f64").replace("_", ""))
         case "identifier" | "self":
             return scope[text(node)]
@@ -122,7 +132,8 @@ def evaluate(node: Node, scope: Scope) -> Any:
         case "reference_expression":
             return of("value")
         case "type_cast_expression" if text(field(node, "type")) == "f64":
-            return of("value")
+            if isinstance(count := of("value"), Count):
+                return count.real
         case "unary_expression" if text(node).startswith("-"):
             return -evaluate(parts(node)[0], scope)
         case "binary_expression":
@@ -163,24 +174,59 @@ def evaluate(node: Node, scope: Scope) -> Any:
     raise NotImplementedError(f"the Rust expression `{text(node)}`")
 
 
+def is_tests(item: Node) -> bool:
+    before = item.prev_named_sibling
+    return item.type == "mod_item" and bool(before and text(before) == "#[cfg(test)]")
+
+
+def descendants(node: Node) -> Iterator[Node]:
+    yield node
+    for child in node.named_children:
+        yield from descendants(child)
+
+
+def check_plain(item: Node) -> None:
+    """Refuses whatever could make the compiler see other code than this reader does."""
+    for node in descendants(item):
+        if node.type == "attribute":
+            plain = text(parts(node)[0]) in ATTRIBUTES
+        else:
+            plain = node.type not in ("macro_invocation", "mod_item")
+        if not plain:
+            raise NotImplementedError(f"the Rust item `{text(node)}`")
+
+
 class Source:
-    """One Rust file."""
+    """One Rust file, less its module of tests."""
 
     def __init__(self, path: Path) -> None:
         parser = Parser(Language(tree_sitter_rust.language()))
         self.items = parts(parser.parse(path.read_bytes()).root_node)
+        if is_tests(self.items[-1]):
+            del self.items[-2:]
+        for item in self.items:
+            check_plain(item)
         self.scope: Scope = {}
         self.scope |= functions(self.items, self.scope)
 
     def instance(self, *types: str, **fields: Any) -> Scope:
         """A value with these fields, and the methods of every `impl` for these types."""
-        for item in self.items:
-            if item.type == "impl_item" and text(field(item, "type")) in types:
-                items = parts(field(item, "body"))
-                fields |= functions(items, self.scope | {"self": fields})
+        methods = [
+            method
+            for item in self.items
+            if item.type == "impl_item" and text(field(item, "type")) in types
+            for method in parts(field(item, "body"))
+        ]
+        fields |= functions(methods, self.scope | {"self": fields})
         return fields
 
 
 def functions(items: list[Node], scope: Scope) -> Scope:
-    found = (item for item in items if item.type == "function_item")
-    return {text(field(item, "name")): function(item, scope) for item in found}
+    found: Scope = {}
+    for item in items:
+        if item.type == "function_item":
+            name = text(field(item, "name"))
+            if name in found:
+                raise NotImplementedError(f"two Rust functions named `{name}`")
+            found[name] = function(item, scope)
+    return found

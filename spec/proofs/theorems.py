@@ -1,15 +1,13 @@
-"""Every theorem, by name."""
+"""Every theorem that Z3 proves, by name."""
 
-from . import losses, risks, ties
+from . import refutations, risks, ties
 
 THEOREMS = {
     theorem.name: theorem
     for group in (
-        losses.loss_theorems,
-        losses.solver_theorems,
-        losses.refutations,
-        risks.unbiasedness,
-        risks.reduction,
+        refutations.refutations,
+        risks.designs,
+        risks.mixes,
         risks.prior,
         risks.ratios,
         risks.sums,

@@ -5,9 +5,22 @@ from pathlib import Path
 
 from . import formulas
 from .formulas import CONJUGATE, EVEN, LOSS, SLOPE, Means, in_domain
-from .logic import HALF, Term, Theorem, both, choose, greatest, number, reals
-from .losses import reflection_laws
-from .rust import INFINITY, Source
+from .logic import (
+    HALF,
+    Term,
+    Theorem,
+    both,
+    choose,
+    exp,
+    exp_laws,
+    greatest,
+    implies,
+    ln_of_product,
+    number,
+    reals,
+    unknown,
+)
+from .rust import INFINITY, Count, Source
 
 LIBRARY = Path(__file__).parents[2] / "crates" / "sulearn" / "src"
 
@@ -19,6 +32,12 @@ def same(name: str, clauses: str, premises: list[Term], *pairs: Term) -> Theorem
     claim = both(*(rust == formula for rust, formula in pairs))
     near_miss = both(*(rust == formula + number("1e-9") for rust, formula in pairs))
     return Theorem(f"rust/{name}", clauses, premises, claim, near_miss)
+
+
+def reflection_laws(loss: str) -> list[Term]:
+    """What relates ln(1 + exp(z)) to ln(1 + exp(−z))."""
+    laws = [exp_laws(-z), ln_of_product(1 + exp(z), exp(-z))]
+    return laws if loss == "logistic" else []
 
 
 def losses(source: Source) -> Iterator[Theorem]:
@@ -48,16 +67,28 @@ def losses(source: Source) -> Iterator[Theorem]:
 
 
 def risks(source: Source) -> Iterator[Theorem]:
-    # Counts of points, and each group's means of ℓ(f) and ℓ(−f).
+    # A loss of which nothing is known but its values at the score and at its negative.
+    even, odd, plus, minus = reals("even odd plus minus")
+
+    def any_loss(x: Term) -> Term:
+        return choose(x == z, plus, choose(x == -z, minus, unknown()))
+
+    value = source.instance("Term", even=even, odd=odd)["value"]({"value": any_loss}, z)
+
+    def weighed(even: Term, odd: Term, plus: Term, minus: Term) -> Term:
+        return even * (plus + minus) / 2 + odd * (plus - minus) / 2
+
+    one_loss = implies(z == 0, plus == minus)
+    yield same("risk/term", "3.2", [one_loss], (value, weighed(even, odd, plus, minus)))
+
+    # That is linear in the two losses, so each group's means may stand for them.
     n_u, n_s, n_d = counts = reals("n_u n_s n_d")
     u, s, d = means = [Means(*reals(f"{g}_plus {g}_minus")) for g in "usd"]
-    risk = 0
-    terms = source.instance("Term")["unbiased"](pi, counts)
-    for term, group, count in zip(terms, means, counts, strict=True):
-        # `value` is linear in the two losses, so their means may stand for them.
-        loss = {"value": lambda f, g=group: choose(f > 0, g.plus, g.minus)}
-        part = source.instance("Term", **term)["value"](loss, number(1))
-        risk += choose(count > 0, part, 0)
+    terms = source.instance("Term")["unbiased"](pi, [Count(n) for n in counts])
+    risk = sum(
+        choose(count > 0, weighed(term["even"], term["odd"], *group), 0)
+        for term, group, count in zip(terms, means, counts, strict=True)
+    )
     _, pi_s, pi_d = formulas.shares(pi)
     c = formulas.mix(pi_s * pi_s / n_s, pi_d * pi_d / n_d, 1 / n_u)
     for name, clause, absent, formula in (
@@ -71,6 +102,12 @@ def risks(source: Source) -> Iterator[Theorem]:
         yield same(f"risk/{name}", clause, premises, (risk, formula))
 
 
+def find(library: Path, name: str) -> Path:
+    """The library's one file of this name, in whichever directory."""
+    (path,) = library.rglob(name)
+    return path
+
+
 def ties(library: Path = LIBRARY) -> Iterator[Theorem]:
-    yield from losses(Source(library / "loss.rs"))
-    yield from risks(Source(library / "risk.rs"))
+    yield from losses(Source(find(library, "loss.rs")))
+    yield from risks(Source(find(library, "risk.rs")))

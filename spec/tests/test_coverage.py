@@ -6,6 +6,7 @@ import tomllib
 
 import pytest
 
+from spec.proofs import prover
 from spec.proofs.theorems import THEOREMS
 
 from .tools import CASES, ROOT, SPEC
@@ -18,6 +19,7 @@ TESTS = tomllib.loads((SPEC / "coverage.toml").read_text(encoding="utf-8"))
 CITED = {clause for case in CASES for clause in case["clauses"]}
 CITED |= {trap["clause"] for case in CASES for trap in case.get("traps", [])}
 CITED |= {clause for theorem in THEOREMS.values() for clause in theorem.clauses.split()}
+CITED |= prover.clauses()
 CITED |= {clause for clause, tests in TESTS.items() if tests}
 
 
@@ -30,14 +32,14 @@ def uncovered(text):
 
 
 def exists(test):
-    """Whether `file::name` is a test, and one that is not ignored or skipped."""
-    file, name = test.split("::")
-    if not (ROOT / file).is_file():
-        return False
-    source = (ROOT / file).read_text(encoding="utf-8")
-    if file.endswith(".rs"):
-        pattern = rf"(?<!\]\n)^ *#\[test\]\s+fn {name}\("
-        return bool(re.search(pattern, source, re.MULTILINE))
+    """Whether `place::name` is a test, and one that is not ignored or skipped."""
+    place, name = test.split("::")
+    path = ROOT / place
+    if not place.endswith(".py"):
+        pattern = re.compile(rf"(?<!\]\n)^ *#\[test\]\s+fn {name}\(", re.MULTILINE)
+        files = [path] if path.is_file() else path.rglob("*.rs")
+        return any(pattern.search(file.read_text(encoding="utf-8")) for file in files)
+    source = path.read_text(encoding="utf-8")
     return name.startswith("test_") and any(
         isinstance(node, ast.FunctionDef)
         and node.name == name

@@ -1,4 +1,4 @@
-"""The proved formulas are the ones that the Rust code computes."""
+"""The formulas that Z3 sees are the ones that the Rust code computes."""
 
 import math
 import random
@@ -8,11 +8,26 @@ import pytest
 
 from spec.proofs import formulas
 from spec.proofs.logic import number, value
-from spec.proofs.ties import LIBRARY, ties
+from spec.proofs.ties import LIBRARY, find, ties
 
 from .tools import ask_rust
 
-ALGEBRAIC = ("squared", "double-hinge")
+LOSSES = "(loss.value(f), loss.value(-f))"
+SIGMOID = "pub(crate) fn sigmoid("
+SHADOW = "impl Squared { fn slope(&self, z: f64) -> f64 { z } }"
+TWIN = "#[cfg(any())]\nfn sigmoid(z: f64) -> f64 { 1.0 / (1.0 + (-z).exp()) }"
+
+
+def check_edited(library, file, edits):
+    shutil.copytree(LIBRARY, library, dirs_exist_ok=True)
+    path = find(library, file)
+    source = path.read_text(encoding="utf-8")
+    for right, wrong in edits.items():
+        assert right in source
+        source = source.replace(right, wrong, 1)
+    path.write_text(source, encoding="utf-8")
+    for tie in ties(library):
+        tie.check()
 
 
 @pytest.mark.parametrize(
@@ -21,17 +36,34 @@ ALGEBRAIC = ("squared", "double-hinge")
         ("loss.rs", "(z * z + 1.0)", "(z * z - 1.0)"),
         ("loss.rs", "a.abs() - 0.5", "a - 0.5"),
         ("loss.rs", "sigmoid(z) - 0.5", "sigmoid(-z) - 0.5"),
-        ("risk.rs", "(1.0 + c) * pi_s", "(1.0 + c) * prior"),
+        ("risk.rs", "(1.0 + c) * pi_s", "(1.0 + c) * pi"),
+        ("risk.rs", LOSSES, "(loss.value(2.0 * f), loss.value(-7.0 * f))"),
+        ("risk.rs", LOSSES, "(loss.value(f.abs()), loss.value(-f.abs()))"),
     ],
 )
 def test_a_fault_in_the_source_breaks_a_tie(file, right, wrong, tmp_path):
-    library = shutil.copytree(LIBRARY, tmp_path / "src")
-    source = (library / file).read_text(encoding="utf-8")
-    assert right in source
-    (library / file).write_text(source.replace(right, wrong), encoding="utf-8")
     with pytest.raises(AssertionError, match="counterexample"):
-        for tie in ties(library):
-            tie.check()
+        check_edited(tmp_path, file, {right: wrong})
+
+
+@pytest.mark.parametrize(
+    ("file", "edits"),
+    [
+        ("risk.rs", {"1.0 / n_u as f64": "(1 / n_u) as f64"}),
+        ("risk.rs", {"1.0 / n_u as f64": "1.0 / n_u as f32 as f64"}),
+        ("risk.rs", {"1.0 / n_u as f64": "(n_u / n_u / n_u) as f64"}),
+        ("risk.rs", {"(_, _, 0) =>": "#[cfg(any())] (_, _, 0) =>"}),
+        ("loss.rs", {"(-z).exp())\n}": f"z.exp())\n}}\n{TWIN}"}),
+        ("loss.rs", {SIGMOID: f"use crate::wrong::sigmoid;\n#[cfg(any())]\n{SIGMOID}"}),
+        (
+            "loss.rs",
+            {"impl ConvexLoss for Squared": f"{SHADOW}\nimpl ConvexLoss for Squared"},
+        ),
+    ],
+)
+def test_code_that_could_be_misread_is_refused(file, edits, tmp_path):
+    with pytest.raises((NotImplementedError, TypeError), match="Rust|Count"):
+        check_edited(tmp_path, file, edits)
 
 
 class Draws(random.Random):
@@ -49,63 +81,10 @@ def exact(values):
     return [number(x) for x in values]
 
 
-def dot(a, b):
-    return sum(x * y for x, y in zip(a, b, strict=True))
-
-
 def assert_agree(cases, field):
     requests, formulas = zip(*cases, strict=True)
     for answer, formula in zip(ask_rust(requests), formulas, strict=True):
         assert answer[field] == pytest.approx(formula, rel=1e-12, abs=1e-12)
-
-
-def test_the_built_risk_is_the_proved_one():
-    draws, cases = Draws(0), []
-    for name in (*ALGEBRAIC, "hinge", "zero-one") * 5:
-        loss, prior = formulas.LOSS[name], draws.prior()
-        s, u = draws.some(2 * draws.randint(1, 3)), draws.some(draws.randint(1, 5))
-        means = (
-            formulas.Means(
-                *(formulas.mean([loss(y * f) for f in exact(g)]) for y in (1, -1))
-            )
-            for g in (s, u)
-        )
-        request = {
-            "op": "risk",
-            "loss": name,
-            "prior": prior,
-            "similar": s,
-            "unlabeled": u,
-        }
-        cases.append((request, value(formulas.su(number(prior), *means))))
-    assert_agree(cases, "risk")
-
-
-def test_the_built_gap_is_the_proved_one():
-    def gap(loss, lam, rows, v, w, slopes):
-        by_row = [
-            formulas.row_gap(loss, dot(w, x), a)
-            for x, a in zip(rows, slopes, strict=True)
-        ]
-        pulls = [dot(slopes, column) / len(rows) for column in zip(*rows, strict=True)]
-        by_column = (
-            formulas.column_gap(lam, *at) for at in zip(w, v, pulls, strict=True)
-        )
-        return value(formulas.mean(by_row) + sum(by_column))
-
-    draws, cases, given_won = Draws(1), [], set()
-    for loss in ALGEBRAIC * 10:
-        rows, (lam,) = [draws.some(2) for _ in range(3)], draws.some(1, 1 / 64, 1)
-        v, w, slopes = draws.some(2), draws.some(2), draws.some(3, -0.5, 0.5)
-        fixed = loss, number(lam), [exact(x) for x in rows], exact(v), exact(w)
-        given = gap(*fixed, exact(slopes))
-        own = gap(*fixed, [formulas.SLOPE[loss](dot(exact(w), x)) for x in rows])
-        given_won.add(given < own)
-        request = {"op": "gap", "loss": loss, "lambda": lam, "features": rows}
-        request |= {"label_mean": v, "weights": w, "slopes": slopes}
-        cases.append((request, min(given, own)))
-    assert given_won == {True, False}
-    assert_agree(cases, "gap")
 
 
 def test_the_built_prior_is_the_proved_one():

@@ -19,14 +19,15 @@ pub struct Violation {
 
 type Outcome = Result<(), Violation>;
 
-/// ℓ(z) − ℓ(−z) = −z. A [`ConvexLoss`] has it by construction; this tells whether another loss could be one.
+/// ℓ(z) − ℓ(−z) = −z (clause 2.2). A [`ConvexLoss`] has it by construction; this tells whether another
+/// loss could be one.
 pub fn check_identity(loss: &(impl Loss + ?Sized)) -> Outcome {
     for_margins("l(z) - l(-z) = -z", |z| {
         close(loss.value(z) - loss.value(-z), -z)
     })
 }
 
-/// e is even and convex, `slope` is a subgradient, and `conjugate` is the conjugate.
+/// e is even and convex, `slope` is a subgradient e′, and `conjugate` is e* (clause 2.3).
 pub fn check_loss(loss: &impl ConvexLoss) -> Outcome {
     for_margins("e(z) = e(-z)", |z| close(loss.even(z), loss.even(-z)))?;
     for_margins("e lies above its tangent at z", |z| {
@@ -38,7 +39,7 @@ pub fn check_loss(loss: &impl ConvexLoss) -> Outcome {
             loss.slope(z) * z,
         )
     })?;
-    // The certificate is sound only if this holds at every slope, those outside the domain included.
+    // The gap of clause 6.1 is sound only if this holds at every slope, those outside the domain included.
     for_margins("e(u) + e*(a) >= a u at a = z/8", |z| {
         margins().all(|u| at_least(loss.even(u) + loss.conjugate(z / 8.0), z / 8.0 * u))
     })
@@ -54,7 +55,7 @@ pub fn check_smooth_loss(loss: &impl SmoothLoss) -> Outcome {
     })
 }
 
-/// [`check_loss`], and the quadratic term and the pieces add up to e.
+/// [`check_loss`], and the quadratic term and the pieces add up to e, as clause 5.4 needs.
 pub fn check_qp_loss(loss: &impl QpLoss) -> Outcome {
     check_loss(loss)?;
     for_margins("e(z) = q z^2 + the largest piece", |z| {
@@ -67,7 +68,8 @@ pub fn check_qp_loss(loss: &impl QpLoss) -> Outcome {
     })
 }
 
-/// On `points`, the model writes every feature, each is finite, and none depends on the other points.
+/// On `points`, the model is a map φ(x), as in section 4: it writes every feature, each is finite, and
+/// none depends on the other points.
 pub fn check_model(model: &impl Model, points: Points<'_>) -> Outcome {
     let dim = crate::model::checked_dim(model, points.dim())
         .map_err(failed("the model takes these points"))?;
@@ -106,8 +108,8 @@ pub fn check_model(model: &impl Model, points: Points<'_>) -> Outcome {
     Ok(())
 }
 
-/// At each λ, the solver's answers are certified, and the same twice over, on small problems that are
-/// plain, degenerate (constant and collinear columns) and wide.
+/// At each λ, the solver's answers are certified (clause 6.2), and the same twice over, on small problems
+/// that are plain, degenerate (constant and collinear columns) and wide (clause 6.3).
 pub fn check_solver<L: ConvexLoss>(
     loss: &L,
     solver: &(impl Solver<L> + ?Sized),
@@ -122,7 +124,7 @@ pub fn check_solver<L: ConvexLoss>(
                 (phi[1], phi[2], phi[3]) = (phi[0], 0.0, 1.0);
             }
         }
-        let label_mean: Vec<f64> = (0..dim).map(|j| 0.2 * uniform(rows * dim + j)).collect();
+        let v: Vec<f64> = (0..dim).map(|j| 0.2 * uniform(rows * dim + j)).collect();
         for &lambda in lambdas {
             let broken = |law, why: String| Violation {
                 law,
@@ -132,7 +134,7 @@ pub fn check_solver<L: ConvexLoss>(
                 solve(
                     loss,
                     solver,
-                    &Problem::new(Points::new(&features, dim)?, &label_mean, lambda)?,
+                    &Problem::new(Points::new(&features, dim)?, &v, lambda)?,
                 )
             };
             let first =

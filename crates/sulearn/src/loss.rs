@@ -1,8 +1,8 @@
-//! Margin losses ℓ(z), where z = y·f(x).
+//! Margin losses ℓ(z), where z = y·f(x): section 2 of the specification.
 //!
-//! Any [`Loss`] can be evaluated. Training needs ℓ convex and ℓ(z) − ℓ(−z) = −z, which holds exactly
-//! when ℓ(z) = e(|z|) − z/2. So a [`ConvexLoss`] supplies only e, and cannot break the identity.
-//! What types cannot show, [`laws`](crate::laws) checks.
+//! Any [`Loss`] can be evaluated. Training needs ℓ convex and ℓ(z) − ℓ(−z) = −z (clause 2.2),
+//! which holds exactly when ℓ(z) = e(|z|) − z/2 (clause 2.3). So a [`ConvexLoss`] supplies only e, and
+//! cannot break the identity. What types cannot show, [`laws`](crate::laws) checks.
 
 /// Any margin loss: enough to evaluate a risk, never enough to train.
 pub trait Loss {
@@ -10,7 +10,7 @@ pub trait Loss {
     fn value(&self, z: f64) -> f64;
 }
 
-/// A loss that can be trained, given by its even part e(z) = (ℓ(z) + ℓ(−z))/2.
+/// A loss that can be trained, given by its even part e(z) = (ℓ(z) + ℓ(−z))/2 (clause 2.3).
 #[diagnostic::on_unimplemented(
     message = "`{Self}` can be evaluated, but not trained",
     note = "training needs a convex loss with l(z) - l(-z) = -z: use `Squared`, `DoubleHinge` or `Logistic`"
@@ -56,7 +56,8 @@ impl Piece {
     }
 }
 
-/// A loss with e(z) = q·z² + max over k of (αₖ·z + βₖ), so that training is a quadratic program.
+/// A loss with e(z) = q·z² + max over k of (αₖ·z + βₖ), so that training is a quadratic program
+/// like that of clause 5.4.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not piecewise linear-quadratic, so it has no QP"
 )]
@@ -76,7 +77,7 @@ pub trait QpLoss: ConvexLoss {
 )]
 pub trait PiecewiseLinear: QpLoss {}
 
-/// ℓ(z) = (z − 1)²/4.
+/// ℓ(z) = (z − 1)²/4, so e(z) = (z² + 1)/4 (clauses 2.1 and 2.3).
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Squared;
 
@@ -113,17 +114,18 @@ impl QpLoss for Squared {
     }
 }
 
-/// ℓ(z) = ln(1 + e⁻ᶻ).
+/// ℓ(z) = ln(1 + exp(−z)), so e(z) = ln(2·cosh(z/2)) (clauses 2.1 and 2.3).
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Logistic;
 
 impl ConvexLoss for Logistic {
     fn even(&self, z: f64) -> f64 {
-        // ln(2 cosh(z/2)), in a form that cannot overflow.
+        // A form that cannot overflow (clause 2.4).
         z.abs() / 2.0 + (1.0 + (-z.abs()).exp()).ln()
     }
 
     fn slope(&self, z: f64) -> f64 {
+        // This is tanh(z/2)/2.
         sigmoid(z) - 0.5
     }
 
@@ -144,7 +146,7 @@ impl SmoothLoss for Logistic {
     }
 }
 
-/// ℓ(z) = max(−z, 0, (1 − z)/2).
+/// ℓ(z) = max(−z, 0, (1 − z)/2), so e(z) = max(1, |z|)/2 (clauses 2.1 and 2.3).
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct DoubleHinge;
 
@@ -191,7 +193,7 @@ impl QpLoss for DoubleHinge {
 
 impl PiecewiseLinear for DoubleHinge {}
 
-/// ℓ(z) = max(0, 1 − z). Its SU risk is not convex, so it can only be evaluated.
+/// ℓ(z) = max(0, 1 − z) (clause 2.1). Its SU risk is not convex, so it can only be evaluated.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Hinge;
 
@@ -201,7 +203,7 @@ impl Loss for Hinge {
     }
 }
 
-/// ℓ(z) = (1 − sign z)/2, which is ½ at 0. It can only be evaluated.
+/// ℓ(z) = (1 − sign z)/2, which is ½ at 0 (clause 2.1). It can only be evaluated.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct ZeroOne;
 
@@ -215,6 +217,7 @@ impl Loss for ZeroOne {
     }
 }
 
+/// η of clause 10.1.
 pub(crate) fn sigmoid(z: f64) -> f64 {
     1.0 / (1.0 + (-z).exp())
 }

@@ -1,15 +1,17 @@
-//! Estimates of the risk E[ℓ(y·f(x))], from the scores f(x) of a sample.
+//! Estimates of the risk E[ℓ(y·f(x))], from the scores f(x) of a sample: section 3 of the
+//! specification.
 //!
 //! With e and o the even and odd parts of ℓ, the risk is E[e(f)] + E[y·o(f)]. Each estimate here is
 //! a sum over parts of the sample of `even`·mean e(f) + `odd`·mean o(f); only the coefficients differ.
-//! Scores of pairs list both members of every pair.
+//! Scores of pairs list both members of every pair (clause 1.3), and `prior` is π. An estimate can be
+//! negative, and is never clipped (clause 3.4).
 
 use crate::data::{Relation, UNLABELED, check_counts};
 use crate::error::{check_len, check_uneven_prior};
 use crate::loss::Loss;
 use crate::{Error, Points, Result};
 
-/// The supervised risk: the mean of ℓ(y·f), where `true` stands for y = +1.
+/// R_PN, the supervised risk (clause 3.1): the mean of ℓ(y·f), where `true` stands for y = +1.
 pub fn pn(loss: &(impl Loss + ?Sized), scores: &[f64], labels: &[bool]) -> Result<f64> {
     check_len("labels", scores.len(), labels.len())?;
     check_present("labeled points", scores)?;
@@ -21,7 +23,7 @@ pub fn pn(loss: &(impl Loss + ?Sized), scores: &[f64], labels: &[bool]) -> Resul
     finite(losses.sum::<f64>() / scores.len() as f64)
 }
 
-/// The paper's risk, from similar pairs and unlabeled points:
+/// R_SU, the paper's risk, from similar pairs and unlabeled points (clause 3.2):
 /// π_S·mean_S[ℓ(f) − ℓ(−f)]/m + mean_U[π·ℓ(−f) − (1 − π)·ℓ(f)]/m, with m = 2π − 1.
 pub fn su(
     loss: &(impl Loss + ?Sized),
@@ -32,7 +34,7 @@ pub fn su(
     sdu(loss, prior, similar, &[], unlabeled)
 }
 
-/// The risk from dissimilar pairs and unlabeled points.
+/// R_DU, from dissimilar pairs and unlabeled points (clause 3.5).
 pub fn du(
     loss: &(impl Loss + ?Sized),
     prior: f64,
@@ -42,7 +44,7 @@ pub fn du(
     sdu(loss, prior, &[], dissimilar, unlabeled)
 }
 
-/// The risk from similar and dissimilar pairs.
+/// R_SD, from similar and dissimilar pairs (clause 3.6).
 pub fn sd(
     loss: &(impl Loss + ?Sized),
     prior: f64,
@@ -54,7 +56,8 @@ pub fn sd(
     sdu(loss, prior, similar, dissimilar, &[])
 }
 
-/// The convex mix of [`su`], [`du`] and [`sd`] that suits the three sample sizes. One may be empty.
+/// R_SDU, the convex mix of [`su`], [`du`] and [`sd`] that suits the three sample sizes (clause 3.7).
+/// One group may be empty, which gives the risk of the other two.
 pub fn sdu(
     loss: &(impl Loss + ?Sized),
     prior: f64,
@@ -91,22 +94,25 @@ pub(crate) struct Term {
 }
 
 impl Term {
-    /// The terms of U, S and D, given the number of points in each.
+    /// The terms of U, S and D, given the number of points in each: n_U, 2·n_S and 2·n_D. The `even`
+    /// are the groups' shares of the rows' weight in clause 5.2, and the `odd` make up its v.
     ///
     /// Since p = π_S·p_S + π_D·p_D, every c gives an unbiased estimate of m·E[y·o]:
     /// (1 + c)·π_S·mean_S o − (1 − c)·π_D·mean_D o − c·mean_U o. SU is c = 1, SD is 0 and DU is −1.
-    pub fn unbiased(prior: f64, [n_u, n_s, n_d]: [usize; 3]) -> [Self; 3] {
-        let m = 2.0 * prior - 1.0;
-        let pi_d = 2.0 * prior * (1.0 - prior);
+    pub fn unbiased(pi: f64, [n_u, members_s, members_d]: [usize; 3]) -> [Self; 3] {
+        // Clause 1.1.
+        let m = 2.0 * pi - 1.0;
+        let pi_d = 2.0 * pi * (1.0 - pi);
         let pi_s = 1.0 - pi_d;
-        let c = match (n_u, n_s, n_d) {
+        let c = match (n_u, members_s, members_d) {
             (_, _, 0) => 1.0,
             (_, 0, _) => -1.0,
             (0, _, _) => 0.0,
             _ => {
-                // The least variance, if every point adds as much as any other.
-                let (s, d) = (pi_s * pi_s / n_s as f64, pi_d * pi_d / n_d as f64);
-                (d - s) / (s + d + 1.0 / n_u as f64)
+                // Clause 3.7: the least variance, if every point adds as much as any other.
+                let a = pi_s * pi_s / members_s as f64;
+                let b = pi_d * pi_d / members_d as f64;
+                (b - a) / (a + b + 1.0 / n_u as f64)
             }
         };
         let sd = 1.0 - c.abs();
