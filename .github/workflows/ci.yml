@@ -11,11 +11,10 @@ permissions:
 jobs:
   test:
     runs-on: ubuntu-latest
+    # Debian 12, for its Coq 8.16 and Python 3.11.
+    container: rust:1.95-bookworm
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
-        with:
-          python-version: "3.11"
-      - run: rustup toolchain install 1.95 --profile minimal --component rustfmt,clippy && rustup default 1.95
+      - run: apt-get update && apt-get install -y python3-venv
       - run: tests/run
