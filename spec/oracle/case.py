@@ -9,6 +9,8 @@ Json = dict[str, Any]
 
 # For values that a formula gives directly.
 FORMULA = 1e-10
+# For a formula on values near 10⁹, whose plain mean is good to about 10⁻⁶.
+FAR = 1e-5
 # Twice the certificate's tolerance, which leaves room for rounding.
 FIT = 2e-6
 

@@ -1,12 +1,10 @@
 """Cases that train a classifier."""
 
-import itertools
-from collections.abc import Iterable, Iterator, Sequence
-from decimal import Decimal
+from collections.abc import Iterable, Iterator
 
-from . import data, maths
+from . import data
 from .case import FIT, Json, case, trap
-from .maths import TRAINABLE, dot, exact, group, risk_terms
+from .maths import TRAINABLE
 from .problem import Problem
 
 # Below this, a fit needs the capability "<loss>/small-lambda".
@@ -134,6 +132,8 @@ def extended_fits(loss: str) -> Iterator[Json]:
     weights = {"survey_weights": [1.0, 2.5, 0.5, 4.0, 1.0, 3.0, 0.25, 1.0, 2.0, 6.0]}
     spread = data.mapped(BASIC, lambda x: [round(100 * x[0] + 500, 2), x[1] / 8])
     kinds = data.mapped(BASIC, lambda x: [x[1], 7.0 if x[0] > 2 else 3.0, 0.1])
+    tiny = data.mapped(BASIC, lambda x: [x[0] * 2.0**-40, x[1]])
+    thirds = [[0.0], [0.0], [0.0], [1.0], [0.0], [0.99], [0.0], [0.0], [0.0], [0.0]]
     standard = {"scale": "standard"}
     variants: dict[str, tuple[str, str, Json]] = {
         "pair-rows": ("1.4", "counting a row once though it is in several pairs", rows),
@@ -191,6 +191,26 @@ def extended_fits(loss: str) -> Iterator[Json]:
             "scaling that ignores the survey weights",
             rows | weights | standard | {"lambda": 1.0},
         ),
+        "scaled-tiny": (
+            "4.2",
+            "taking a column of small spread for a constant one",
+            tiny | standard | {"lambda": 1.0},
+        ),
+        "scaled-three-valued": (
+            "4.2",
+            "taking close values for equal ones",
+            rows | {"unlabeled": thirds, "lambda": 1.0} | standard,
+        ),
+        "sdu-weighted": (
+            "3.7 1.6",
+            "a mix from sums of weights, and not from plain counts",
+            rows | weights | {"dissimilar_rows": [[1, 0], [6, 9], [7, 8]]},
+        ),
+        "rows-and-points": (
+            "1.4 3.7",
+            "demanding that both kinds of pair come in one form",
+            rows | {"dissimilar": data.sample(21, 2, 0, 0, 3)["dissimilar"]},
+        ),
     }
     for name, (clauses, catches, fields) in variants.items():
         yield fit_case(
@@ -213,56 +233,13 @@ def sums() -> Iterator[Json]:
         "empty-parts": ("dividing by the count of an empty part", BASIC, 25),
         "weighted": ("merging by counts and not by weights", BASIC | weights, 3),
         "dissimilar": ("no second moments of pairs", data.sample(17, 2, 7, 8, 2), 3),
+        "dissimilar-weighted": (
+            "a mix from sums of weights, and not from plain counts",
+            data.sample(17, 2, 7, 20, 2) | weights,
+            3,
+        ),
         "far-from-zero": ("raw second moments, which cancel far from zero", far, 3),
     }
     for name, (catches, fields, parts) in variants.items():
         request = fit_request("squared", fields | {"parts": parts})
         yield fit_case(f"sums/{name}", "5.6", catches, request)
-
-
-def winner(request: Json, pairs_out: int, points_out: int) -> float:
-    """The λ that wins however the folds fall; the data take only a few values.
-
-    Each λ must predict the same on every training set. Its held-out risk is then
-    its risk on the whole sample.
-    """
-
-    def remainders(items: Sequence[float], out: int) -> set[tuple[float, ...]]:
-        return set(itertools.combinations(sorted(items), len(items) - out))
-
-    def signs(lam: float, s: Sequence[float], u: Sequence[float]) -> tuple[int, ...]:
-        fields = {"similar": [[x] for x in s], "unlabeled": [[x] for x in u]}
-        w = Problem.read(request | fields | {"lambda": lam}).minimiser()
-        return tuple(1 if dot(w, exact([x, 1])) > 0 else -1 for x in values)
-
-    similar = [x for (x,) in request["similar"][::2]]
-    unlabeled = [x for (x,) in request["unlabeled"]]
-    values, risks = sorted({*similar, *unlabeled}), {}
-    for lam in request["lambdas"]:
-        (classes,) = {
-            signs(lam, s, u)
-            for s in remainders(similar, pairs_out)
-            for u in remainders(unlabeled, points_out)
-        }
-        f = dict(zip(values, exact(classes), strict=True))
-        s, u = (group([f[x] for x in xs]) for xs in (similar, unlabeled))
-        terms = risk_terms(Decimal(request["prior"]), s, [], u)
-        risks[lam] = maths.risk("zero-one", terms)
-    return float(min(risks, key=lambda lam: (risks[lam], -lam)))
-
-
-def selections() -> Iterator[Json]:
-    # Both members of a pair are alike, so one of them stands for it.
-    two_values = {
-        "similar": [[3.0]] * 18 + [[1.0]] * 2,
-        "unlabeled": [[3.0], [1.0]] * 10,
-    }
-    for name, clause, catches, lambdas in (
-        ("least-risk", "8.2", "choosing the greatest risk", [100.0, 1e-3, 1000.0]),
-        ("tie", "8.3", "a tie must go to the larger λ", [1e-3, 1e-2, 1e-4]),
-        ("tie-above", "8.3 8.2", "scoring folds by the training loss", [100.0, 1000.0]),
-    ):
-        request: Json = {"op": "select", "loss": "squared", "prior": 0.7}
-        request |= {"lambdas": lambdas, **two_values}
-        expect = {"ok": {"lambda": winner(request, 2, 4)}}
-        yield case(f"select/{name}", clause, catches, request, expect, ["select"])

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from decimal import Decimal
 
 from . import data, maths
-from .case import Json, case, trap
+from .case import FAR, FORMULA, Json, case, trap
 from .maths import LOSSES, TRAINABLE, Vector, dot, exact, group, risk_terms
 from .problem import misweighted
 
@@ -137,10 +137,11 @@ def duality_gap(request: Json, slopes: Vector) -> tuple[Decimal, Decimal]:
 
 
 def own_slopes(request: Json) -> Vector:
-    """e′ at each row, by a central difference; no row is at a kink."""
-    loss, step = LOSSES[request["loss"]], Decimal("1e-25")
+    """e′ at each row, by a difference toward 0, which at a kink gives clause 2.3's."""
+    loss, small = LOSSES[request["loss"]], Decimal("1e-25")
     scores = [dot(exact(request["weights"]), exact(x)) for x in request["features"]]
-    slopes = [(loss(z + step) - loss(z - step)) / (2 * step) for z in scores]
+    steps = [small.copy_sign(z) for z in scores]
+    slopes = [(loss(z) - loss(z - h)) / h for z, h in zip(scores, steps, strict=True)]
     return [(a + maths.HALF).quantize(Decimal("1e-22")) for a in slopes]
 
 
@@ -169,6 +170,13 @@ def gaps() -> Iterator[Json]:
         assert (given < own) == given_wins, (loss, name)
         expect = {"ok": {"objective": objective, "gap": min(given, own)}}
         yield case(f"gap/{loss}/{name}", "6.1 2.3", catches, request, expect, ["gap"])
+    request = {"op": "gap", "loss": "double-hinge", "lambda": 0.5}
+    request["features"] = [[0.5, 1.0], [-1.5, 1.0], [0.5, 1.0], [2.0, 1.0]]
+    request |= {"label_mean": [1.0, 0.5], "weights": [1.0, 0.5], "slopes": [0.75] * 4}
+    objective, gap = duality_gap(request, own_slopes(request))
+    expect = {"ok": {"objective": objective, "gap": gap}}
+    catches = "a slope other than 0 where |z| is exactly 1"
+    yield case("gap/double-hinge/kinks", "2.3 6.1", catches, request, expect, ["gap"])
 
 
 def priors() -> Iterator[Json]:
@@ -193,13 +201,26 @@ def priors() -> Iterator[Json]:
             {"similar": [1.0, 1.0, 2.0, 2.0], "unlabeled": [-3.0, -2.0]},
             "not capping |m| at 0.98",
         ),
+        "far-from-zero": (
+            {name: [1e9 + g for g in values] for name, values in noisy.items()},
+            "a covariance from raw products, which cancel far from zero",
+        ),
     }
     for name, (scores, catches) in variants.items():
         prior = maths.prior_from_scores(
             exact(scores["similar"]), exact(scores["unlabeled"])
         )
         request, expect = {"op": "prior", **scores}, {"ok": {"prior": prior}}
-        yield case(f"prior/{name}", "7.2 7.1", catches, request, expect, ["prior"])
+        tolerance = FAR if name == "far-from-zero" else FORMULA
+        yield case(
+            f"prior/{name}",
+            "7.2 7.1",
+            catches,
+            request,
+            expect,
+            ["prior"],
+            tolerance=tolerance,
+        )
 
 
 def predictions() -> Iterator[Json]:

@@ -16,6 +16,11 @@ VALID: dict[str, tuple[Json, list[str]]] = {
     "prior": ({"similar": [1.0, 1.5, -1.0, -2.0], "unlabeled": [0.5, -1.0]}, ["prior"]),
     "predict": ({"weights": [1.0, -1.0, 0.5], "points": U[:2]}, []),
     "loss": ({"loss": "squared", "margins": [0.5]}, []),
+    "ratio": (
+        {"design": "random", "kind": "similar", "prior": 0.7}
+        | {"arbitrary": 0.1, "etas": [[0.9, 0.8]]},
+        ["ratio"],
+    ),
 }
 
 
@@ -70,6 +75,7 @@ def invalids() -> Iterator[Json]:
             "1.3",
             {"similar": [*S[1:], ["-Infinity", 0]]},
         ),
+        ("risk/infinite-score-in-pair", finite, "3.2", {"similar": [1.0, "Infinity"]}),
         ("risk/nan-score", finite, "3.2", {"unlabeled": [1.0, "NaN"]}),
         ("prior/nan-score", finite, "7.2", {"unlabeled": [1.0, "NaN"]}),
         ("prior/constant-score", "prior-not-identified", "7.2", {"similar": [2.0] * 4}),
@@ -93,8 +99,50 @@ def invalids() -> Iterator[Json]:
     for name, code, weights in (
         ("negative-weight", "invalid-weight", [1, 1, -1, 1, 1, 1]),
         ("nan-weight", "invalid-weight", [1, 1, "NaN", 1, 1, 1]),
+        ("infinite-weight", "invalid-weight", [1, 1, "Infinity", 1, 1, 1]),
         ("all-weights-zero", "invalid-weight", [0] * 6),
         ("too-few-weights", mismatch, [1] * 5),
     ):
         change = {"survey_weights": weights}
         yield invalid(f"fit/{name}", code, "1.6", change, "survey-weights")
+    yield invalid(
+        "fit/unknown-scale", "invalid-option", "4.2", {"scale": "robust"}, "scale"
+    )
+    yield from dissimilar_faults()
+    yield from edge_cases()
+
+
+def dissimilar_faults() -> Iterator[Json]:
+    for name, code, clause, members in (
+        ("fit/nan-in-dissimilar-pair", "non-finite", "1.2", [U[0], [0.0, "NaN"]]),
+        ("risk/infinite-dissimilar-score", "non-finite", "3.5", [1.0, "-Infinity"]),
+        ("fit/half-a-dissimilar-pair", "dimension-mismatch", "1.3", U[:3]),
+        ("risk/half-a-dissimilar-pair", "dimension-mismatch", "1.3", [1.0, 2.0, 3.0]),
+        ("fit/narrow-dissimilar-pairs", "dimension-mismatch", "1.2", [[1.0], [2.0]]),
+    ):
+        yield invalid(name, code, clause, {"dissimilar": members}, "dissimilar")
+    name, rows = "fit/dissimilar-row-past-the-end", {"dissimilar_rows": [[len(U), 0]]}
+    yield invalid(name, "id-out-of-range", "1.4", rows, "dissimilar", "pair-rows")
+
+
+def edge_cases() -> Iterator[Json]:
+    for name, prior in {"zero": 0, "one": 1, "percent": 70}.items():
+        change: Json = {"prior": prior}
+        yield invalid(
+            f"ratio/prior-{name}", "invalid-prior", "1.1", change, "edge-cases"
+        )
+    labeled: Json = dict.fromkeys(("prior", "similar", "unlabeled"))
+    rows = {"similar": None, "similar_rows": [[0, 1]]}
+    faults: list[tuple[str, Json, list[str]]] = [
+        ("fit/negative-row", rows | {"similar_rows": [[0, 1], [-1, 2]]}, ["pair-rows"]),
+        ("fit/fractional-row", rows | {"similar_rows": [[0, 1.5]]}, ["pair-rows"]),
+        ("fit/points-and-rows", {"similar_rows": [[0, 1]]}, ["pair-rows"]),
+        ("fit/parts-of-rows", rows | {"parts": 2}, ["pair-rows", "sums"]),
+        ("risk/label-of-zero", labeled | {"scores": [1.0, 2.0], "labels": [1, 0]}, []),
+        ("ratio/eta-above-one", {"etas": [[0.5, 1.25]]}, []),
+        ("ratio/negative-eta", {"etas": [[-0.25, 0.5]]}, []),
+        ("ratio/arbitrary-above-one", {"arbitrary": 1.5}, []),
+        ("ratio/negative-arbitrary", {"arbitrary": -0.1}, []),
+    ]
+    for name, change, needs in faults:
+        yield invalid(name, "invalid-request", "13.5", change, "edge-cases", *needs)

@@ -99,6 +99,12 @@ def valid() -> Iterator[Json]:
             model(NUMBERS),
             {"age": [None, 50], "income": [3, None]},
         ),
+        "zero-cell": (
+            "12.3",
+            "taking a cell that holds 0 for a missing one",
+            model(NUMBERS),
+            {"age": [0, 50, None], "income": [3, 0.0, -0.0]},
+        ),
         "three-levels": (
             "12.3",
             "dropping the first of three levels",

@@ -3,7 +3,14 @@
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from . import fit_cases, formula_cases, invalid_cases, model_cases, warning_cases
+from . import (
+    fit_cases,
+    formula_cases,
+    invalid_cases,
+    model_cases,
+    select_cases,
+    warning_cases,
+)
 from .case import Json, render
 
 DIRECTORY = Path(__file__).parents[2] / "crates" / "sulearn-conformance" / "vectors"
@@ -15,7 +22,7 @@ FILES: dict[str, Callable[[], Iterator[Json]]] = {
     "fit.json": fit_cases.fits,
     "gap.json": formula_cases.gaps,
     "prior.json": formula_cases.priors,
-    "select.json": fit_cases.selections,
+    "select.json": select_cases.selections,
     "sums.json": fit_cases.sums,
     "ratio.json": formula_cases.ratios,
     "warnings.json": warning_cases.warnings,

@@ -88,6 +88,9 @@ def read_sample(request: Json) -> Sample:
     def members(kind: str) -> Group:
         if f"{kind}_rows" in request:  # 1.4, 1.6
             rows = np.array(request[f"{kind}_rows"], dtype=int).reshape(-1, 2)
+            whole = np.array_equal(rows.ravel(), np.ravel(request[f"{kind}_rows"]))
+            require(whole and (rows >= 0).all(), "invalid-request")  # 13.5
+            require(kind not in given, "invalid-request")
             require((rows < len(u)).all(), "id-out-of-range")
             return Group(u[rows.ravel()], weight[rows].prod(axis=1).repeat(2))
         x = given.get(kind, none)
@@ -169,6 +172,7 @@ def with_constant(x: Array) -> Array:
 def scaling(request: Json, s: Group, d: Group, u: Group) -> tuple[Array, Array]:
     """Centres and divisors (4.2)."""
     u = u or Group(np.vstack([s.x, d.x]), np.ones(len(s) + len(d)))
+    require(request.get("scale", "none") in ("none", "standard"), "invalid-option")
     if request.get("scale") != "standard":
         return np.zeros(u.x.shape[1]), np.ones(u.x.shape[1])
     centre = u.mean()
@@ -304,6 +308,10 @@ def folds(group: Group, size: int) -> NDArray[np.intp]:
 
 
 def select(request: Json, s: Group, d: Group, u: Group) -> float:
+    lambdas: list[float] = request["lambdas"] or [10.0**k for k in range(1, -6, -1)]
+    if len(set(lambdas)) == 1:
+        require(0 < float(lambdas[0]) < np.inf, "invalid-lambda")
+        return lambdas[0]
     rarer, commoner = sorted([len(s) // 2, len(d) // 2])
     require(commoner >= 5 and rarer != 1, "too-few-pairs")
     require(not u or len(u) >= 5, "too-few-points")
@@ -318,7 +326,7 @@ def select(request: Json, s: Group, d: Group, u: Group) -> float:
         )
         return risk(request | {"loss": "zero-one"}, *scores)
 
-    risks: dict[float, float] = {lam: held_out(lam) for lam in request["lambdas"]}
+    risks: dict[float, float] = {lam: held_out(lam) for lam in lambdas}
     least = min(risks.values())
     return max(lam for lam in risks if abs(risks[lam] - least) <= 1e-12)
 
@@ -332,7 +340,8 @@ def score(w: Array, x: Array) -> Array:
 
 
 def estimate_prior(s: Group, _: Group, u: Group) -> float:
-    covariance = np.mean(s.x[::2] * s.x[1::2]) - s.mean() ** 2  # 7.2
+    g = s.x - s.mean()
+    covariance = np.mean(g[::2] * g[1::2])  # 7.2
     require(covariance > 0, "prior-not-identified")
     return float(1 + min(abs(s.mean() - u.mean()) / np.sqrt(covariance), 0.98)) / 2
 
@@ -340,6 +349,7 @@ def estimate_prior(s: Group, _: Group, u: Group) -> float:
 CAPABILITIES = [
     *("logistic", "double-hinge", *(f"{loss}/small-lambda" for loss in SOLVERS)),
     *("dissimilar", "pair-rows", "survey-weights", "scale", "gap", "prior", "select"),
+    "edge-cases",
 ]
 
 
@@ -350,6 +360,7 @@ def answer(request: Json) -> Json:
         case "loss":
             return {"values": read_loss(request)(numbers(request["margins"])).tolist()}
         case "risk" if "labels" in request:
+            require(set(request["labels"]) <= {1, -1}, "invalid-request")
             margins = numbers(request["labels"]) * numbers(request["scores"])
             return {"risk": read_loss(request)(margins).mean()}
         case "risk":

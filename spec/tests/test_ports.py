@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import subprocess
 import sys
 
@@ -62,12 +63,20 @@ def test_the_adapter_refuses_a_bad_line_and_goes_on(line):
 
 def wrong_port(name, directory):
     """The command that starts the example port with this mistake made in it."""
-    source = PORT.read_text(encoding="utf-8")
+    shutil.copy(SPEC / "model.schema.json", directory)
+    port = shutil.copytree(PORT.parent, directory / "port")
     for right, wrong in MISTAKES[name].edits.items():
-        assert source.count(right) == 1, right
-        source = source.replace(right, wrong)
-    (directory / "port.py").write_text(source, encoding="utf-8")
-    return [sys.executable, "-W", "ignore", directory / "port.py"]
+        sources = {path: path.read_text(encoding="utf-8") for path in port.glob("*.py")}
+        assert "".join(sources.values()).count(right) == 1, right
+        for path, source in sources.items():
+            path.write_text(source.replace(right, wrong), encoding="utf-8")
+    scores = MISTAKES[name].clause.startswith("12.")
+    return [
+        sys.executable,
+        "-W",
+        "ignore",
+        port / ("scorer.py" if scores else PORT.name),
+    ]
 
 
 def test_the_porting_guide_shows_real_output(tmp_path):
@@ -85,10 +94,13 @@ def test_the_porting_guide_shows_real_output(tmp_path):
 
 @pytest.mark.parametrize("name", MISTAKES)
 def test_a_wrong_port_fails_and_is_told_why(name, tmp_path):
-    mistake, (status, report) = MISTAKES[name], judge(*wrong_port(name, tmp_path))
+    mistake = MISTAKES[name]
+    status, report = judge(
+        *wrong_port(name, tmp_path), options=["--only", mistake.only]
+    )
     assert status == 1
     # It fails for its mathematics, and not because the edit broke it.
-    assert report["passed"] > 50
+    assert report["passed"] > (50 if mistake.only == "*" else 2)
     assert any(
         mistake.clause in failure["clauses"] and mistake.words in failure["mistake"]
         for failure in report["failures"]

@@ -4,17 +4,20 @@ from typing import NamedTuple
 
 
 class Mistake(NamedTuple):
-    # Each text occurs once in the port, and is replaced by its value.
+    # Each text occurs once in the port's files, and is replaced by its value.
     edits: dict[str, str]
     # The runner must fail a case, citing this clause and saying these words.
     clause: str
     words: str
+    # The cases that are run, to save time.
+    only: str = "*"
 
 
 PAIRS = "(1 + c) * pi_s * s.mean()"
 PENALTY = "self.penalty = self.lam * np.eye(len(self.v))"
 ANSWER = "w = SOLVERS[problem.name](problem)"
 CERTIFIED = "return self.gap(w, slopes) <= 1e-6 * max(1, abs(self.objective(w)))"
+FIRSTS = "def firsts(u): return [u.index(x) == i for i, x in enumerate(u)]"
 QP = """    cost = np.concatenate([-p.v / 2, p.q / 2])
     g = np.block([[p.phi, -eye], [-p.phi, -eye], [0 * p.phi, -eye]])
     h = np.repeat([0.0, 0.0, -1.0], n)
@@ -90,7 +93,9 @@ MISTAKES = {
     "zero-margin-is-right": Mistake(
         {"(1 - np.sign(z)) / 2": "1.0 * (z < 0)"}, "2.1", "zero margin as right"
     ),
-    "tie-is-negative": Mistake({"f >= 0": "f > 0"}, "9.1", "zero score"),
+    "tie-is-negative": Mistake(
+        {"f >= 0, 1, -1).tolist()}": "f > 0, 1, -1).tolist()}"}, "9.1", "zero score"
+    ),
     "constant-first": Mistake(
         {"[x, np.ones(len(x))]": "[np.ones(len(x)), x]"}, "4.1", "the constant first"
     ),
@@ -105,7 +110,7 @@ MISTAKES = {
     ),
     "pair-weighs-the-sum": Mistake({".prod(axis=1)": ".sum(axis=1)"}, "1.6", "product"),
     "variance-for-covariance": Mistake(
-        {"s.x[::2] * s.x[1::2]": "s.x**2"}, "7.2", "variance in place"
+        {"g[::2] * g[1::2]": "g**2"}, "7.2", "variance in place"
     ),
     "gap-without-residual": Mistake(
         {"self.q @ rows + r @ r / (2 * self.lam)": "self.q @ rows"},
@@ -113,4 +118,171 @@ MISTAKES = {
         "missing term",
     ),
     "even-prior-accepted": Mistake({" and pi != 0.5": ""}, "1.1", "prior half"),
+    "never-trains": Mistake(
+        {
+            "{lam: held_out(lam) for lam in lambdas}": "{lam: float(lam >= 1) for lam in lambdas}"
+        },
+        "8.2",
+        "without training",
+        "select/*",
+    ),
+    "chosen-on-the-training-data": Mistake(
+        {"g.part(fold != k)": "g"}, "8.2", "training data", "select/*"
+    ),
+    "pairs-split": Mistake(
+        {"folds(s, 2)": "folds(s, 1)"}, "8.1", "splitting a pair", "select/*"
+    ),
+    "dissimilar-pairs-split": Mistake(
+        {"folds(d, 2)": "folds(d, 1)"}, "8.1", "splitting a pair", "select/*"
+    ),
+    "zero-is-missing": Mistake(
+        {'column["fill"] if cell is None else cell': 'cell or column["fill"]'},
+        "12.3",
+        "holds 0",
+        "score/*",
+    ),
+    "mix-from-weights": Mistake(
+        {"a, b = pi_s": "len = lambda group: group.weight.sum(); a, b = pi_s"},
+        "3.7",
+        "sums of weights",
+        "fit/squared/*",
+    ),
+    "small-spread-is-constant": Mistake(
+        {"[values == 1,": "[deviation < 1e-8,"}, "4.2", "small spread", "fit/squared/*"
+    ),
+    "dissimilar-unchecked": Mistake(
+        {"{kind: numbers(": '{kind: (np.float64 if kind[0] == "d" else numbers)('},
+        "3.5",
+        "infinite dissimilar",
+        "invalid/risk/*",
+    ),
+    "unknown-scale-accepted": Mistake(
+        {'request.get("scale", "none") in': '"none" in'},
+        "4.2",
+        "unknown scale",
+        "invalid/fit/*",
+    ),
+    "uncentred-covariance": Mistake(
+        {"np.mean(g[::2] * g[1::2])": "np.mean(s.x[::2] * s.x[1::2]) - s.mean() ** 2"},
+        "7.2",
+        "raw products",
+        "prior/*",
+    ),
+    # These twenty were written without a look at the vectors: see spec/proofs.md.
+    "du-pair-term-negated": Mistake(
+        {"(d.mean(minus) - d.mean(plus))": "(d.mean(plus) - d.mean(minus))"},
+        "3.5",
+        "wrong sign",
+        "risk/*",
+    ),
+    "mix-counts-pairs": Mistake(
+        {"a + b + 1 / len(u)": "a + b + 0.5 / len(u)"}, "3.7", "wrong mix", "risk/*"
+    ),
+    "sdu-rows-are-u-alone": Mistake(
+        {
+            "    groups = [(abs(c), u),": "    c = 1 if u else c\n    groups = [(abs(c), u),"
+        },
+        "5.2",
+        "even part",
+        "fit/squared/*",
+    ),
+    "scaled-on-every-point": Mistake(
+        {
+            "u or Group(np.vstack([s.x, d.x]),": "Group(np.vstack([s.x, d.x, u.x]),",
+            "np.ones(len(s) + len(d))": "np.r_[s.weight, d.weight, u.weight]",
+        },
+        "4.2",
+        "on the pairs too",
+        "fit/squared/*",
+    ),
+    "unweighted-centre": Mistake(
+        {"centre = u.mean()": "centre = u.x.mean(axis=0)"},
+        "4.2",
+        "survey weights",
+        "fit/squared/*",
+    ),
+    "whole-range": Mistake(
+        {"np.ptp(u.x, axis=0) / 2": "np.ptp(u.x, axis=0)"},
+        "4.2",
+        "half its range",
+        "fit/squared/*",
+    ),
+    "weightless-rows-kept": Mistake(
+        {"group.part(group.weight > 0)": "group"}, "1.6", "weight 0", "fit/squared/*"
+    ),
+    "repeated-pairs-dropped": Mistake(
+        {"return Group(u[rows": "rows = np.unique(rows, axis=0); return Group(u[rows"},
+        "1.4",
+        "counting a row once",
+        "fit/squared/*",
+    ),
+    "repeated-points-dropped": Mistake(
+        {
+            "Group(u, weight)": "Group(u, weight * firsts(u.tolist()))",
+            "def read_sample": f"{FIRSTS}\ndef read_sample",
+        },
+        "1.2",
+        "duplicate rows",
+        "fit/squared/*",
+    ),
+    "cap-on-the-prior": Mistake({"0.98)) / 2": "0.96)) / 2"}, "7.2", "0.98", "prior/*"),
+    "a-mean-for-each-member": Mistake(
+        {"g[::2] * g[1::2]": "(g[::2] - g[::2].mean()) * g[1::2]"},
+        "7.2",
+        "covariance",
+        "prior/*",
+    ),
+    "given-slopes-only": Mistake(
+        {"min(self.gap_at(w, slopes), self.gap_at(w, own))": "self.gap_at(w, slopes)"},
+        "6.1",
+        "slopes at w",
+        "gap/*",
+    ),
+    "slopes-clipped": Mistake(
+        {"            return np.inf\n": "            a = np.clip(a, -0.5, 0.5)\n"},
+        "6.1",
+        "outside the domain",
+        "gap/*",
+    ),
+    "slope-at-the-kink": Mistake(
+        {"(abs(z) > 1)": "(abs(z) >= 1)"}, "2.3", "exactly 1", "gap/*"
+    ),
+    "infinite-lambda": Mistake(
+        {"0 < self.lam < np.inf": "0 < self.lam"},
+        "5.1",
+        "lambda infinite",
+        "invalid/fit/*",
+    ),
+    "half-a-dissimilar-pair": Mistake(
+        {
+            "require(len(x) % 2 == 0,": 'require(len(x) % 2 == 0 or kind == "dissimilar",'
+        },
+        "1.3",
+        "half a dissimilar",
+        "invalid/*",
+    ),
+    "selected-by-the-training-loss": Mistake(
+        {'request | {"loss": "zero-one"}': "request"},
+        "8.2",
+        "training loss",
+        "select/*",
+    ),
+    "selected-without-weights": Mistake(
+        {"sum(axis=1), g.weight)": "sum(axis=1), np.ones(len(g)))"},
+        "8.2",
+        "survey weights",
+        "select/*",
+    ),
+    "single-precision": Mistake(
+        {"np.array(values, dtype=float)": "np.float32(values).astype(float)"},
+        "2.1",
+        "wrong formula",
+        "loss/*",
+    ),
+    "infinite-weight": Mistake(
+        {"np.isfinite(weight).all() and ": ""},
+        "1.6",
+        "infinite weight",
+        "invalid/fit/*",
+    ),
 }

@@ -86,6 +86,7 @@ impl Adapter {
                 "warnings",
                 "score",
                 "gaussian",
+                "edge-cases",
             ]
             .map(String::from),
         );
@@ -238,14 +239,25 @@ fn ratio(request: &Request) -> Answer {
     };
     let (prior, arbitrary) = (request.number("prior")?, request.number("arbitrary")?);
     let etas: Vec<[f64; 2]> = request.get("etas")?;
+    if !(prior > 0.0 && prior < 1.0) {
+        return Err(Refusal {
+            code: "invalid-prior",
+            message: format!("`prior` must lie strictly between 0 and 1, and is {prior}"),
+        });
+    }
+    let mut shares = etas.as_flattened().iter().chain([&arbitrary]);
+    if !shares.all(|share| (0.0..=1.0).contains(share)) {
+        return Err(Refusal::of_request(
+            "`etas` and `arbitrary` must lie in [0, 1]".into(),
+        ));
+    }
     let ratios: Vec<f64> = etas
         .iter()
         .map(|&eta| design.pair_ratio(similar, eta, prior, arbitrary))
         .collect();
-    let mut shares = etas.as_flattened().iter().chain([&prior, &arbitrary]);
-    if !(shares.all(|share| (0.0..=1.0).contains(share)) && ratios.iter().all(|r| r.is_finite())) {
+    if !ratios.iter().all(|ratio| ratio.is_finite()) {
         return Err(Refusal::of_request(
-            "`etas` and `arbitrary` must lie in [0, 1], and `prior` inside it".into(),
+            "`prior` is so near 0 that a ratio overflows".into(),
         ));
     }
     Ok(json!({"ratios": ratios}))
