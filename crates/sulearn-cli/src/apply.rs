@@ -69,8 +69,7 @@ impl Predict {
             let (model, data) = self.inputs.open(&self.id, &monitor)?;
             Ok(predict(&model, &data, self.id.as_deref(), &mut output)?)
         })?;
-        console::note(&remarks.notes);
-        console::warn(&remarks.warnings);
+        let remarks = console::remark(remarks);
         console::enforce(self.strict, &remarks.warnings)?;
         Ok(Output::commit([output])?)
     }
@@ -95,12 +94,11 @@ pub struct Evaluate {
 
 impl Evaluate {
     pub fn run(&self) -> Result<()> {
-        let evaluation = console::with_progress(|monitor| -> Result<_> {
+        let mut evaluation = console::with_progress(|monitor| -> Result<_> {
             let (model, data) = self.inputs.open(&self.labels.label, &monitor)?;
             Ok(evaluate(&model, &data, &self.labels.labeling())?)
         })?;
-        console::note(&evaluation.notes);
-        console::warn(&evaluation.warnings);
+        evaluation.remarks = console::remark(evaluation.remarks);
         if self.json {
             console::print_json(&evaluation)
         } else {

@@ -22,6 +22,10 @@ pub struct Reading {
     #[arg(long, value_name = "CHAR", value_parser = separator)]
     separator: Option<u8>,
 
+    /// The encoding of text files, such as windows-1251 [default: found from each file]
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<String>,
+
     /// The decimal mark [default: found from the file]
     #[arg(long, value_name = "MARK")]
     #[arg(value_parser = PossibleValuesParser::new(["point", "comma"])
@@ -64,6 +68,7 @@ impl Reading {
             }
         }
         options.separator = self.separator;
+        options.encoding = self.encoding.clone();
         options.decimal = self.decimal;
         options.header = self.header;
         options.sheet = self.sheet.clone();

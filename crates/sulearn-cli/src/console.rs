@@ -1,5 +1,6 @@
 //! Results go to standard output; progress, notes, warnings and errors to standard error.
 
+use std::borrow::Cow;
 use std::fmt::Display;
 use std::io::Write;
 use std::path::Path;
@@ -8,8 +9,8 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use sulearn::Monitor;
-use sulearn_table::Warning;
 use sulearn_table::internal::Output;
+use sulearn_table::{Remarks, Warning};
 
 pub type Result<T> = std::result::Result<T, Failure>;
 
@@ -53,7 +54,7 @@ impl From<sulearn_table::Error> for Failure {
     fn from(error: sulearn_table::Error) -> Self {
         Self {
             is_input: error.is_input(),
-            ..Self::other(error.code(), error.to_string())
+            ..Self::other(error.code(), error.worded(as_flag))
         }
     }
 }
@@ -81,10 +82,27 @@ fn tell(line: impl Display) {
     writeln!(std::io::stderr(), "{line}").ok();
 }
 
-pub fn note(notes: &[String]) {
-    notes
-        .iter()
-        .for_each(|note| tell(format_args!("note: {note}")));
+/// Spells one of the library's options as this command takes it.
+pub fn as_flag(option: &str, value: Option<&str>) -> Option<String> {
+    let value = value.map_or(String::new(), |value| format!(" {}", for_shell(value)));
+    Some(format!("--{}{value}", option.replace('_', "-")))
+}
+
+pub fn for_shell(word: &str) -> Cow<'_, str> {
+    let is_plain = |c: char| c.is_alphanumeric() || "-_./,:=+".contains(c);
+    if !word.is_empty() && word.chars().all(is_plain) {
+        word.into()
+    } else {
+        format!("'{}'", word.replace('\'', r"'\''")).into()
+    }
+}
+
+/// Prints notes and warnings, and returns them as they were worded.
+pub fn remark(remarks: Remarks) -> Remarks {
+    let remarks = remarks.worded(as_flag);
+    (remarks.notes.iter()).for_each(|note| tell(format_args!("note: {note}")));
+    warn(&remarks.warnings);
+    remarks
 }
 
 pub fn warn(warnings: &[Warning]) {

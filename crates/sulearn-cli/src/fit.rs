@@ -217,6 +217,7 @@ impl Arguments {
             .try_for_each(|report| report.require_apart(&saved))?;
 
         let (model, summary) = console::with_progress(|monitor| self.fit(options, monitor))?;
+        let summary = summary.worded(console::as_flag);
         let accepted = console::enforce(self.strict, summary.warnings());
         if accepted.is_ok() {
             write_model(&model, &mut saved)?;
@@ -259,7 +260,8 @@ impl Arguments {
             (path.as_ref().map(|path| Data::open(path, reading))).transpose()
         };
         // A file of ids has its own layout; one of points shares DATA's.
-        let (files, plain) = (&self.pairs, ReadOptions::default());
+        let (files, mut plain) = (&self.pairs, ReadOptions::default());
+        plain.encoding = reading.encoding.clone();
         let similar = (open(&files.pairs, &plain)?, open(&files.similar, &reading)?);
         let dissimilar = (
             open(&files.dissimilar_pairs, &plain)?,

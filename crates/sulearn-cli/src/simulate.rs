@@ -1,6 +1,5 @@
 //! `sulearn simulate`.
 
-use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -10,7 +9,7 @@ use sulearn_table::Data;
 use sulearn_table::internal::{Form, Output, Simulated, Study};
 
 use crate::arguments::{Labels, Names, Reading};
-use crate::console::{self, Failure, Result};
+use crate::console::{self, Failure, Result, for_shell};
 
 const EXAMPLES: &str = "\
 It prints the `fit` and `evaluate` commands to run next.
@@ -141,7 +140,7 @@ impl Arguments {
             )
         })?;
         let written = self.write(&simulated)?;
-        console::note(&simulated.notes);
+        console::remark(simulated.remarks.clone());
         if self.json {
             console::print_json(&written)
         } else {
@@ -287,13 +286,4 @@ impl Arguments {
 
 fn shown(path: &Path) -> String {
     path.display().to_string()
-}
-
-fn for_shell(word: &str) -> Cow<'_, str> {
-    let is_plain = |c: char| c.is_alphanumeric() || "-_./,:=+".contains(c);
-    if !word.is_empty() && word.chars().all(is_plain) {
-        word.into()
-    } else {
-        format!("'{}'", word.replace('\'', r"'\''")).into()
-    }
 }

@@ -15,9 +15,16 @@ pyo3::import_exception!(sulearn._errors, InputError);
 /// How long a signal may wait to be noticed.
 const POLL: Duration = Duration::from_millis(50);
 
+/// Spells one of the library's options as a parameter of the estimator, if it is one.
+pub fn as_parameter(option: &str, value: Option<&str>) -> Option<String> {
+    let for_files = ["decimal", "encoding", "header", "sheet"];
+    let value = value.map_or(String::new(), |value| format!(" as {value:?}"));
+    (!for_files.contains(&option)).then(|| format!("`{option}`{value}"))
+}
+
 pub fn raise(error: impl Into<Error>) -> PyErr {
     let error = error.into();
-    let arguments = (error.code(), error.to_string());
+    let arguments = (error.code(), error.worded(as_parameter));
     if error.is_input() {
         InputError::new_err(arguments)
     } else {

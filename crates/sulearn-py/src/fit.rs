@@ -7,7 +7,7 @@ use pyo3::prelude::*;
 use sulearn::{Options, Sums};
 use sulearn_table::{Data, PairSet, ReadOptions, RowName, Training, Weights};
 
-use crate::call::{raise, run};
+use crate::call::{as_parameter, raise, run};
 use crate::model::Model;
 use crate::table::{Rows, Table};
 
@@ -156,6 +156,7 @@ pub fn fit(
         training.weights = weights.map(Weights::Values).or(training.weights);
         training.sums = sums.as_ref();
         let (model, summary) = sulearn_table::fit(&rows.into_data(&reading)?, &training, &options)?;
+        let summary = summary.worded(as_parameter);
         Ok((
             Model(model),
             summary.to_json(),

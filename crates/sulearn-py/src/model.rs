@@ -9,7 +9,7 @@ use sulearn::loss::ZeroOne;
 use sulearn::risk;
 use sulearn_table::ReadOptions;
 
-use crate::call::{raise, run};
+use crate::call::{as_parameter, raise, run};
 use crate::table::Table;
 
 type Array<'py> = Bound<'py, PyArray1<f64>>;
@@ -65,6 +65,7 @@ impl Model {
             reading.monitor = monitor;
             self.0.scores(&rows.into_data(&reading)?)
         })?;
+        let remarks = remarks.worded(as_parameter);
         let warnings = remarks
             .warnings
             .iter()

@@ -1,8 +1,8 @@
-//! Errors and warnings: a stable code, and a message that names the place and the remedy.
+//! Errors: a stable code, and a message that names the place and the remedy.
 
 use std::{fmt, io};
 
-use serde::Serialize;
+use crate::message::{Message, Remedy, Wording, as_fields};
 
 /// The result of anything that can fail in this crate.
 pub type Result<T> = std::result::Result<T, Error>;
@@ -30,7 +30,7 @@ impl fmt::Display for Place {
 pub struct Error {
     code: &'static str,
     input: bool,
-    message: String,
+    message: Message,
     file: Option<String>,
     place: Option<Place>,
 }
@@ -41,7 +41,7 @@ impl Error {
         Self {
             code,
             input: true,
-            message: message.into(),
+            message: Message::new(message),
             file: None,
             place: None,
         }
@@ -78,9 +78,9 @@ impl Error {
         self
     }
 
-    /// Adds a further remedy.
-    pub(crate) fn or_else(mut self, remedy: &str) -> Self {
-        self.message = format!("{}; or {remedy}", self.message);
+    /// Adds an option that may set it right.
+    pub(crate) fn remedy(mut self, remedy: Remedy) -> Self {
+        self.message.remedies.push(remedy);
         self
     }
 
@@ -96,6 +96,22 @@ impl Error {
     /// Whether the data or the options are at fault, rather than the machine or a solver.
     pub fn is_input(&self) -> bool {
         self.input
+    }
+
+    /// The options that may set it right.
+    pub fn remedies(&self) -> &[Remedy] {
+        &self.message.remedies
+    }
+
+    /// The place and the message, with options spelled as a front end spells them.
+    pub fn worded(&self, wording: Wording) -> String {
+        let message = self.message.worded(wording);
+        match (&self.file, self.place) {
+            (Some(file), Some(place)) => format!("{file}, {place}: {message}"),
+            (Some(file), None) => format!("{file}: {message}"),
+            (None, Some(place)) => format!("{place}: {message}"),
+            (None, None) => message,
+        }
     }
 
     /// The physical line at fault, from 1, if the fault lies in a file.
@@ -118,47 +134,8 @@ impl From<sulearn::Error> for Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (&self.file, self.place) {
-            (Some(file), Some(place)) => write!(f, "{file}, {place}: ")?,
-            (Some(file), None) => write!(f, "{file}: ")?,
-            (None, Some(place)) => write!(f, "{place}: ")?,
-            (None, None) => {}
-        }
-        f.write_str(&self.message)
+        f.write_str(&self.worded(as_fields))
     }
 }
 
 impl std::error::Error for Error {}
-
-/// Something that the user should know, although the work was done.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct Warning {
-    /// A stable name, such as `constant-column`.
-    pub code: String,
-    /// What was found, and what to do. It holds no id.
-    pub message: String,
-    /// The id of the row concerned, if there is one. Reports and models leave it out.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub id: Option<String>,
-}
-
-impl Warning {
-    pub(crate) fn new(code: &str, message: impl Into<String>) -> Self {
-        Self {
-            code: code.to_owned(),
-            message: message.into(),
-            id: None,
-        }
-    }
-}
-
-impl fmt::Display for Warning {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)?;
-        match &self.id {
-            Some(id) => write!(f, " (id {})", crate::words::quoted(id)),
-            None => Ok(()),
-        }
-    }
-}

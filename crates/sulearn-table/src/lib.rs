@@ -25,41 +25,40 @@
 //! # Ok::<(), sulearn_table::Error>(())
 //! ```
 
+mod cell;
 mod columns;
 mod error;
-mod evaluate;
 mod fit;
-mod hide;
-mod labels;
 mod limits;
+mod links;
+mod message;
 mod model;
 mod output;
-mod predict;
-mod read;
-mod simulation;
-mod summary;
+mod remarks;
+mod report;
+mod source;
+mod study;
 mod words;
 
-pub use columns::encoder::Remarks;
-pub use error::{Error, Result, Warning};
-pub use fit::ids::RowName;
-pub use fit::pairs::PairSet;
-pub use fit::roles::Weights;
-pub use fit::{Training, fit};
+pub use cell::number::Decimal;
+pub use error::{Error, Result};
+pub use fit::{Training, Weights, fit};
+pub use links::{PairSet, RowName};
+pub use message::{Remedy, Wording};
 pub use model::Model;
-pub use read::data::{Column, Data, ReadOptions};
-pub use read::number::Decimal;
-pub use summary::Summary;
+pub use remarks::{Remarks, Warning};
+pub use report::Summary;
+pub use source::{Column, Data, ReadOptions};
 
 /// What only the command and the experiments need. It is no part of this crate's interface,
 /// and may change in any release.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::evaluate::{Evaluation, evaluate};
-    pub use crate::hide::{Simulated, simulate};
-    pub use crate::labels::{Labeled, Labeling, read_labeled};
+    pub use crate::model::predict::predict;
     pub use crate::model::write_model;
     pub use crate::output::Output;
-    pub use crate::predict::predict;
-    pub use crate::simulation::{Draw, Form, Study};
+    pub use crate::study::draw::{Draw, Form, Study};
+    pub use crate::study::evaluate::{Evaluation, evaluate};
+    pub use crate::study::labels::{Labeled, Labeling, read_labeled};
+    pub use crate::study::simulate::{Simulated, simulate};
 }

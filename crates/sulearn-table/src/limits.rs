@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use crate::{Error, Result};
+use crate::{Error, Remedy, Result};
 
 /// Columns of a table, LIBSVM indices, and features after encoding.
 pub(crate) const COLUMNS: usize = 100_000;
@@ -18,6 +18,9 @@ pub(crate) const FREE_UNPACKED_BYTES: u64 = 32 << 20;
 pub(crate) const UNPACKED_RATIO: u64 = 500;
 /// Bytes that a workbook may unpack to.
 pub(crate) const WORKBOOK_BYTES: u64 = 1 << 30;
+/// Cells, and bytes of text, in a table that is held as typed cells.
+const GRID_CELLS: usize = 1 << 27;
+const GRID_BYTES: usize = 1 << 30;
 /// Bytes in a model file.
 pub(crate) const MODEL_BYTES: usize = 256 << 20;
 
@@ -34,12 +37,28 @@ pub(crate) fn check_columns(count: usize) -> Result<()> {
     Ok(())
 }
 
+pub(crate) fn check_grid(cells: usize, text: usize) -> Result<()> {
+    if cells > GRID_CELLS || text > GRID_BYTES {
+        return Err(too_large(format!(
+            "the table is past this format's limit of {GRID_CELLS} cells or {} GiB of text; save \
+             it as CSV",
+            GRID_BYTES >> 30
+        )));
+    }
+    Ok(())
+}
+
+fn streaming() -> Remedy {
+    Remedy::new("use fewer, or {}, which streams long files", "loss").with("squared")
+}
+
 pub(crate) fn check_matrix(rows: usize, dim: usize) -> Result<()> {
     if rows.saturating_mul(dim) > MATRIX_CELLS {
         return Err(too_large(format!(
             "{rows} rows of {dim} features are more than the limit of {MATRIX_CELLS} numbers in \
-             memory; use fewer, or --loss squared, which streams long files"
-        )));
+             memory"
+        ))
+        .remedy(streaming()));
     }
     Ok(())
 }
@@ -50,12 +69,9 @@ pub(crate) fn append(matrix: &mut Vec<f64>, rows: &[f64], dim: usize) -> Result<
     if matrix.capacity() - matrix.len() < rows.len() {
         // Doubling would ask for twice the address space that the matrix needs.
         let extra = rows.len().max(matrix.len() / 8);
-        matrix.try_reserve_exact(extra).map_err(|_| {
-            too_large(
-                "the features don't fit in memory; use fewer rows, or --loss squared, which \
-                 streams long files",
-            )
-        })?;
+        matrix
+            .try_reserve_exact(extra)
+            .map_err(|_| too_large("the features don't fit in memory").remedy(streaming()))?;
     }
     // The first touch of fresh pages costs more than the copy, so the threads share it.
     matrix.par_extend(rows.par_iter().with_min_len(1 << 14).copied());

@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use same_file::Handle;
 use tempfile::{NamedTempFile, SpooledTempFile};
 
-use crate::read::bytes::spool;
-use crate::read::cell::starts_formula;
+use crate::cell::starts_formula;
+use crate::source::bytes::spool;
 use crate::{Error, Result};
 
 enum Target {

@@ -1,76 +1,78 @@
-//! L-BFGS with a backtracking line search, for the baselines that minimise a smooth function.
+//! argmin's L-BFGS on matrices, for the baselines that minimise a smooth function.
 
-use std::collections::VecDeque;
+use std::cell::RefCell;
+
+use argmin::core::{CostFunction, Error, Executor, Gradient};
+use argmin::solver::linesearch::MoreThuenteLineSearch;
+use argmin::solver::quasinewton::LBFGS;
 
 use super::Matrix;
 
 const MEMORY: usize = 8;
-const HALVINGS: usize = 40;
 
-/// Descends from `x` until `steps` are spent or a step gains under 1e-9 of the value.
+struct Problem<F> {
+    f: F,
+    scale: f64,
+    /// The last point, value and gradient, since argmin asks for the two apart.
+    last: RefCell<(Matrix, (f64, Matrix))>,
+}
+
+impl<F: Fn(&Matrix) -> (f64, Matrix)> Problem<F> {
+    fn at<T>(&self, x: &[f64], pick: impl Fn(&(f64, Matrix)) -> T) -> Result<T, Error> {
+        let (point, found) = &mut *self.last.borrow_mut();
+        if point.as_slice() != x {
+            point.copy_from_slice(x);
+            *found = (self.f)(point);
+        }
+        Ok(pick(found))
+    }
+}
+
+impl<F: Fn(&Matrix) -> (f64, Matrix)> CostFunction for Problem<F> {
+    type Param = Vec<f64>;
+    type Output = f64;
+
+    fn cost(&self, x: &Vec<f64>) -> Result<f64, Error> {
+        self.at(x, |(value, _)| value * self.scale)
+    }
+}
+
+impl<F: Fn(&Matrix) -> (f64, Matrix)> Gradient for Problem<F> {
+    type Param = Vec<f64>;
+    type Gradient = Vec<f64>;
+
+    fn gradient(&self, x: &Vec<f64>) -> Result<Vec<f64>, Error> {
+        self.at(x, |(_, slopes)| {
+            slopes.iter().map(|g| g * self.scale).collect()
+        })
+    }
+}
+
+/// Descends from `x` until `steps` are spent or a step gains under 1e-9 of the first value.
 ///
-/// `f` returns its value and gradient. The result is the last point and its value.
+/// `f` returns its value and gradient. The result is the best point and its value.
 pub fn minimise(
     f: impl Fn(&Matrix) -> (f64, Matrix),
     mut x: Matrix,
     steps: usize,
 ) -> (Matrix, f64) {
-    let (mut value, mut gradient) = f(&x);
-    let mut history = VecDeque::new();
-    for _ in 0..steps {
-        let mut direction = descent(&gradient, &history);
-        if history.is_empty() {
-            // With no curvature known, stay near the start, so as not to leap to another basin.
-            direction *= 0.1 * x.norm() / gradient.norm().max(f64::MIN_POSITIVE);
-        }
-        let slope = gradient.dot(&direction);
-        let accepted = (0..HALVINGS as i32).find_map(|k| {
-            let length = 0.5f64.powi(k);
-            let next = &x + &direction * length;
-            let (next_value, next_gradient) = f(&next);
-            (next_value <= value + 1e-4 * length * slope).then_some((
-                next,
-                next_value,
-                next_gradient,
-            ))
-        });
-        let Some((next, next_value, next_gradient)) = accepted else {
-            break;
-        };
-        let (s, y) = (&next - &x, &next_gradient - &gradient);
-        let curvature = s.dot(&y);
-        if curvature > 1e-10 * s.norm() * y.norm() {
-            history.truncate(MEMORY - 1);
-            history.push_front((s, y, curvature));
-        } else {
-            history.clear();
-        }
-        let gain = value - next_value;
-        (x, value, gradient) = (next, next_value, next_gradient);
-        if gain <= 1e-9 * value.abs().max(1e-3) {
-            break;
-        }
-    }
+    let first = f(&x);
+    // The first step is then a tenth of x, and does not leap to another basin.
+    let scale = 0.1 * x.norm() / first.1.norm().max(1e-100);
+    let solver = LBFGS::new(MoreThuenteLineSearch::new(), MEMORY)
+        .with_tolerance_cost(1e-9 * scale * first.0.abs().max(1e-3));
+    let last = RefCell::new((x.clone(), first));
+    let outcome = solver.and_then(|solver| {
+        Executor::new(Problem { f: &f, scale, last }, solver)
+            .configure(|state| state.param(x.as_slice().to_vec()).max_iters(steps as u64))
+            .run()
+    });
+    let state = outcome
+        .expect("a failed line search only ends the descent")
+        .state;
+    (state.best_param.iter()).for_each(|best| x.copy_from_slice(best));
+    let value = f(&x).0;
     (x, value)
-}
-
-/// The two-loop recursion over steps s, changes of gradient y and their products, newest first.
-fn descent(gradient: &Matrix, history: &VecDeque<(Matrix, Matrix, f64)>) -> Matrix {
-    let mut q = -gradient;
-    let mut alphas = Vec::with_capacity(history.len());
-    for (s, y, sy) in history {
-        let alpha = s.dot(&q) / sy;
-        q.zip_apply(y, |q, y| *q -= alpha * y);
-        alphas.push(alpha);
-    }
-    if let Some((_, y, sy)) = history.front() {
-        q *= sy / y.norm_squared();
-    }
-    for ((s, y, sy), alpha) in history.iter().zip(alphas).rev() {
-        let beta = y.dot(&q) / sy;
-        q.zip_apply(s, |q, s| *q += (alpha - beta) * s);
-    }
-    q
 }
 
 #[test]

@@ -1,17 +1,12 @@
 """Errors and warnings, with the same codes as the command's."""
 
-import re
-
-_FLAG = re.compile(r"(?<![\w\"-])--(id|ignore|categorical|missing|weight|known)\b")
-
 
 class _Coded(Exception):
     code: str
     """A stable name for what went wrong, such as ``"invalid-prior"``."""
 
     def __init__(self, code: str, message: str) -> None:
-        # The command's flags are parameters of the same names here.
-        super().__init__(code, _FLAG.sub(r"`\1`", message))
+        super().__init__(code, message)
         self.code = code
 
     def __str__(self) -> str:

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::encoding::{Encoded, Encoding, Kind};
-use crate::read::data::{Data, Indices};
+use crate::source::{Data, Indices};
 use crate::words::{counted, listed, quoted};
 use crate::{Error, Result, Warning};
 

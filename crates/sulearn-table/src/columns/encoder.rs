@@ -5,22 +5,13 @@ use std::collections::HashMap;
 use super::binding::Binding;
 use super::encoding::{Encoding, Kind};
 use super::{total_place, total_row};
-use crate::read::cell::{Cell, Spelling, Value, loose_level};
-use crate::read::data::Data;
-use crate::read::number::Decimal;
-use crate::read::scan::{Block, Row};
-use crate::words::{counted, listed, quoted};
-use crate::{Result, Warning};
+use crate::cell::spelling::{Spelling, Value};
+use crate::cell::{Cell, loose_level};
 
-/// What the user should hear about a table that was read.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Remarks {
-    /// What was done as a matter of course, such as filling missing cells.
-    pub notes: Vec<String>,
-    /// What may spoil the result.
-    pub warnings: Vec<Warning>,
-}
+use crate::cell::number::Decimal;
+use crate::source::{Block, Data, Row};
+use crate::words::{counted, listed, quoted};
+use crate::{Remarks, Result, Warning};
 
 /// Finds the level of a cell.
 #[derive(Default)]
@@ -127,8 +118,8 @@ impl<'a> Encoder<'a> {
             }
             merge(result)
         })?;
-        data.require_rows(scanned)?;
-        let mut remarks = self.remarks(data.notes(scanned), &totals);
+        data.require_rows(&scanned)?;
+        let mut remarks = self.remarks(data.remarks(&scanned), &totals);
         remarks.warnings.extend(total_at.map(total_row));
         Ok(remarks)
     }
@@ -173,18 +164,22 @@ impl<'a> Encoder<'a> {
         levels.missing
     }
 
-    fn remarks(&self, mut notes: Vec<String>, tallies: &[Tally]) -> Remarks {
+    fn remarks(&self, mut remarks: Remarks, tallies: &[Tally]) -> Remarks {
         let names = || self.encoding.columns.iter().map(|column| &column.name[..]);
-        notes.extend(missing_note(names().zip(tallies.iter().map(|t| t.missing))));
-        let mut warnings = self.binding.warnings.clone();
+        remarks
+            .notes
+            .extend(missing_note(names().zip(tallies.iter().map(|t| t.missing))));
+        remarks.warnings.extend_from_slice(&self.binding.warnings);
         if let Some((total, columns)) = by_column(names().zip(tallies.iter().map(|t| t.unseen))) {
             let message = format!(
                 "{} held a category unseen or too rare in the fit, and counted as average: {columns}",
                 counted(total, "cell")
             );
-            warnings.push(Warning::new("unseen-category", message));
+            remarks
+                .warnings
+                .push(Warning::new("unseen-category", message));
         }
-        Remarks { notes, warnings }
+        remarks
     }
 }
 

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
+use crate::cell::number::Decimal;
 use crate::limits::COLUMNS;
-use crate::read::number::Decimal;
 use crate::words::quoted;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -3,15 +3,16 @@
 pub(crate) mod binding;
 pub(crate) mod encoder;
 pub(crate) mod encoding;
+mod marks;
 pub(crate) mod profile;
 pub(crate) mod typing;
 
+use crate::cell::number::is_number;
+use crate::cell::{Cell, loose_level};
 use crate::error::Place;
-use crate::read::cell::{Cell, loose_level};
-use crate::read::number::is_number;
-use crate::read::scan::Row;
-use crate::words::{quoted, shown};
-use crate::{Error, Warning};
+use crate::source::Row;
+use crate::words::quoted;
+use crate::{Error, Remedy, Warning};
 
 /// The place of a row that may be the last, if it begins with a word such as "Total".
 pub(crate) fn total_place(row: &Row) -> Option<Place> {
@@ -31,24 +32,32 @@ pub(crate) fn total_row(place: Place) -> Warning {
     Warning::new("total-row", message)
 }
 
+fn declare_missing(text: &str) -> Remedy {
+    Remedy::new(
+        "correct it, or give {} if it stands for a missing value",
+        "missing",
+    )
+    .with(text)
+}
+
 /// The error for a cell that is infinite or NaN.
 fn non_finite(column: &str, cell: Cell) -> Error {
-    let (column, text) = (quoted(column), shown(&cell.text()));
+    let (column, text) = (quoted(column), cell.text());
     let message = format!(
-        "column {column} holds {text}, which is not a finite number; correct it, or give \
-         --missing {text} if it stands for a missing value"
+        "column {column} holds {}, which is not a finite number",
+        quoted(&text)
     );
-    Error::input("non-finite", message)
+    Error::input("non-finite", message).remedy(declare_missing(&text))
 }
 
 /// The error for a word among numbers.
 fn stray_word(column: &str, word: &str) -> Error {
     let (column, shown) = (quoted(column), quoted(word));
-    let remedy = if is_number(word) {
-        "its decimal mark is not the file's: use one mark throughout, or give --decimal".to_owned()
+    let message = format!("column {column} holds numbers, but this cell is {shown}");
+    if is_number(word) {
+        let remedy = Remedy::new("use one mark throughout, or give {}", "decimal");
+        Error::input("not-a-number", message + ", with another decimal mark").remedy(remedy)
     } else {
-        format!("correct it, or give --missing {shown} if it stands for a missing value")
-    };
-    let message = format!("column {column} holds numbers, but this cell is {shown}; {remedy}");
-    Error::input("not-a-number", message)
+        Error::input("not-a-number", message).remedy(declare_missing(word))
+    }
 }

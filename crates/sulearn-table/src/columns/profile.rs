@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use crate::Error;
+use crate::cell::Cell;
+use crate::cell::spelling::{Spelling, Value};
 use crate::error::Place;
 use crate::limits::LEVELS;
-use crate::read::cell::{Cell, Spelling, Value};
-use crate::words::quoted;
+use crate::{Error, Remedy};
 
 /// Numbers that surveys use for "refused" and the like.
 const CODES: [f64; 22] = [
@@ -161,10 +161,10 @@ impl Profile {
         }
         self.words += 1;
         self.stray.get_or_insert_with(|| {
-            let remedy = format!("give --categorical {} if it holds categories", quoted(name));
+            let remedy = Remedy::new("give {} if it holds categories", "categorical").with(name);
             let error = match value {
                 Value::NonFinite => super::non_finite(name, cell),
-                _ => super::stray_word(name, &text).or_else(&remedy),
+                _ => super::stray_word(name, &text).remedy(remedy),
             };
             Box::new(error.at(place))
         });

@@ -4,11 +4,11 @@ use std::collections::HashMap;
 
 use super::encoding::Kind;
 use super::profile::{Numbers, Profile};
+use crate::cell::loose_level;
+use crate::cell::number::is_number;
 use crate::limits::{LEVELS, too_large};
-use crate::read::cell::loose_level;
-use crate::read::number::is_number;
 use crate::words::{counted, listed, quoted};
-use crate::{Result, Warning};
+use crate::{Remedy, Result, Warning};
 
 /// With more levels than this, a column draws a warning, and levels seen once are not kept.
 const MANY_LEVELS: usize = 50;
@@ -34,6 +34,10 @@ pub(crate) struct Typist {
     warnings: Vec<Warning>,
 }
 
+fn ignore(advice: &'static str) -> Remedy {
+    Remedy::new(advice, "ignore")
+}
+
 /// Whether the column holds categories, some of which are numbers that were not kept as text.
 pub(crate) fn needs_recount(profile: &Profile) -> bool {
     (1..=profile.words).contains(&profile.numbers.count) && !has_only_non_finite_words(profile)
@@ -50,9 +54,13 @@ impl Typist {
     pub(crate) fn kind(&mut self, column: &Candidate) -> Result<Option<Kind>> {
         let Candidate { name, profile, .. } = *column;
         if looks_like_labels(name, profile) {
-            let finding =
-                "looks like the labels, but is used as a feature; if it is, give it to --ignore";
-            self.warn("label-is-feature", column, finding);
+            let finding = "looks like the labels, but is used as a feature";
+            self.warn(
+                "label-is-feature",
+                column,
+                finding,
+                [ignore("if it is, give it to {}")],
+            );
         }
         match &profile.stray {
             Some(error) if profile.numbers.count > 0 || has_only_non_finite_words(profile) => {
@@ -68,9 +76,15 @@ impl Typist {
         }
     }
 
-    fn warn(&mut self, code: &str, column: &Candidate, finding: &str) {
-        let message = format!("column {} {finding}", quoted(column.name));
-        self.warnings.push(Warning::new(code, message));
+    fn warn<const N: usize>(
+        &mut self,
+        code: &str,
+        column: &Candidate,
+        finding: &str,
+        remedies: [Remedy; N],
+    ) {
+        let warning = Warning::new(code, format!("column {} {finding}", quoted(column.name)));
+        (self.warnings).push(remedies.into_iter().fold(warning, Warning::remedy));
     }
 
     fn numbers(&mut self, column: &Candidate) -> Option<Kind> {
@@ -83,12 +97,17 @@ impl Typist {
         {
             let finding =
                 "has no name and looks like row numbers, so it is left out; name it to use it";
-            self.warn("id-like-column", column, finding);
+            self.warn("id-like-column", column, finding, []);
             return None;
         } else if looks_like_ids(column.name, numbers) {
-            let finding = "looks like ids, but is used as a number; give it to --id if pairs name \
-                           rows by it, or else to --ignore";
-            self.warn("id-like-column", column, finding);
+            let finding = "looks like ids, but is used as a number";
+            let id = Remedy::new("give it to {} if pairs name rows by it", "id");
+            self.warn(
+                "id-like-column",
+                column,
+                finding,
+                [id, ignore("else to {}")],
+            );
         } else if let Some(codes) = likely_codes(numbers) {
             (self.coded).push(format!("{codes} in column {}", quoted(column.name)));
         }
@@ -100,16 +119,17 @@ impl Typist {
         let profile = column.profile;
         if !column.declared && profile.is_nearly_all_distinct() {
             let finding = "has different text in nearly every row, like ids or comments, so it is \
-                           left out; give it to --id or --ignore";
-            self.warn("id-like-column", column, finding);
+                           left out";
+            let id = Remedy::new("give it to {}", "id");
+            self.warn("id-like-column", column, finding, [id, ignore("to {}")]);
             return Ok(None);
         }
         if profile.overflow.is_some() {
             return Err(too_large(format!(
-                "column {} has more than the limit of {LEVELS} levels; group them, or give it to \
-                 --ignore",
+                "column {} has more than the limit of {LEVELS} levels",
                 quoted(column.name)
-            )));
+            ))
+            .remedy(ignore("group them, or give it to {}")));
         }
 
         let mut levels: Vec<_> = profile
@@ -124,10 +144,15 @@ impl Typist {
             levels.retain(|&(_, count)| count > 1 || column.declared);
             levels.truncate(KEPT_LEVELS);
             let finding = format!(
-                "has {all}, of which the {} commonest are used; group them, or give it to --ignore",
+                "has {all}, of which the {} commonest are used",
                 levels.len()
             );
-            self.warn("many-levels", column, &finding);
+            self.warn(
+                "many-levels",
+                column,
+                &finding,
+                [ignore("group them, or give it to {}")],
+            );
         }
 
         let levels = levels.into_iter().map(|(l, n)| (Some(l.to_owned()), n));
@@ -153,7 +178,7 @@ impl Typist {
                 "has the levels {one} and {other}, which are kept apart; spell them alike if they \
                  mean the same"
             );
-            self.warn("similar-levels", column, &finding);
+            self.warn("similar-levels", column, &finding, []);
         }
 
         let is_unit = |c: char| c.is_alphabetic() || " /°".contains(c);
@@ -161,10 +186,13 @@ impl Typist {
         let measures = levels.iter().filter(|(level, _)| is_measure(level)).count();
         let numbers = levels.iter().filter(|(level, _)| is_number(level)).count();
         if !column.declared && (measures > 10 || numbers > 1) && measures * 2 >= levels.len() {
-            let finding = "mixes numbers with words or units, and is used as categories; if it is \
-                           numeric, remove the units and give the words to --missing, and if not, give \
-                           it to --categorical";
-            self.warn("numbers-as-text", column, finding);
+            let finding = "mixes numbers with words or units, and is used as categories";
+            let numeric = Remedy::new(
+                "if it is numeric, remove the units and give the words to {}",
+                "missing",
+            );
+            let other = Remedy::new("else give it to {}", "categorical");
+            self.warn("numbers-as-text", column, finding, [numeric, other]);
         }
     }
 
@@ -177,10 +205,12 @@ impl Typist {
         if !self.coded.is_empty() {
             let message = format!(
                 "these values lie far from the rest and look like codes for a missing answer, but \
-                 are used as numbers: {}; if they are codes, give them to --missing",
+                 are used as numbers: {}",
                 listed(self.coded)
             );
-            self.warnings.push(Warning::new("missing-code", message));
+            let remedy = Remedy::new("if they are codes, give them to {}", "missing");
+            self.warnings
+                .push(Warning::new("missing-code", message).remedy(remedy));
         }
         self.warnings
     }

@@ -2,6 +2,9 @@
 
 use std::collections::HashMap;
 
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
 /// The most numbers that are kept, unless rows are so wide that too few would be.
 const CELLS: usize = 1 << 19;
 const LEAST_ROWS: usize = 100;
@@ -15,17 +18,9 @@ pub(super) struct Preview {
     /// A row is kept if its lot has this many leading zeros.
     level: u32,
     lots: Vec<u64>,
+    rng: ChaCha8Rng,
     /// The features of the known rows, which are always kept.
     known: HashMap<usize, Vec<f64>>,
-}
-
-/// A fixed scramble of a row's number (the finaliser of SplitMix64), which no period in the rows
-/// can fall in step with.
-fn lot(row: usize) -> u64 {
-    let mut x = (row as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    x = (x ^ (x >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    x = (x ^ (x >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-    x ^ (x >> 31)
 }
 
 impl Preview {
@@ -37,6 +32,7 @@ impl Preview {
             seen: 0,
             level: 0,
             lots: Vec::new(),
+            rng: ChaCha8Rng::seed_from_u64(0),
             known: known_rows.iter().map(|&row| (row, Vec::new())).collect(),
         }
     }
@@ -47,8 +43,9 @@ impl Preview {
             if let Some(known) = self.known.get_mut(&self.seen) {
                 *known = row.to_vec();
             }
-            if lot(self.seen).leading_zeros() >= self.level {
-                self.lots.push(lot(self.seen));
+            let lot: u64 = self.rng.random();
+            if lot.leading_zeros() >= self.level {
+                self.lots.push(lot);
                 self.values.extend_from_slice(row);
                 self.weights.push(weights.get(at).copied().unwrap_or(1.0));
                 if self.values.len() > CELLS && self.lots.len() > 2 * LEAST_ROWS {

@@ -1,9 +1,9 @@
 //! What each column is for.
 
 use super::Training;
-use crate::read::data::Data;
+use crate::source::Data;
 use crate::words::quoted;
-use crate::{Error, Result};
+use crate::{Error, Remedy, Result};
 
 /// Survey weights.
 #[derive(Debug, Clone)]
@@ -31,35 +31,35 @@ impl Roles {
         };
         let mut roles = vec![None; data.names.len()];
         for (option, names) in [
-            ("--id", training.id.as_slice()),
-            ("--weight", weight),
-            ("--ignore", &training.ignore),
-            ("--categorical", &training.categorical),
+            ("id", training.id.as_slice()),
+            ("weight", weight),
+            ("ignore", &training.ignore),
+            ("categorical", &training.categorical),
         ] {
             // Several names may be joined by commas, unless a column is called just that.
             let names = names.iter().flat_map(|name| match option {
-                "--id" | "--weight" => vec![&name[..]],
+                "id" | "weight" => vec![&name[..]],
                 _ if data.find(name).is_some() => vec![&name[..]],
                 _ => name.split(',').collect(),
             });
             for name in names {
                 let role = &mut roles[data.column(option, name)?];
                 if let Some(other) = role.replace(option).filter(|other| *other != option) {
-                    let name = quoted(name);
-                    let message =
-                        format!("column {name} is given to {other} and {option}; drop one");
-                    return Err(Error::input("invalid-option", message));
+                    let message = format!("column {} is given two parts", quoted(name));
+                    let error = Error::input("invalid-option", message)
+                        .remedy(Remedy::new("drop it from {}", other));
+                    return Err(error.remedy(Remedy::new("from {}", option)));
                 }
             }
         }
         data.require_distinct_names(|_| true)?;
         let with_role = |option| roles.iter().position(|role| *role == Some(option));
         let feature = |(column, role): (usize, &Option<&str>)| {
-            matches!(role, None | Some("--categorical")).then_some((column, role.is_some()))
+            matches!(role, None | Some("categorical")).then_some((column, role.is_some()))
         };
         Ok(Self {
-            id: with_role("--id"),
-            weight: with_role("--weight"),
+            id: with_role("id"),
+            weight: with_role("weight"),
             features: roles.iter().enumerate().filter_map(feature).collect(),
         })
     }

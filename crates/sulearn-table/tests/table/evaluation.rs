@@ -72,7 +72,7 @@ fn other_labels_are_left_out_only_on_request() {
         (found.rows, found.accuracy, found.majority),
         (3, 2.0 / 3.0, 2.0 / 3.0)
     );
-    assert!(found.notes[0].contains("2 rows"));
+    assert!(found.remarks.notes[0].contains("2 rows"));
 }
 
 #[test]
@@ -80,5 +80,5 @@ fn a_label_that_the_model_reads_is_reported() {
     let mut labeling = Labeling::default();
     labeling.column = Some("smoker".into());
     let found = evaluate(["a"; 5], &labeling).unwrap();
-    assert!(warning(&found.warnings, "label-is-feature").is_some());
+    assert!(warning(&found.remarks.warnings, "label-is-feature").is_some());
 }

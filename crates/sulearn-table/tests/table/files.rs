@@ -194,6 +194,62 @@ fn every_variant_gives_the_clean_model_and_scores() {
 }
 
 #[test]
+fn the_encoding_is_told_named_and_can_be_overridden() {
+    for (encoding, towns) in [
+        (encoding_rs::WINDOWS_1251, ["Москва", "Новгород"]),
+        (encoding_rs::WINDOWS_1252, ["Genève", "Zürich"]),
+        (encoding_rs::SHIFT_JIS, ["さいたま市", "東京都"]),
+    ] {
+        // The first letter that is not ASCII comes long after the layout was judged.
+        let rows = format!("2,{}\n3,{}\n", towns[0], towns[1]).repeat(5);
+        let text = format!(
+            "x,town\n{}{rows}",
+            "1.000000000000000000000000,A\n".repeat(6000)
+        );
+        let (model, summary) = fit_file(encoding.encode(&text).0).unwrap();
+        assert_eq!(
+            model.features()[2..],
+            towns.map(|town| format!("town={town}"))
+        );
+        assert!(summary.to_string().contains(encoding.name()));
+    }
+    let mut options = ReadOptions::default();
+    options.encoding = Some("iso-8859-7".into());
+    let data = open_with(b"x,c\n1,a\n2,\xe9\n", &options).unwrap();
+    assert_eq!(fit_with(&data, |_| {}).unwrap().0.features()[1], "c=ι");
+    options.encoding = Some("utf-8".into());
+    assert_refused(
+        open_with(b"x,c\n1,a\n2,\xe9\n", &options),
+        "unreadable-file",
+        Some(3),
+        &["--encoding"],
+    );
+    options.encoding = Some("morse".into());
+    assert_refused(
+        open_with("x\n1\n", &options),
+        "invalid-option",
+        None,
+        &["morse"],
+    );
+}
+
+#[test]
+fn a_remedy_is_data_that_each_front_end_spells() {
+    let error = fit_file("a\n1\n2\nrefused\n").unwrap_err();
+    let remedies = error
+        .remedies()
+        .iter()
+        .map(|r| (r.option, r.value.as_deref()));
+    assert!(remedies.eq([("missing", Some("refused")), ("categorical", Some("a"))]));
+    assert!(!error.to_string().contains("--"));
+    assert!(
+        error
+            .worded(|_, _| None)
+            .ends_with("this cell is \"refused\"")
+    );
+}
+
+#[test]
 fn a_file_without_a_header_keeps_its_first_row_and_matches_by_position() {
     let bare = CLEAN.split_once('\n').unwrap().1;
     let ((model, summary), named) = (fit_file(bare).unwrap(), expected());

@@ -138,7 +138,7 @@ fn known_rows_name_the_classes() {
         with_known(&[("eve", "a")]),
         "unknown-id",
         None,
-        &["--known", "eve"],
+        &["known rows", "eve"],
     );
     assert_refused(
         with_known(&[("ann", "a"), ("ann", "b")]),

@@ -75,8 +75,9 @@ pub fn assert_refused<T>(result: Result<T>, code: &str, line: Option<usize>, wor
     let error: Error = result.err().unwrap_or_else(|| panic!("expected {code}"));
     assert_eq!((error.code(), error.line()), (code, line), "{error}");
     assert!(error.is_input());
+    let message = error.worded(|option, value| Some(format!("--{option} {}", value.unwrap_or(""))));
     for word in words {
-        assert!(error.to_string().contains(word), "no {word:?} in: {error}");
+        assert!(message.contains(word), "no {word:?} in: {error}");
     }
 }
 

@@ -1,0 +1,40 @@
+//! Pairs whose members are points of their own.
+
+use super::unlabeled::Unlabeled;
+use crate::columns::encoder::Encoder;
+use crate::{Data, Error, Result};
+
+/// A LIBSVM file has every column that its files of pair members have.
+pub(super) fn widened<'a>(data: &Data<'a>, points: [Option<&Data>; 2]) -> Data<'a> {
+    let others = points.iter().flatten().filter_map(|other| other.indices());
+    match data.indices() {
+        Some(own) => data.with_indices(others.fold(own, |all, more| all.union(more))),
+        None => data.clone(),
+    }
+}
+
+/// Encodes the members of pairs that are points of their own, and counts the pairs.
+pub(super) fn read(read: &mut Unlabeled, relation: usize, members: &Data) -> Result<usize> {
+    let mut count = 0;
+    let remarks = Encoder::new(&read.encoding, members, None)?.scan(
+        |_| Ok(Some(())),
+        |features, rows| Ok((features, rows.len())),
+        |(features, rows)| {
+            count += rows;
+            read.sink.push_members(relation, &features)
+        },
+    )?;
+    if count % 2 == 1 {
+        let message = format!(
+            "rows 1 and 2 are a pair, then 3 and 4, and so on, but there are {count} rows; add or \
+             remove one"
+        );
+        return Err(members.blame(Error::input("dimension-mismatch", message)));
+    }
+    let among = [
+        "among the similar points, ",
+        "among the dissimilar points, ",
+    ];
+    read.remarks.include(among[relation], remarks);
+    Ok(count / 2)
+}

@@ -1,0 +1,173 @@
+//! Reading the unlabeled table: one pass to type its columns and, unless they were all plain
+//! numbers and so were kept as they came, a second to encode them.
+
+use super::Training;
+use super::profiling::{Findings, Reader};
+use super::roles::{Roles, Weights};
+use super::sink::{Plan, Sink};
+use crate::cell::number::Decimal;
+use crate::cell::spelling::Spelling;
+use crate::columns::binding::Binding;
+use crate::columns::encoder::{Encoder, missing_note};
+use crate::columns::encoding::{Encoded, Encoding, Kind};
+use crate::columns::profile::Profile;
+use crate::columns::total_row;
+use crate::columns::typing::{Candidate, Typist};
+use crate::limits::{COLUMNS, too_large};
+use crate::source::{Data, Scanned, unnamed};
+use crate::{Error, Remarks, Result, Warning};
+
+/// The unlabeled table, read.
+pub(super) struct Unlabeled<'a> {
+    pub encoding: Encoding,
+    pub sink: Sink<'a>,
+    pub scanned: Scanned,
+    /// For each encoded column.
+    pub missing: Vec<usize>,
+    pub remarks: Remarks,
+}
+
+pub(super) fn read<'a>(
+    data: &'a Data<'a>,
+    roles: &'a Roles,
+    training: &Training<'a>,
+    plan: Plan<'a>,
+) -> Result<Unlabeled<'a>> {
+    let columns = roles.features.iter().map(|&(column, _)| column);
+    let decimal = data.decimal(&columns.chain(roles.weight).collect::<Vec<_>>(), None)?;
+    let reader = Reader {
+        data,
+        roles,
+        weights: match training.weights {
+            Some(Weights::Values(weights)) => Some(weights),
+            _ => None,
+        },
+        spelling: Spelling::new(decimal.unwrap_or(Decimal::Point), &data.options.missing),
+    };
+    let width = roles.features.len();
+    reader.require_columns(width)?;
+    plan.check_size(data.rows.unwrap_or(0), width)
+        .map_err(|error| data.blame(error))?;
+
+    let mut sink = data.matrix().is_none().then(|| Sink::new(plan, width));
+    let mut findings = reader.profile(&roles.features, &mut sink)?;
+    let rows = findings.scanned.rows;
+    reader.check_weights(rows)?;
+    reader.recount(&mut findings.profiles)?;
+
+    let mut remarks = reader.remarks(&findings, decimal);
+    let typed = reader.type_columns(&findings.profiles, &mut remarks.warnings)?;
+    let (sources, (columns, missing)): (Vec<_>, (Vec<Encoded>, Vec<_>)) = typed.into_iter().unzip();
+    let names = columns.iter().map(|column| &column.name[..]);
+    remarks
+        .notes
+        .extend(missing_note(names.zip(missing.iter().copied())));
+    let encoding = Encoding {
+        header: data.names.clone(),
+        named: data.has_header,
+        first_index: data.indices().map(|indices| indices.first),
+        decimal,
+        id: roles.id.map(|column| data.names[column].clone()),
+        missing: data.options.missing.clone(),
+        columns,
+    };
+
+    let is_plain =
+        sources.len() == width && findings.profiles.iter().all(|p| p.numbers.count == rows);
+    let sink = match (sink.filter(|_| is_plain), data.matrix()) {
+        (Some(sink), _) => sink,
+        (None, Some(points)) if is_plain && width == points.dim() => {
+            Sink::borrowing(plan, points, reader.weights.unwrap_or_default())
+        }
+        (None, _) => reader.encode(&encoding, sources, plan, rows)?,
+    };
+    Ok(Unlabeled {
+        encoding,
+        sink,
+        scanned: findings.scanned,
+        missing,
+        remarks,
+    })
+}
+
+impl<'a> Reader<'a> {
+    fn require_columns(&self, count: usize) -> Result<()> {
+        if count == 0 {
+            let message = "no column is left to learn from; columns of ids and free text, and those \
+                           given another part, are not used";
+            return Err(self.data.blame(Error::input("empty-data", message)));
+        }
+        Ok(())
+    }
+
+    fn remarks(&self, findings: &Findings, decimal: Option<Decimal>) -> Remarks {
+        let mut remarks = self.data.remarks(&findings.scanned);
+        if decimal == Some(Decimal::Comma) && self.data.options.decimal.is_none() {
+            remarks.guessed("read commas in numbers as decimal marks", "decimal");
+        }
+        remarks.warnings.extend(findings.total.map(total_row));
+        remarks
+    }
+
+    /// The columns that give features: where each is, its encoding, and its missing cells.
+    fn type_columns(
+        &self,
+        profiles: &[Profile],
+        warnings: &mut Vec<Warning>,
+    ) -> Result<Vec<(usize, (Encoded, usize))>> {
+        let (mut typist, mut typed, mut dim) = (Typist::default(), Vec::new(), 0);
+        for (&(column, declared), profile) in self.roles.features.iter().zip(profiles) {
+            let name = &self.data.names[column];
+            let nameless = self.data.has_header && *name == unnamed(column);
+            let candidate = Candidate {
+                name,
+                profile,
+                declared,
+                nameless,
+            };
+            if let Some(kind) = typist.kind(&candidate).map_err(|e| self.data.blame(e))? {
+                let is_category = matches!(kind, Kind::Category { .. });
+                let missing = profile.missing + if is_category { 0 } else { profile.na };
+                dim += kind.width();
+                let name = name.clone();
+                typed.push((column, (Encoded { name, kind }, missing)));
+            }
+        }
+        self.require_columns(typed.len())?;
+        if dim > COLUMNS {
+            return Err(self.data.blame(too_large(format!(
+                "the categories give {dim} features, more than the limit of {COLUMNS}; use fewer"
+            ))));
+        }
+        warnings.extend(typist.into_warnings());
+        Ok(typed)
+    }
+
+    fn encode(
+        &self,
+        encoding: &Encoding,
+        sources: Vec<usize>,
+        plan: Plan<'a>,
+        rows: usize,
+    ) -> Result<Sink<'a>> {
+        plan.check_size(rows, encoding.dim())
+            .map_err(|error| self.data.blame(error))?;
+        let binding = Binding {
+            data: self.data.clone(),
+            columns: sources.into_iter().map(Some).collect(),
+            id: self.roles.id,
+            warnings: Vec::new(),
+        };
+        let mut sink = Sink::new(plan, encoding.dim());
+        Encoder::bound(encoding, binding, self.spelling.clone()).scan(
+            |row| self.weight(row).map(Some),
+            |features, weights| Ok((features, weights.into_iter().flatten().collect::<Vec<_>>())),
+            |(features, weights)| sink.push_unlabeled(&features, &weights),
+        )?;
+        if sink.rows != rows {
+            let message = "it changed while it was being read; try again";
+            return Err(self.data.blame(Error::input("unreadable-file", message)));
+        }
+        Ok(sink)
+    }
+}

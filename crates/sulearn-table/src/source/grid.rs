@@ -1,0 +1,67 @@
+//! Typed cells in memory, for the formats that are not read as text.
+
+use super::layout::Line;
+use crate::Result;
+use crate::cell::Cell;
+use crate::limits::check_grid;
+
+#[derive(Clone, Copy)]
+enum Stored {
+    /// Any cell but text.
+    Value(Cell<'static>),
+    /// A range of the grid's text.
+    Text(u32, u32),
+}
+
+/// Rows of one width, each with its number from 1.
+#[derive(Default)]
+pub(super) struct Grid {
+    pub width: usize,
+    pub lines: Vec<usize>,
+    cells: Vec<Stored>,
+    text: String,
+}
+
+impl Grid {
+    pub(super) fn new(width: usize) -> Self {
+        Self {
+            width,
+            ..Self::default()
+        }
+    }
+
+    /// Adds an empty row, and returns its index.
+    pub(super) fn push_row(&mut self, line: usize) -> Result<usize> {
+        check_grid(self.cells.len() + self.width, 0)?;
+        self.lines.push(line);
+        (self.cells).resize(self.cells.len() + self.width, Stored::Text(0, 0));
+        Ok(self.lines.len() - 1)
+    }
+
+    pub(super) fn set(&mut self, row: usize, column: usize, cell: Cell) -> Result<()> {
+        self.cells[row * self.width + column] = match cell {
+            Cell::Number(value) => Stored::Value(Cell::Number(value)),
+            Cell::Text(text) => {
+                let start = self.text.len();
+                check_grid(0, start + text.len())?;
+                self.text += text;
+                Stored::Text(start as u32, self.text.len() as u32)
+            }
+        };
+        Ok(())
+    }
+
+    pub(super) fn row(&self, row: usize) -> impl Iterator<Item = Cell<'_>> {
+        let cells = &self.cells[row * self.width..][..self.width];
+        cells.iter().map(|&stored| match stored {
+            Stored::Value(cell) => cell,
+            Stored::Text(start, end) => Cell::Text(&self.text[start as usize..end as usize]),
+        })
+    }
+
+    /// The rows, for finding a sheet's layout.
+    pub(super) fn as_lines(&self) -> impl Iterator<Item = Line> {
+        let rows = self.lines.iter().enumerate();
+        rows.map(|(row, &number)| Line::new(number, self.row(row)))
+    }
+}

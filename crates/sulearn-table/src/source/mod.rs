@@ -1,0 +1,222 @@
+//! A table, wherever it is: in a file, in columns, or in a borrowed matrix. Each format has a
+//! file here, and yields typed cells.
+
+mod blocks;
+pub(crate) mod bytes;
+mod delimited;
+mod fields;
+mod grid;
+mod layout;
+mod libsvm;
+mod names;
+mod open;
+mod plain;
+mod records;
+mod scan;
+pub(crate) mod text;
+mod workbook;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use sulearn::{Monitor, Points};
+
+pub(crate) use self::blocks::{Block, Blocks, Row, Scanned};
+use self::grid::Grid;
+use self::layout::Body;
+pub(crate) use self::libsvm::Indices;
+use self::text::Text;
+use crate::cell::number::Decimal;
+use crate::cell::{Cell, canonical};
+use crate::limits::check_columns;
+use crate::words::quoted;
+use crate::{Error, Remarks, Remedy, Result};
+
+/// How to read a table. What is left as `None` is found from the file.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct ReadOptions {
+    /// The ASCII character between cells. A space stands for any run of spaces.
+    pub separator: Option<u8>,
+    /// The encoding of a text file, by its name on the web, such as `windows-1251`.
+    pub encoding: Option<String>,
+    /// The decimal mark.
+    pub decimal: Option<Decimal>,
+    /// Whether the first row names the columns.
+    pub header: Option<bool>,
+    /// The sheet of a workbook.
+    pub sheet: Option<String>,
+    /// Names that columns are expected to have. A first row that holds one is a header.
+    pub names: Vec<String>,
+    /// Further spellings of a missing value.
+    pub missing: Vec<String>,
+    /// Hears of every pass over the rows, as the stage `reading`, and may cancel it.
+    pub monitor: Monitor,
+}
+
+/// One column in memory. It is typed as a file's column is: text that spells numbers is numeric.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub enum Column {
+    /// NaN is missing.
+    Numbers(Vec<f64>),
+    /// `None` is missing.
+    Text(Vec<Option<String>>),
+}
+
+impl Column {
+    fn cell(&self, row: usize) -> Cell<'_> {
+        match self {
+            Self::Numbers(values) => Cell::Number(values[row]),
+            Self::Text(texts) => Cell::Text(texts[row].as_deref().unwrap_or("")),
+        }
+    }
+
+    fn len(&self) -> usize {
+        match self {
+            Self::Numbers(values) => values.len(),
+            Self::Text(values) => values.len(),
+        }
+    }
+}
+
+#[derive(Clone)]
+enum Source<'a> {
+    /// With its separator. A space stands for any run of spaces.
+    Delimited(Text, u8),
+    Libsvm(Text, Indices),
+    Sheet(Arc<Grid>),
+    Columns(Arc<[Column]>),
+    Matrix(Points<'a>),
+}
+
+/// Rows with named columns. A file is opened and looked at, but its rows are not held.
+#[derive(Clone)]
+pub struct Data<'a> {
+    source: Source<'a>,
+    /// Where the rows are, in a source that may have titles and a header.
+    body: Option<Body>,
+    /// What errors call it, if it is a file.
+    pub(crate) file: Option<String>,
+    /// Without the label of a LIBSVM file, which follows them in each row.
+    pub(crate) names: Vec<String>,
+    /// Whether the names are the user's, rather than made from the columns' numbers.
+    pub(crate) has_header: bool,
+    /// Known without a further pass, except for a delimited file or a sheet.
+    pub(crate) rows: Option<usize>,
+    pub(crate) options: ReadOptions,
+    /// What was guessed while opening it, for the user to check.
+    pub(crate) remarks: Remarks,
+    pub(crate) opened_in: Duration,
+}
+
+/// The name of a column that the header leaves without one.
+pub(crate) fn unnamed(column: usize) -> String {
+    format!("column{}", column + 1)
+}
+
+impl<'a> Data<'a> {
+    /// Takes named columns of equal length.
+    pub fn from_columns(columns: Vec<(String, Column)>, options: &ReadOptions) -> Result<Self> {
+        let (names, columns): (Vec<_>, Vec<_>) = columns.into_iter().unzip();
+        let rows = columns.first().map_or(0, Column::len);
+        if let Some(odd) = columns.iter().position(|column| column.len() != rows) {
+            let (name, len) = (quoted(&names[odd]), columns[odd].len());
+            let message = format!("column {name} has {len} values, but the first has {rows}");
+            return Err(Error::input("dimension-mismatch", message));
+        }
+        let source = Source::Columns(columns.into());
+        Self::new(source, names.len(), Some(names), Some(rows), options)
+    }
+
+    /// Borrows a matrix, in which NaN is missing. If every column is used as a number and nothing
+    /// is missing, it is fitted without a copy. It is always scored without one.
+    pub fn from_matrix(
+        points: Points<'a>,
+        names: Option<Vec<String>>,
+        options: &ReadOptions,
+    ) -> Result<Self> {
+        let dim = points.dim();
+        if let Some(count) = names.as_ref().map(Vec::len).filter(|&count| count != dim) {
+            let message = format!("there are {count} names for {dim} columns");
+            return Err(Error::input("dimension-mismatch", message));
+        }
+        let rows = Some(points.len());
+        Self::new(Source::Matrix(points), dim, names, rows, options)
+    }
+
+    fn new(
+        source: Source<'a>,
+        width: usize,
+        header: Option<Vec<String>>,
+        rows: Option<usize>,
+        options: &ReadOptions,
+    ) -> Result<Self> {
+        check_columns(width)?;
+        let name = |column: usize| {
+            let given = header.as_ref().map(|names| canonical(&names[column]));
+            (given.filter(|name| !name.is_empty())).unwrap_or_else(|| unnamed(column))
+        };
+        Ok(Self {
+            source,
+            body: None,
+            file: None,
+            names: (0..width).map(name).collect(),
+            has_header: header.is_some(),
+            rows,
+            options: options.clone(),
+            remarks: Remarks::default(),
+            opened_in: Duration::ZERO,
+        })
+    }
+
+    /// The same data, with the header of a file as its first row.
+    pub(crate) fn with_header_as_row(&self) -> Self {
+        let mut data = self.clone();
+        if let Some(body) = &mut data.body {
+            (body.first_line, data.has_header) = (body.top_line, false);
+        }
+        data
+    }
+
+    fn text(&self) -> Option<&Text> {
+        match &self.source {
+            Source::Delimited(text, _) | Source::Libsvm(text, _) => Some(text),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn separator(&self) -> Option<u8> {
+        match self.source {
+            Source::Delimited(_, separator) => Some(separator),
+            _ => None,
+        }
+    }
+
+    /// Whether it is a file in which people may have typed numbers.
+    pub(crate) fn is_laid_out(&self) -> bool {
+        self.body.is_some()
+    }
+
+    pub(crate) fn matrix(&self) -> Option<Points<'a>> {
+        match self.source {
+            Source::Matrix(points) => Some(points),
+            _ => None,
+        }
+    }
+
+    /// Names this data's file in an error.
+    pub(crate) fn blame(&self, mut error: Error) -> Error {
+        let in_top_line = self
+            .body
+            .is_some_and(|body| error.line() == Some(body.top_line));
+        if in_top_line && error.code() == "not-a-number" {
+            let advice = "give {} if this row names the columns";
+            error = error.remedy(Remedy::new(advice, "header").with("yes"));
+        }
+        match &self.file {
+            Some(file) => error.in_file(file),
+            None => error,
+        }
+    }
+}

@@ -1,0 +1,33 @@
+//! The short way through rows that hold nothing but numbers as programs write them.
+//!
+//! It cuts and parses in one step. Anything else in a row is left to the general way.
+
+/// Fills `row` from `record`, if that is exactly so many finite numbers with `separator` between them.
+pub(super) fn parse_row(record: &[u8], separator: u8, row: &mut [f64]) -> Option<()> {
+    let mut at = 0;
+    for value in row {
+        let rest = record.get(at..)?;
+        let (number, len) = fast_float2::parse_partial::<f64, _>(rest).ok()?;
+        if !number.is_finite() || rest.get(len).is_some_and(|&next| next != separator) {
+            return None;
+        }
+        (*value, at) = (number, at + len + 1);
+    }
+    (at == record.len() + 1).then_some(())
+}
+
+#[test]
+fn declines_rows_of_another_width_and_values_that_are_not_finite() {
+    let mut row = [0.0; 2];
+    for record in [
+        "1", "1,2,", "1,2,3", "1,", "1;2", "1,nan", "inf,1", "1,1e999",
+    ] {
+        assert_eq!(
+            parse_row(record.as_bytes(), b',', &mut row),
+            None,
+            "{record}"
+        );
+    }
+    parse_row(b"-1.5,2e3", b',', &mut row).unwrap();
+    assert_eq!(row, [-1.5, 2000.0]);
+}

@@ -1,0 +1,84 @@
+//! A pass over the rows of a table, in blocks that threads work on side by side.
+//!
+//! Only a few blocks are in memory at a time. They are cut by a count of rows and their results are
+//! merged in order, so nothing depends on the number of threads.
+
+use std::sync::atomic::Ordering;
+
+use rayon::prelude::*;
+
+use super::{Block, Blocks, Data, Row, Scanned};
+use crate::words::counted;
+use crate::{Error, Remarks, Result};
+
+impl Data<'_> {
+    /// Runs `work` on every block, and hands the results to `merge` in order.
+    pub(crate) fn scan<T: Send>(
+        &self,
+        work: impl Fn(&Block) -> Result<T> + Sync,
+        merge: impl FnMut(T) -> Result<()>,
+    ) -> Result<Scanned> {
+        self.scan_widened(self.names.len(), work, merge)
+    }
+
+    /// [`scan`](Self::scan), for work that turns each row into `width` values.
+    pub(crate) fn scan_widened<T: Send>(
+        &self,
+        width: usize,
+        work: impl Fn(&Block) -> Result<T> + Sync,
+        mut merge: impl FnMut(T) -> Result<()>,
+    ) -> Result<Scanned> {
+        let blame = |error| self.blame(error);
+        let mut blocks = Blocks::new(self, width.max(self.names.len())).map_err(blame)?;
+        let at_once = (4 * rayon::current_num_threads()).min(32);
+        let mut batch: Vec<_> = blocks.by_ref().take(at_once).collect();
+        while !batch.is_empty() {
+            let (done, total) = (blocks.done.load(Ordering::Relaxed), blocks.total);
+            (self.options.monitor).poll("reading", done as usize, total as usize)?;
+            let (next, results): (_, Vec<_>) = rayon::join(
+                || blocks.by_ref().take(at_once).collect(),
+                || batch.into_par_iter().map(|block| work(&block?)).collect(),
+            );
+            for result in results {
+                merge(result.map_err(blame)?)?;
+            }
+            batch = next;
+        }
+        Ok(blocks.scanned)
+    }
+
+    /// A pass that turns each row into at most one item, for work that keeps them all.
+    pub(crate) fn collect<T: Send>(
+        &self,
+        item: impl Fn(Row) -> Result<Option<T>> + Sync,
+    ) -> Result<Vec<T>> {
+        let mut all = Vec::new();
+        let work = |block: &Block| block.collect(&item);
+        self.scan(work, |items| {
+            all.extend(items);
+            Ok(())
+        })?;
+        Ok(all)
+    }
+
+    /// What the user should know of how the rows were read.
+    pub(crate) fn remarks(&self, scanned: &Scanned) -> Remarks {
+        let mut remarks = self.remarks.clone();
+        let found = self.text().filter(|_| self.options.encoding.is_none());
+        if let Some(name) = found.and_then(|text| text.other_encoding()) {
+            remarks.guessed(format!("read the text as {name}"), "encoding");
+        }
+        if scanned.blank > 0 {
+            let rows = counted(scanned.blank, "empty row");
+            (remarks.notes).push(format!("passed over {rows}; row numbers don't count them"));
+        }
+        remarks
+    }
+
+    pub(crate) fn require_rows(&self, scanned: &Scanned) -> Result<()> {
+        match scanned.rows {
+            0 => Err(self.blame(Error::input("empty-data", "there are no rows of data"))),
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,240 @@
+//! The labels of labelled data. They serve to simulate and to evaluate, and never reach a fit.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use crate::cell::spelling::{Spelling, Value};
+use crate::cell::{Cell, canonical};
+use crate::limits::{append, check_matrix};
+
+use crate::cell::number::Decimal;
+use crate::source::{Block, Data, ReadOptions, Row};
+use crate::words::{counted, listed, quoted};
+use crate::{Error, Remedy, Result};
+
+/// How many distinct labels are counted, to show in an error.
+const MOST_LABELS: usize = 100;
+
+/// Which column holds the labels, and which two of them to keep.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct Labeling {
+    /// By default a LIBSVM file's label; in a table, a column named `label`, `class`, `target` or
+    /// `y`, or else the last. A model's own columns are not considered.
+    pub column: Option<String>,
+    /// Keeps the rows of these labels. Without it, there must be no third label.
+    pub classes: Option<[String; 2]>,
+}
+
+/// The labels of one table.
+pub(crate) struct Labels {
+    /// `None` for a LIBSVM label, which is the last cell however many indices a row is read with.
+    pub column: Option<usize>,
+    pub name: String,
+    /// The positive label first. The second is absent if there is only one.
+    pub values: Vec<String>,
+    /// Whether the labels themselves say which is positive, as 1 and −1 or 1 and 0 do.
+    pub signed: bool,
+    /// Rows with no label, or with one that is not kept.
+    pub skipped: usize,
+    spelling: Spelling,
+}
+
+impl Labels {
+    /// `taken` are the names of columns that are not the label unless the user says so.
+    pub(crate) fn new(data: &Data, labeling: &Labeling, taken: &[String]) -> Result<Self> {
+        let column = label_column(data, labeling, taken)?;
+        let name = data
+            .names
+            .get(column)
+            .map_or("label", String::as_str)
+            .to_owned();
+        let spelling = Spelling::new(Decimal::Point, &data.options.missing);
+        let as_level = |text: &String| {
+            let level = spelling.level(Cell::Text(text));
+            level.map_or_else(|| canonical(text), Into::into)
+        };
+        let wanted = (labeling.classes.as_ref()).map(|classes| classes.each_ref().map(as_level));
+        let (counts, rows) = count(data, column, &spelling, wanted.as_ref())?;
+
+        let refuse = || {
+            let found = listed(counts.iter().map(|(l, n)| format!("{} ({n})", quoted(l))));
+            let found = if counts.is_empty() {
+                "none".into()
+            } else {
+                found
+            };
+            let message = format!("the labels in column {} are {found}", quoted(&name));
+            let error = Error::input("invalid-labels", message)
+                .remedy(Remedy::new("give two of them to {}", "classes"));
+            Err(data.blame(error.remedy(Remedy::new("another column to {}", "label"))))
+        };
+        let mut values: Vec<String> = match wanted {
+            Some([a, b]) if a != b && counts.contains_key(&a) && counts.contains_key(&b) => {
+                vec![a, b]
+            }
+
+            None if (1..=2).contains(&counts.len()) => {
+                let mut values: Vec<_> = counts.keys().cloned().collect();
+                values.sort_by_key(|value| std::cmp::Reverse(counts[value]));
+                values
+            }
+            _ => return refuse(),
+        };
+        let signed = values
+            .iter()
+            .all(|value| ["1", "0", "-1"].contains(&&value[..]))
+            && (values.len() == 1 || values.iter().any(|value| value == "1"));
+        if signed {
+            values.retain(|value| value != "1");
+            values.insert(0, "1".to_owned());
+        }
+        let kept: usize = values.iter().filter_map(|value| counts.get(value)).sum();
+        let column = data.indices().is_none().then_some(column);
+        Ok(Self {
+            column,
+            name,
+            values,
+            signed,
+            skipped: rows - kept,
+            spelling,
+        })
+    }
+
+    /// Whether a row has the positive label, or `None` if it is skipped.
+    pub(crate) fn of(&self, row: &Row) -> Option<bool> {
+        let cell = *self.column.map_or(row.cells.last(), |c| row.cells.get(c))?;
+        let label = self.spelling.level(cell)?;
+        let at = self.values.iter().position(|value| *value == label)?;
+        Some(at == 0)
+    }
+
+    pub(crate) fn skipped_note(&self) -> Option<String> {
+        let rows = counted(self.skipped, "row");
+        (self.skipped > 0).then(|| format!("left out {rows} with another label or none"))
+    }
+}
+
+fn label_column(data: &Data, labeling: &Labeling, taken: &[String]) -> Result<usize> {
+    let width = data.names.len();
+    match &labeling.column {
+        Some(name) if data.indices().is_some() && name != "label" => {
+            let message = "it is LIBSVM, whose label comes first on each line";
+            let remedy = Remedy::new("leave out {}", "label");
+            Err(data.blame(Error::input("invalid-option", message).remedy(remedy)))
+        }
+        _ if data.indices().is_some() => Ok(width),
+        Some(name) => data.column("label", name),
+        None => {
+            let mut free = vec![true; width];
+            let taken = data.find_all(taken);
+            taken
+                .into_iter()
+                .flatten()
+                .for_each(|column| free[column] = false);
+            let usual = ["label", "class", "target", "y"].into_iter();
+            let usual = usual
+                .filter_map(|name| data.find(name))
+                .find(|&column| free[column]);
+            (usual.or_else(|| free.iter().rposition(|&free| free))).ok_or_else(|| {
+                let message = "every column is one of the model's";
+                let remedy = Remedy::new("name the labels with {}", "label");
+                data.blame(Error::input("unknown-column", message).remedy(remedy))
+            })
+        }
+    }
+}
+
+/// The count of each label, and of all rows. `NA` counts only if it is asked for.
+fn count(
+    data: &Data,
+    column: usize,
+    spelling: &Spelling,
+    wanted: Option<&[String; 2]>,
+) -> Result<(BTreeMap<String, usize>, usize)> {
+    let is_wanted = |label: &str| wanted.is_some_and(|both| both.iter().any(|l| l == label));
+    let work = |block: &Block| {
+        let mut counts = BTreeMap::<String, usize>::new();
+        block.for_each_row(|row| {
+            let cell = row.cells[column];
+            let is_label = |l: &str| spelling.value(cell) != Value::Na || is_wanted(l);
+            if let Some(label) = spelling.level(cell).filter(|label| is_label(label)) {
+                *counts.entry(label.into_owned()).or_default() += 1;
+            }
+            Ok(())
+        })?;
+        Ok(counts)
+    };
+    let mut counts = BTreeMap::new();
+    let scanned = data.scan(work, |more| {
+        for (label, count) in more {
+            if counts.len() < MOST_LABELS || counts.contains_key(&label) || is_wanted(&label) {
+                *counts.entry(label).or_default() += count;
+            }
+        }
+        Ok(())
+    })?;
+    data.require_rows(&scanned)?;
+    Ok((counts, scanned.rows))
+}
+
+/// Labelled data as a dense matrix.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Labeled {
+    /// The features, row after row.
+    pub values: Vec<f64>,
+    /// The number of features in a row.
+    pub dim: usize,
+    /// Whether each row has the positive label: 1 against −1 or 0, and otherwise the commoner.
+    pub labels: Vec<bool>,
+}
+
+impl Labeled {
+    /// Reads data whose columns, but for the label, are all numbers with none missing.
+    pub fn read(data: &Data, labeling: &Labeling) -> Result<Self> {
+        let labels = Labels::new(data, labeling, &[])?;
+        let columns: Vec<_> = (0..data.names.len())
+            .filter(|&c| Some(c) != labels.column)
+            .collect();
+        let (dim, decimal) = (columns.len(), data.decimal(&columns, None)?);
+        check_matrix(data.rows.unwrap_or(0), dim).map_err(|error| data.blame(error))?;
+        let spelling = Spelling::new(decimal.unwrap_or(Decimal::Point), &data.options.missing);
+        let number = |row: &Row, column: usize| match spelling.value(row.cells[column]) {
+            Value::Number(value) => Ok(value),
+            _ => {
+                let message = format!("column {} must hold a number", quoted(&data.names[column]));
+                Err(Error::input("not-a-number", message))
+            }
+        };
+        let work = |block: &Block| {
+            let (mut values, mut classes) = (Vec::new(), Vec::new());
+            block.for_each_row(|row| {
+                let Some(class) = labels.of(&row) else {
+                    return Ok(());
+                };
+                classes.push(class);
+                (columns.iter()).try_for_each(|&c| number(&row, c).map(|x| values.push(x)))
+            })?;
+            Ok((values, classes))
+        };
+        let mut labeled = Self {
+            values: Vec::new(),
+            dim,
+            labels: Vec::new(),
+        };
+        data.scan(work, |(values, classes)| {
+            labeled.labels.extend(classes);
+            append(&mut labeled.values, &values, dim)
+        })?;
+        Ok(labeled)
+    }
+}
+
+/// Reads a labelled LIBSVM file or numeric table, plain or gzipped; see [`Labeled::read`].
+pub fn read_labeled(path: &Path) -> Result<Labeled> {
+    Labeled::read(
+        &Data::open(path, &ReadOptions::default())?,
+        &Labeling::default(),
+    )
+}

@@ -1,0 +1,6 @@
+//! Work on labelled data: simulating a study, and evaluating its model.
+
+pub(crate) mod draw;
+pub(crate) mod evaluate;
+pub(crate) mod labels;
+pub(crate) mod simulate;
