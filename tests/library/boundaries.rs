@@ -61,7 +61,9 @@ fn the_certificate_sums_over_every_block_of_rows() {
     let solution = Solution::new(vec![3.0]).with_slopes(ones.clone());
     let certificate = problem(&ones, 2.0).certify(&Squared, &solution).unwrap();
     assert_relative_eq!(certificate.objective, 1.75, max_relative = 1e-12);
-    assert_relative_eq!(certificate.gap, 2.5, max_relative = 1e-12);
+    // The gap is a bound, so it lies above that by its allowance for rounding: a few ε for each row.
+    let allowance = 4.0 * ones.len() as f64 * f64::EPSILON;
+    assert!((2.5..2.5 * (1.0 + allowance)).contains(&certificate.gap));
 }
 
 #[test]

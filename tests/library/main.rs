@@ -1,6 +1,7 @@
 //! The library, tested as an outside crate sees it.
 
 mod boundaries;
+mod cancelling;
 mod errors;
 mod estimator;
 mod exact;
@@ -9,7 +10,9 @@ mod fuzz;
 mod likelihood;
 mod losses;
 mod rates;
+mod rounding;
 mod solvers;
+mod sparse;
 mod sums;
 mod support;
 mod unbiasedness;

@@ -1,4 +1,4 @@
-//! A fitted classifier: scaling, model and weights.
+//! A fitted classifier: scaling, model and weights, which give scores (section 4) and classes (clause 9.1).
 
 use rayon::prelude::*;
 use serde::{Deserialize, Deserializer, Serialize};
@@ -93,8 +93,8 @@ impl<M: Model> Classifier<M> {
         let (w, constant) = self.weights.split_at(self.weights.len() - 1);
         let mut scores = vec![0.0; rows.len()];
         scores
-            .par_chunks_mut(BLOCK)
-            .zip(rows.par_chunks(BLOCK))
+            .par_chunks_mut(16 * BLOCK)
+            .zip(rows.par_chunks(16 * BLOCK))
             .try_for_each(|(scores, rows)| {
                 let features = map_rows(&self.model, &self.scaling, rows)?;
                 scores

@@ -38,6 +38,7 @@ pub mod prior;
 mod report;
 pub mod risk;
 pub mod solver;
+mod tuning;
 mod unbiased;
 
 pub use classifier::Classifier;

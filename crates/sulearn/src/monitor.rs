@@ -57,6 +57,12 @@ impl Stage {
         self.monitor.poll(self.name, done, self.total)
     }
 
+    /// Whether anyone hears of it.
+    #[cfg(any(feature = "clarabel", feature = "osqp"))]
+    pub fn is_watched(&self) -> bool {
+        self.monitor.0.is_some()
+    }
+
     pub fn advance(&self) -> Result<()> {
         self.done.fetch_add(1, Relaxed);
         self.poll()

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use super::sums::{check_streamable, fit_sums};
 use crate::data::Relation;
 use crate::data::shuffle::mix;
+use crate::monitor::Stage;
 use crate::{Error, Fit, Options, Pairs, Points, Result, Sample, Sums};
 
 /// Rows kept of each of U, S and D.
@@ -28,6 +29,7 @@ pub struct Stream {
     others: Reservoir,
     members: [Reservoir; 2],
     summing: Duration,
+    stage: Stage,
 }
 
 impl Stream {
@@ -54,6 +56,7 @@ impl Stream {
             members: [1, 2]
                 .map(|k| Reservoir::new(2 * dim, KEPT_ROWS / 2, options.seed.wrapping_add(k))),
             summing: Duration::ZERO,
+            stage: options.monitor.stage("solving", 1),
         })
     }
 
@@ -61,7 +64,7 @@ impl Stream {
     pub fn push_unlabeled(&mut self, points: Points<'_>, weights: Option<&[f64]>) -> Result<()> {
         let started = Instant::now();
         self.sums
-            .add_unlabeled(points, weights)
+            .add_rows(points, weights, &self.stage)
             .map_err(|error| after(self.rows_seen, error))?;
         self.summing += started.elapsed();
         for (i, x) in points.rows().enumerate() {
@@ -100,7 +103,7 @@ impl Stream {
         let (started, with_scatter) = (Instant::now(), self.needs_scatter(relation));
         let kept = &mut self.members[relation as usize];
         self.sums
-            .add_members(relation, members, None, with_scatter)
+            .add_members(relation, members, None, with_scatter.then_some(&self.stage))
             .map_err(|error| after(kept.rows(), error))?;
         self.summing += started.elapsed();
         for x in members.rows() {
@@ -187,7 +190,7 @@ impl Stream {
                 relation,
                 Points::new(&values, named.dim())?,
                 Some(&weights),
-                with_scatter,
+                with_scatter.then_some(&self.stage),
             )?;
         }
         Ok(pairs)

@@ -16,14 +16,14 @@ pub fn fit_sums(sums: &Sums, subsample: Option<&Sample<'_>>, options: &Options) 
         check_len("columns in the subsample", sums.dim(), sample.dim())
     })?;
     let train = |prior| match (&options.lambdas[..], subsample) {
-        ([lambda], _) => sums.solve(prior, *lambda, options.scale),
+        ([lambda], _) => sums.solve(prior, *lambda, options.scale, &options.monitor),
         (_, Some(sample)) => {
             let UnbiasedFit {
                 lambda, validation, ..
             } = train_on_pairs(sample, prior, options)?;
             Ok(UnbiasedFit {
                 validation,
-                ..sums.solve(prior, lambda, options.scale)?
+                ..sums.solve(prior, lambda, options.scale, &options.monitor)?
             })
         }
         (_, None) => Err(Error::option(

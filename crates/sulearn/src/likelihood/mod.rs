@@ -19,18 +19,15 @@ use std::time::Instant;
 pub(crate) use evidence::{Evidence, HeldOut};
 
 use crate::assessment::{Scores, assess};
-use crate::data::Relation;
 use crate::linalg::{Row, dot};
 use crate::loss::sigmoid;
 use crate::model::{Builtin, Linear, Model, Scaling};
-use crate::monitor::Stage;
 use crate::parallel::in_pool;
 use crate::unbiased::descending;
-use crate::{Classifier, Design, Error, Estimator, Fit, Options, Report, Result, Sample, Scale};
+use crate::{Classifier, Design, Error, Estimator, Fit, Options, Report, Result, Sample};
 use calibrate::Calibrator;
 use direction::{Setting, Training};
 use evidence::with_training;
-use pool::Pool;
 
 /// Makes the models to choose among, given the people and their scaling.
 pub(crate) type Candidates<'c, M> = dyn Fn(&[Row<'_>], &Scaling) -> Result<Vec<M>> + Sync + 'c;
@@ -193,43 +190,4 @@ fn calibrated(mut weights: Vec<f64>, calibration: &calibrate::Calibration) -> Ve
     let constant = weights.len() - 1;
     weights[constant] += calibration.offset();
     weights
-}
-
-/// For the closed-form prior: out-of-fold canonical scores of the similar pairs' members, and their mean on U.
-pub(crate) fn canonical_scores(sample: &Sample<'_>, seed: u64) -> Result<(Vec<f64>, f64)> {
-    let sample = sample.with_pairs(Relation::Dissimilar, crate::Pairs::Rows(&[]));
-    let pool = Pool::new(&sample, seed, usize::MAX)?;
-    if !pool.is_foldable() {
-        return Err(pool.too_few_pairs());
-    }
-    let scaling = Scaling::learn(Scale::Standard, &pool.rows, None, sample.dim())?;
-    let scores = with_training(
-        &pool,
-        &Linear,
-        &scaling,
-        &Stage::default(),
-        |training, _| Ok(search::Folds::new(training, None)?.canonical_scores()),
-    )?;
-    // Pairs that name rows were formed in the table as it stands, whatever its survey weights.
-    let weight = |row: usize| {
-        sample
-            .weights
-            .filter(|_| pool.separate_members)
-            .map_or(1.0, |weights| weights[row])
-    };
-    let unlabeled = || {
-        pool.positions
-            .iter()
-            .zip(&scores)
-            .filter_map(|(row, g)| Some((weight((*row)?), g)))
-    };
-    let mean =
-        unlabeled().map(|(c, g)| c * g).sum::<f64>() / unlabeled().map(|(c, _)| c).sum::<f64>();
-    Ok((
-        pool.links
-            .iter()
-            .flat_map(|link| [scores[link.a], scores[link.b]])
-            .collect(),
-        mean,
-    ))
 }

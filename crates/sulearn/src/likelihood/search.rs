@@ -177,16 +177,6 @@ impl<'a> Folds<'a> {
             calibration,
         })
     }
-
-    /// Out-of-fold scores along each fold's first start, the canonical direction.
-    pub fn canonical_scores(&self) -> Vec<f64> {
-        let all_scores: Vec<_> = self
-            .parts
-            .iter()
-            .map(|(_, starts)| self.whole.standard_scores(&starts[0]))
-            .collect();
-        out_of_fold(&all_scores, &self.fold_of)
-    }
 }
 
 /// The ladder of λ: …, 0.1, 0.3, 1, 3, 10, …, with 1 at rung 0.

@@ -91,7 +91,7 @@ impl<'a> Features<'a> {
         let Scaling { center, factor, .. } = &*self.scaling;
         let moments = match &self.r {
             Some(r) => Moments::of_non_zeros(&self.rows, |i| r[i], None, center.len()),
-            None => Moments::of(&self.rows, None, center.len(), false),
+            None => Moments::of(&self.rows, None, center.len()),
         }?;
         let column = |j: usize| {
             let variance = moments.squares[j].max(0.0) / moments.weight.max(1.0);
@@ -214,6 +214,12 @@ impl<'a> Features<'a> {
         }
     }
 
+    /// The r of row i.
+    #[inline(always)]
+    pub(super) fn multiple(&self, i: usize) -> f64 {
+        self.r.as_ref().map_or(1.0, |r| r[i])
+    }
+
     /// The r of up to a block of rows.
     #[inline(always)]
     pub(super) fn multiples(&self, block: Range<usize>) -> &[f64] {
@@ -280,7 +286,7 @@ impl<'a> Features<'a> {
                 for (i, &times) in (start..).zip(times).filter(|(_, t)| **t > 1e-100) {
                     let slot = &mut block[filled * self.dim..][..self.dim];
                     slot[self.dim - 1] = times;
-                    let r = self.multiples(i..i + 1)[0];
+                    let r = self.multiple(i);
                     self.scaling.write(self.rows[i], r, times, slot);
                     filled += 1;
                 }

@@ -6,8 +6,11 @@ use faer::linalg::matmul::matmul;
 use faer::linalg::matmul::triangular::{self, BlockStructure};
 use faer::{Accum, MatMut, MatRef, Par};
 use nalgebra::DMatrix;
+use rayon::prelude::*;
 
-use super::{Ridge, axpy, dot};
+use super::{Ridge, axpy};
+use crate::Result;
+use crate::monitor::Stage;
 
 /// Rows in one block of a matrix product: the block stays in cache, and the product runs near its peak.
 pub(crate) const BLOCK: usize = 256;
@@ -65,10 +68,6 @@ impl Matrix {
         &mut self.values[i * self.columns..][..self.columns]
     }
 
-    pub fn diagonal(&self) -> Vec<f64> {
-        (0..self.rows).map(|j| self[(j, j)]).collect()
-    }
-
     pub fn transpose(&self) -> Self {
         Self::from_fn(self.columns, self.rows, |i, j| self[(j, i)])
     }
@@ -85,18 +84,6 @@ impl Matrix {
             Par::Seq,
         );
         out
-    }
-
-    /// self·x.
-    pub fn times(&self, x: &[f64]) -> Vec<f64> {
-        (0..self.rows).map(|i| dot(self.row(i), x)).collect()
-    }
-
-    /// selfᵀ·a, which is Σ aᵢ·(row i).
-    pub fn combine(&self, a: &[f64]) -> Vec<f64> {
-        let mut sum = vec![0.0; self.columns];
-        (0..self.rows).for_each(|i| axpy(&mut sum, a[i], self.row(i)));
-        sum
     }
 
     /// self + other.
@@ -126,36 +113,43 @@ impl Matrix {
         Some(Ridge::new(self.clone(), 0.0)?.solve(b.to_vec()))
     }
 
-    /// A square L, and Q with orthonormal rows, such that L·Q is this wide matrix.
-    pub fn thin_lq(&self) -> (Self, Self) {
-        let qr = self.view().transpose().qr();
-        let transposed = |m: MatRef<'_, f64>| Self::from_fn(m.ncols(), m.nrows(), |i, j| m[(j, i)]);
-        (
-            transposed(qr.thin_R()),
-            transposed(qr.compute_thin_Q().as_ref()),
+    /// Adds Σ x·xᵀ over the rows x of `block` to the upper triangle.
+    pub(super) fn add_gram(&mut self, block: &[f64], stage: &Stage) -> Result<()> {
+        let x = MatRef::from_column_major_slice(block, self.rows, block.len() / self.rows);
+        for_each_strip(
+            self.view_mut().transpose_mut(),
+            4 * BLOCK,
+            stage,
+            |first, strip| {
+                let (width, full) = (strip.ncols(), BlockStructure::Rectangular);
+                let (corner, below) = strip.split_at_row_mut(first).1.split_at_row_mut(width);
+                let (own, later) = x.split_at_row(first).1.split_at_row(width);
+                let lower = BlockStructure::TriangularLower;
+                triangular::matmul(
+                    corner,
+                    lower,
+                    Accum::Add,
+                    own,
+                    full,
+                    own.transpose(),
+                    full,
+                    1.0,
+                    Par::Seq,
+                );
+                matmul(below, Accum::Add, later, own.transpose(), 1.0, Par::Seq);
+            },
         )
     }
 
-    /// Adds Σ x·xᵀ over the rows x of `block` to the upper triangle.
-    pub(super) fn add_gram(&mut self, block: &[f64]) {
-        let columns = MatRef::from_column_major_slice(block, self.rows, block.len() / self.rows);
-        triangular::matmul(
-            self.view_mut().transpose_mut(),
-            BlockStructure::TriangularLower,
-            Accum::Add,
-            columns,
-            BlockStructure::Rectangular,
-            columns.transpose(),
-            BlockStructure::Rectangular,
-            1.0,
-            Par::Seq,
-        );
-    }
-
-    /// Copies the upper triangle to the lower.
+    /// Copies the upper triangle to the lower, in bands that stay in cache.
     pub fn mirror(&mut self) {
-        for i in 0..self.rows {
-            (0..i).for_each(|j| self[(i, j)] = self[(j, i)]);
+        const BAND: usize = 32;
+        let n = self.rows;
+        for first in (0..n).step_by(BAND) {
+            for i in first..n {
+                (first..i.min(first + BAND))
+                    .for_each(|j| self.values[i * n + j] = self.values[j * n + i]);
+            }
         }
     }
 
@@ -180,6 +174,24 @@ impl IndexMut<(usize, usize)> for Matrix {
     fn index_mut(&mut self, (i, j): (usize, usize)) -> &mut f64 {
         &mut self.row_mut(i)[j]
     }
+}
+
+/// Calls `work(first column, strip)` on strips of `width` columns, in parallel, with a poll before each.
+pub(super) fn for_each_strip(
+    mut matrix: MatMut<'_, f64>,
+    width: usize,
+    stage: &Stage,
+    work: impl Fn(usize, MatMut<'_, f64>) + Sync,
+) -> Result<()> {
+    let mut strips = Vec::new();
+    while matrix.ncols() > 0 {
+        let taken = width.min(matrix.ncols());
+        let (strip, rest) = matrix.split_at_col_mut(taken);
+        strips.push(strip);
+        matrix = rest;
+    }
+    (strips.into_par_iter().enumerate())
+        .try_for_each(|(k, strip)| stage.poll().map(|()| work(k * width, strip)))
 }
 
 /// The product of each row of `a` with each row of `b`. Those of one row of `b` lie together in `out`.

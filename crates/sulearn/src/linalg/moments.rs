@@ -1,4 +1,4 @@
-//! Weighted means and centred second moments, which merge without loss of accuracy.
+//! Weighted means and centred second moments, which merge without loss of accuracy (clause 5.6).
 
 use std::ops::Range;
 
@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::dense::{self, ColumnSums, GROUP};
 use super::gram::{check_square, gram_grain};
-use super::{BLOCK, Gathered, Matrix, Row, axpy, difference, squared_norm};
+use super::{BLOCK, Matrix, Row, Scaling, axpy, difference, squared_norm};
+use crate::monitor::Stage;
 use crate::parallel::reduce;
 use crate::{Error, Result};
 
@@ -40,21 +41,22 @@ impl Moments {
     }
 
     /// Summarises `rows` in one pass. A value that is not finite shows as [`Error::Overflow`].
-    pub fn of(
+    pub fn of(rows: &[Row<'_>], weights: Option<&[f64]>, dim: usize) -> Result<Self> {
+        if rows.iter().any(|row| row.dense().is_none()) {
+            return Self::of_non_zeros(rows, |_| 1.0, weights, dim);
+        }
+        Self::of_dense(rows, weights, dim, None)
+    }
+
+    /// The same for dense rows, with their scatter if there is a stage to poll while that is summed.
+    pub fn of_dense(
         rows: &[Row<'_>],
         weights: Option<&[f64]>,
         dim: usize,
-        with_scatter: bool,
+        scatter: Option<&Stage>,
     ) -> Result<Self> {
-        if with_scatter {
+        if scatter.is_some() {
             check_square("columns", dim)?;
-        }
-        if rows.iter().any(|row| row.dense().is_none()) {
-            return if with_scatter {
-                Self::of(&Gathered::dense(rows, dim).rows(), weights, dim, true)
-            } else {
-                Self::of_non_zeros(rows, |_| 1.0, weights, dim)
-            };
         }
         let leaf = |range: Range<usize>| match weights {
             Some(c) => {
@@ -62,18 +64,13 @@ impl Moments {
                     .filter(|&i| c[i] > 0.0)
                     .map(|i| (rows[i], c[i].sqrt()))
                     .unzip();
-                Self::scan(&rows, &roots, dim, with_scatter)
+                Self::scan(&rows, &roots, dim, scatter)
             }
-            None => Self::scan(
-                &rows[range.clone()],
-                &vec![1.0; range.len()],
-                dim,
-                with_scatter,
-            ),
+            None => Self::scan(&rows[range.clone()], &vec![1.0; range.len()], dim, scatter),
         };
         reduce(rows.len(), gram_grain(rows.len(), dim), leaf, |a, b| {
-            a.merged(&b)
-        })
+            Ok(a?.merged(&b?))
+        })?
         .finite()
     }
 
@@ -147,12 +144,12 @@ impl Moments {
     }
 
     /// `roots` are the square roots of the rows' weights, which are positive.
-    fn scan(rows: &[Row<'_>], roots: &[f64], dim: usize, with_scatter: bool) -> Self {
+    fn scan(rows: &[Row<'_>], roots: &[f64], dim: usize, scatter: Option<&Stage>) -> Result<Self> {
         if rows.is_empty() {
-            return Self::empty(dim);
+            return Ok(Self::empty(dim));
         }
         let mut columns = ColumnSums::new(typical_point(rows, roots));
-        let (side, block_rows) = if with_scatter {
+        let (side, block_rows) = if scatter.is_some() {
             (dim, BLOCK)
         } else {
             (0, GROUP)
@@ -172,8 +169,8 @@ impl Moments {
                 let group = first..end.min(first + GROUP);
                 columns.add(&rows[group.clone()], &roots[group], out);
             }
-            if with_scatter {
-                gram.add_gram(&block[..(end - start) * dim]);
+            if let Some(stage) = scatter {
+                gram.add_gram(&block[..(end - start) * dim], stage)?;
             }
         }
         gram.mirror();
@@ -199,7 +196,7 @@ impl Moments {
         };
         axpy(&mut moments.mean, 1.0, &offset);
         moments.add_outer(-weight, &offset);
-        moments
+        Ok(moments)
     }
 
     /// The moments of both sets of points together (Chan, Golub and LeVeque's update).
@@ -231,6 +228,27 @@ impl Moments {
 
     pub fn total<'a>(dim: usize, parts: impl IntoIterator<Item = &'a Self>) -> Self {
         parts.into_iter().fold(Self::empty(dim), Self::merged)
+    }
+
+    /// The same with no scatter.
+    pub fn total_by_column<'a>(dim: usize, parts: impl IntoIterator<Item = &'a Self>) -> Self {
+        let by_column = |part: &Self| Self {
+            mean: part.mean.clone(),
+            min: part.min.clone(),
+            max: part.max.clone(),
+            squares: part.squares.clone(),
+            scatter: Vec::new(),
+            ..*part
+        };
+        (parts.into_iter().map(by_column)).fold(Self::empty(dim), |total, part| total.merged(&part))
+    }
+
+    /// The greatest size of each scaled column, and then of the constant.
+    pub fn reach(&self, scaling: &Scaling) -> Vec<f64> {
+        let Scaling { center, factor, .. } = scaling;
+        let column =
+            |j: usize| (self.max[j] - center[j]).max(center[j] - self.min[j]) * factor[j].abs();
+        (0..center.len()).map(column).chain([1.0]).collect()
     }
 
     pub fn finite(self) -> Result<Self> {

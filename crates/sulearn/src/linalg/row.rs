@@ -1,5 +1,7 @@
 //! One point, dense or sparse.
 
+use crate::tuning::size::SPARSE_COST;
+
 /// A borrowed point. Two rows are equal if they hold the same values, however they are stored.
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Row<'a> {
@@ -98,49 +100,56 @@ pub(crate) struct Gathered {
 }
 
 impl Gathered {
-    /// A sparse product costs about this many times as much as a dense one, for each value that it reads.
-    const SPARSE_COST: usize = 8;
-
     /// The copy, unless it would hold more than `most` values.
     pub fn of(rows: &[Row<'_>], dim: usize, most: usize) -> Option<Self> {
         let (cells, mut filled) = (rows.len().saturating_mul(dim), 0);
-        let room = most.min(cells / Self::SPARSE_COST);
+        let room = most.min(cells / SPARSE_COST);
         let sparse = rows.iter().all(|row| {
             filled += row.stored().iter().filter(|x| **x != 0.0).count();
             filled <= room
         });
         if sparse && u32::try_from(dim).is_ok() {
-            let mut offsets = vec![0];
-            let (mut columns, mut values) =
-                (Vec::with_capacity(filled), Vec::with_capacity(filled));
-            for row in rows {
-                row.for_each(|j, x| {
-                    columns.push(j as u32);
-                    values.push(x);
-                });
-                offsets.push(values.len());
-            }
-            return Some(Self {
-                offsets,
-                columns: Some(columns),
-                values,
-            });
+            return Some(Self::sparse(rows, |row, entries| {
+                row.for_each(|j, x| entries.push((j as u32, x)))
+            }));
         }
-        (cells <= most).then(|| Self::dense(rows, dim))
+        (cells <= most).then(|| {
+            let mut values = vec![0.0; cells];
+            for (out, row) in values.chunks_exact_mut(dim).zip(rows) {
+                row.for_each_stored(|j, x| out[j] = x);
+            }
+            let offsets = (0..=rows.len()).map(|i| i * dim).collect();
+            Self {
+                offsets,
+                columns: None,
+                values,
+            }
+        })
     }
 
-    /// A dense copy.
-    pub fn dense(rows: &[Row<'_>], dim: usize) -> Self {
-        let mut values = vec![0.0; rows.len() * dim];
-        for (out, row) in values.chunks_exact_mut(dim).zip(rows) {
-            row.for_each_stored(|j, x| out[j] = x);
+    /// Sparse rows with the (column, value) entries that `list` gives for each of `rows`, by rising column.
+    pub fn sparse(rows: &[Row<'_>], list: impl Fn(Row<'_>, &mut Vec<(u32, f64)>)) -> Self {
+        let (mut offsets, mut stored, mut entries) =
+            (vec![0], (Vec::new(), Vec::new()), Vec::new());
+        for &row in rows {
+            list(row, &mut entries);
+            stored.extend(entries.drain(..));
+            offsets.push(stored.0.len());
         }
-        let offsets = (0..=rows.len()).map(|i| i * dim).collect();
         Self {
             offsets,
-            columns: None,
-            values,
+            columns: Some(stored.0),
+            values: stored.1,
         }
+    }
+
+    /// The offsets, columns and values, where a dense copy has no columns.
+    pub fn parts(&self) -> (&[usize], &[u32], &[f64]) {
+        (
+            &self.offsets,
+            self.columns.as_deref().unwrap_or_default(),
+            &self.values,
+        )
     }
 
     pub fn rows(&self) -> Vec<Row<'_>> {

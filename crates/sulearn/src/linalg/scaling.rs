@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Row, vectorised};
+use super::{Gathered, Row, vectorised};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Scaling {
@@ -24,6 +24,21 @@ impl Scaling {
 
     pub fn dim(&self) -> usize {
         self.center.len()
+    }
+
+    /// A row of zeros, scaled.
+    pub fn origin(&self) -> Vec<f64> {
+        (self.center.iter().zip(&self.factor))
+            .map(|(center, factor)| -center * factor)
+            .collect()
+    }
+
+    /// The scaled `rows` less the [origin](Self::origin), which leaves them sparse.
+    pub fn beyond_origin(&self, rows: &[Row<'_>]) -> Gathered {
+        Gathered::sparse(rows, |row, entries| {
+            let r = self.multiple(row);
+            row.for_each(|j, x| entries.push((j as u32, r * x * self.factor[j])));
+        })
     }
 
     /// r.

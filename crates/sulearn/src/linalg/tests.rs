@@ -4,6 +4,7 @@ use approx::assert_relative_eq;
 use nalgebra::{DMatrix, DVector};
 
 use super::*;
+use crate::monitor::Stage;
 
 fn wave(n: usize, phase: f64) -> Vec<f64> {
     (1..=n).map(|k| (phase * k as f64).sin()).collect()
@@ -97,7 +98,10 @@ fn the_gram_matrix() {
         let weighted =
             DMatrix::from_fn(phi.nrows(), phi.ncols(), |i, j| a[i].max(0.0) * phi[(i, j)]);
         assert_same(
-            features.gram(|i| a[i].max(0.0)).values(),
+            features
+                .gram(|i| a[i].max(0.0), &Stage::default())
+                .unwrap()
+                .values(),
             phi.tr_mul(&weighted),
         );
     });

@@ -36,8 +36,8 @@ pub(crate) fn axpy(y: &mut [f64], a: f64, x: &[f64]) {
     );
 }
 
-pub(crate) fn add(mut a: Vec<f64>, b: Vec<f64>) -> Vec<f64> {
-    axpy(&mut a, 1.0, &b);
+pub(crate) fn add(mut a: Vec<f64>, b: impl AsRef<[f64]>) -> Vec<f64> {
+    axpy(&mut a, 1.0, b.as_ref());
     a
 }
 

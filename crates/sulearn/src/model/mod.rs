@@ -1,4 +1,4 @@
-//! Models: f(x) = w·φ(x), linear in the weights w.
+//! Models: f(x) = w·φ(x), linear in the weights w (section 4 of the specification).
 //!
 //! A [`Model`] sees scaled columns, and the library appends the constant 1 to its features.
 
@@ -10,9 +10,11 @@ use serde::{Deserialize, Serialize};
 
 pub use gaussian::Gaussian;
 
+use crate::error::check_len;
 pub(crate) use crate::linalg::Scaling;
 use crate::linalg::{BLOCK, Row};
-use crate::{ModelName, Points, Result};
+use crate::tuning::size::SMALL_TABLE;
+use crate::{ModelName, Points, Result, Rows, SparsePoints};
 
 /// A feature map.
 pub trait Model: Sync {
@@ -22,6 +24,17 @@ pub trait Model: Sync {
 
     /// Writes the features of each point, row after row. A point's features depend on it alone.
     fn map(&self, points: Points<'_>, features: &mut [f64]);
+
+    /// The same for points that are each `origin` plus a sparse row, as sparse points are once they are scaled.
+    /// By default the zeros are filled in, a few rows at a time.
+    fn map_sparse(
+        &self,
+        origin: &[f64],
+        points: SparsePoints<'_>,
+        features: &mut [f64],
+    ) -> Result<()> {
+        map_filled(self, origin, points, features)
+    }
 
     /// Whether the features are the columns themselves, so that they need not be stored.
     fn is_identity(&self) -> bool {
@@ -100,6 +113,15 @@ impl Model for Builtin {
         self.inner().map(points, features);
     }
 
+    fn map_sparse(
+        &self,
+        origin: &[f64],
+        points: SparsePoints<'_>,
+        features: &mut [f64],
+    ) -> Result<()> {
+        self.inner().map_sparse(origin, points, features)
+    }
+
     fn is_identity(&self) -> bool {
         self.inner().is_identity()
     }
@@ -124,10 +146,23 @@ pub(crate) fn checked_dim(model: &dyn Model, inputs: usize) -> Result<usize> {
 pub(crate) fn map_rows(model: &dyn Model, scaling: &Scaling, rows: &[Row<'_>]) -> Result<Vec<f64>> {
     let (inputs, dim) = (scaling.dim(), checked_dim(model, scaling.dim())?);
     let mut features = vec![0.0; rows.len() * dim];
+    let origin = rows
+        .iter()
+        .any(|row| row.dense().is_none())
+        .then(|| scaling.origin());
     features
         .par_chunks_mut(BLOCK * dim)
         .zip(rows.par_chunks(BLOCK))
         .try_for_each(|(features, rows)| {
+            if let Some(origin) = &origin {
+                let beyond = scaling.beyond_origin(rows);
+                let (offsets, columns, values) = beyond.parts();
+                return model.map_sparse(
+                    origin,
+                    SparsePoints::new(offsets, columns, values, inputs)?,
+                    features,
+                );
+            }
             let mut scaled = vec![0.0; rows.len() * inputs];
             scaled
                 .chunks_exact_mut(inputs)
@@ -137,4 +172,29 @@ pub(crate) fn map_rows(model: &dyn Model, scaling: &Scaling, rows: &[Row<'_>]) -
             Ok(())
         })?;
     Ok(features)
+}
+
+/// [`Model::map_sparse`] by way of [`Model::map`].
+fn map_filled(
+    model: &(impl Model + ?Sized),
+    origin: &[f64],
+    points: SparsePoints<'_>,
+    features: &mut [f64],
+) -> Result<()> {
+    let (points, inputs) = (Rows::from(points), origin.len());
+    check_len("columns", inputs, points.dim())?;
+    let (dim, height) = (model.dim(inputs)?, (SMALL_TABLE / inputs).max(1));
+    check_len("features", points.len() * dim, features.len())?;
+    for start in (0..points.len()).step_by(height) {
+        let end = points.len().min(start + height);
+        let mut filled = origin.repeat(end - start);
+        for (i, out) in (start..end).zip(filled.chunks_exact_mut(inputs)) {
+            points.row(i).for_each(|j, x| out[j] += x);
+        }
+        model.map(
+            Points::new(&filled, inputs)?,
+            &mut features[start * dim..end * dim],
+        );
+    }
+    Ok(())
 }

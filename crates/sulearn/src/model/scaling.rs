@@ -1,19 +1,10 @@
 //! Learning a [`Scaling`]: standard (clause 4.2), or tf-idf for word counts.
 
 use crate::linalg::{Moments, Row, Scaling};
+use crate::tuning::scaling::{
+    LEAST_DISPERSION, LEAST_REPEATED_WORDS, LEAST_WORDS, MOST_FILLED, NEARLY_ALL,
+};
 use crate::{Result, Scale};
-
-/// A vocabulary has at least this many words,
-const LEAST_WORDS: usize = 200;
-/// of which a text uses at most this share.
-const MOST_FILLED: f64 = 0.1;
-/// A column that is filled in this share of the rows is a measurement, such as an age, and not a word.
-const NEARLY_ALL: f64 = 0.95;
-/// The variance of the number of cells that a row fills, over its mean. Words that fall at random give about 1,
-/// and categories 0, or up to about ½ with gaps and yes-or-no columns.
-const LEAST_DISPERSION: f64 = 0.5;
-/// Texts of one length vary less, but repeat their words. No table of categories has so many columns of counts.
-const LEAST_REPEATED_WORDS: usize = 50;
 
 impl Scale {
     /// The scale that is meant for these rows, which is never `Auto`.
@@ -34,7 +25,7 @@ impl Scaling {
         weights: Option<&[f64]>,
         dim: usize,
     ) -> Result<Self> {
-        let moments = Moments::of(rows, weights, dim, false)?;
+        let moments = Moments::of(rows, weights, dim)?;
         Ok(match scale.resolve(rows, dim) {
             Scale::TfIdf => Self::tf_idf(rows, weights, &moments),
             scale => Self::from_moments(scale, &moments),

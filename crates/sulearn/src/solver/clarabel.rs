@@ -3,12 +3,15 @@
 //! There e(z) = ln(exp(z/2) + exp(−z/2)) ≤ t becomes u₊ + u₋ ≤ 1 with exp(±z/2 − t) ≤ u±, in the
 //! variables (w, z, t, u₊, u₋).
 
+use std::sync::{Arc, Weak};
+
 use clarabel::algebra::CscMatrix;
 use clarabel::solver::SupportedConeT::{self, ExponentialConeT, NonnegativeConeT, ZeroConeT};
-use clarabel::solver::{DefaultSettings, DefaultSolver, IPSolver};
+use clarabel::solver::{DefaultInfo, DefaultSettings, DefaultSolver, IPSolver};
 
-use super::qp::{Qp, SparseMatrix};
-use super::{Problem, Solution, Solver, best_attempt};
+use super::backend::{best_attempt, watched};
+use super::qp::{Qp, SparseMatrix, visit_dense_rows};
+use super::{Problem, Solution, Solver};
 use crate::Result;
 use crate::loss::{Logistic, QpLoss};
 
@@ -62,8 +65,8 @@ impl<L: QpLoss> Solver<L> for Clarabel {
         let qp = Qp::new(loss, problem)?.scaled(problem.rows() as f64);
         let cones = [NonnegativeConeT(qp.b.len())];
         let attempts = ATTEMPTS.iter().map(|attempt| {
-            let (x, y) = attempt.run(&qp.p, &qp.q, &qp.a, &qp.b, &cones)?;
-            qp.solution(loss, problem, &x, &y).ok()
+            let found = attempt.run(problem, &qp.p, &qp.q, &qp.a, &qp.b, &cones)?;
+            Ok(found.and_then(|(x, y)| qp.solution(loss, problem, &x, &y).ok()))
         });
         best_attempt(loss, problem, attempts)
     }
@@ -84,7 +87,7 @@ impl Solver<Logistic> for Clarabel {
             .collect();
         let (mut a, mut b, mut cones) = (Vec::new(), Vec::new(), Vec::new());
         // Clarabel's constraints read b − A·x ∈ cone.
-        problem.for_each_row(|i, phi| {
+        visit_dense_rows(problem, |i, phi| {
             let (row, [z, t, up, down]) = (b.len(), [0, 1, 2, 3].map(|k| q.len() + k));
             q.extend([0.0, scale * problem.row_weights()[i], 0.0, 0.0]);
             a.extend(phi.iter().enumerate().map(|(j, &x)| (row, j, x)));
@@ -98,7 +101,7 @@ impl Solver<Logistic> for Clarabel {
                 ExponentialConeT(),
                 ExponentialConeT(),
             ]);
-        });
+        })?;
         let p = SparseMatrix::new(
             q.len(),
             q.len(),
@@ -106,10 +109,14 @@ impl Solver<Logistic> for Clarabel {
         );
         let a = SparseMatrix::new(b.len(), q.len(), a);
         let attempts = ATTEMPTS.iter().map(|attempt| {
-            let (x, y) = attempt.run(&p, &q, &a, &b, &cones)?;
+            let Some((x, y)) = attempt.run(problem, &p, &q, &a, &b, &cones)? else {
+                return Ok(None);
+            };
             // The multiplier of z = w·φ is the row's cost times its slope.
             let slope = |i: usize| (y[8 * i] / (scale * problem.row_weights()[i])).clamp(-0.5, 0.5);
-            Some(Solution::new(x[..dim].to_vec()).with_slopes((0..n).map(slope).collect()))
+            Ok(Some(
+                Solution::new(x[..dim].to_vec()).with_slopes((0..n).map(slope).collect()),
+            ))
         });
         best_attempt(loss, problem, attempts)
     }
@@ -119,12 +126,13 @@ impl Attempt {
     /// The primal and dual iterates, whatever Clarabel says of them.
     fn run(
         &self,
+        problem: &Problem<'_>,
         p: &SparseMatrix,
         q: &[f64],
         a: &SparseMatrix,
         b: &[f64],
         cones: &[SupportedConeT<f64>],
-    ) -> Option<(Vec<f64>, Vec<f64>)> {
+    ) -> Result<Option<(Vec<f64>, Vec<f64>)>> {
         // Clarabel checks nothing, and panics once its own products overflow.
         if !p
             .values
@@ -133,7 +141,7 @@ impl Attempt {
             .chain(&a.values)
             .all(|x| x.abs() < 1e50)
         {
-            return None;
+            return Ok(None);
         }
         let csc = |m: &SparseMatrix| {
             CscMatrix::new(
@@ -159,8 +167,15 @@ impl Attempt {
             reduced_tol_infeas_rel: 0.0,
             ..DefaultSettings::default()
         };
-        let mut solver = DefaultSolver::new(&csc(p), q, &csc(a), b, cones, settings).ok()?;
-        solver.solve();
-        Some((solver.solution.x, solver.solution.z))
+        let (p, q, a, b, cones) = (csc(p), q.to_vec(), csc(a), b.to_vec(), cones.to_vec());
+        // Once this call has been cancelled and has returned, Clarabel stops at its next iteration.
+        let waiting = Arc::new(());
+        let caller: Weak<()> = Arc::downgrade(&waiting);
+        watched(problem, move || {
+            let mut solver = DefaultSolver::new(&p, &q, &a, &b, &cones, settings).ok()?;
+            solver.set_termination_callback(move |_: &DefaultInfo<f64>| caller.strong_count() == 0);
+            solver.solve();
+            Some((solver.solution.x, solver.solution.z))
+        })
     }
 }

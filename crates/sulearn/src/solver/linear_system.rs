@@ -1,117 +1,92 @@
-//! Minimises J(w) = (wᵀGw + 1)/4 − v·w/2 + (λ/2)‖w‖², where G = Σ cᵢ·φᵢ·φᵢᵀ,
-//! by solving (G + 2λI)·w = v.
+//! Clause 5.3. Minimises J(w) = (wᵀGw + 1)/4 − v·w/2 + (λ/2)‖w‖², where G = Σ qᵢ·φᵢ·φᵢᵀ,
+//! by solving (G + 2λI)·w = v. With r the residual, the gap is ‖r‖²/(8λ).
 
-use super::lanczos::Lanczos;
-use super::{Certificate, Certified, Problem, Solution, Solver};
+use super::effort::Factorisation;
+use super::hessian::ImplicitHessian;
+use super::{Problem, Reads, Solution, Solver};
 use crate::Result;
-use crate::linalg::{Matrix, Ridge, axpy, dot, squared_norm};
+use crate::linalg::{Matrix, Ridge, add, difference, dot, squared_norm};
 use crate::loss::Squared;
-
-const NAME: &str = "linear-system";
-const MAX_REFINEMENTS: usize = 30;
+use crate::tuning::solver::{AIM, EXACT_AIM, KRYLOV_LAMBDAS, MAX_PASSES, MAX_REFINEMENTS};
 
 /// The closed form for the squared loss.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct LinearSystem;
 
-/// Cannot be named outside this crate, which keeps [`Solver::needs_only_sums`] out of its interface.
-#[derive(Debug)]
-pub struct Private;
-
 impl Solver<Squared> for LinearSystem {
     fn name(&self) -> &str {
-        NAME
+        "linear-system"
+    }
+
+    fn reads(&self) -> Reads<Squared> {
+        Reads::SUMS
     }
 
     fn solve(&self, _: &Squared, problem: &Problem<'_>) -> Result<Solution> {
-        let gram = problem.features.gram(|i| problem.row_weights[i]);
-        let system = Quadratic {
-            gram,
-            label_mean: problem.label_mean.clone(),
-        };
-        Ok(Solution::new(system.minimise(problem.lambda)))
-    }
-
-    fn needs_only_sums(&self, _: Private) -> bool {
-        true
-    }
-}
-
-/// The squared-loss problem, which needs no rows once G and v are known.
-pub(crate) struct Quadratic {
-    pub gram: Matrix,
-    pub label_mean: Vec<f64>,
-}
-
-impl Quadratic {
-    /// Solves and certifies.
-    pub fn solve(&self, lambda: f64) -> Result<Certified> {
-        self.certify(lambda, self.minimise(lambda))
-    }
-
-    /// The same at each λ, with a factorisation only where one Krylov space does not serve.
-    pub fn solve_each(&self, lambdas: &[f64]) -> impl Iterator<Item = Result<Certified>> {
-        let least = lambdas.iter().copied().fold(f64::INFINITY, f64::min);
-        let shared = (lambdas.len() > 2).then(|| Lanczos::new(&self.gram, &self.label_mean, least));
-        lambdas.iter().map(move |&lambda| {
-            let found = shared.as_ref().and_then(|shared| shared.solve(lambda));
-            let certified = found.and_then(|w| self.certify(lambda, w).ok());
-            certified.map_or_else(|| self.solve(lambda), Ok)
-        })
-    }
-
-    /// With aᵢ = zᵢ/2 the gap's first term vanishes, and its second needs only G.
-    fn certify(&self, lambda: f64, weights: Vec<f64>) -> Result<Certified> {
-        let residual = self.residual(lambda, &weights);
-        let certificate = Certificate {
-            objective: (1.0 - dot(&self.label_mean, &weights) - dot(&residual, &weights)) / 4.0,
-            gap: (squared_norm(&residual).sqrt() + self.rounding(&weights)).powi(2)
-                / (8.0 * lambda),
-        };
-        Ok(Certified {
-            weights,
-            certificate: certificate.accept(NAME, lambda)?,
-        })
-    }
-
-    /// Cholesky, refined while the residual falls.
-    fn minimise(&self, lambda: f64) -> Vec<f64> {
-        let mut w = vec![0.0; self.label_mean.len()];
-        let Some(factor) = Ridge::new(self.gram.clone(), 2.0 * lambda) else {
-            return w;
-        };
-        let mut residual = self.label_mean.clone();
-        for step in 0..MAX_REFINEMENTS {
-            let before = squared_norm(&residual);
-            let mut next = factor.solve(residual);
-            axpy(&mut next, 1.0, &w);
-            residual = self.residual(lambda, &next);
-            if step > 0 && squared_norm(&residual) >= 0.9 * before {
-                break;
-            }
-            w = next;
+        if let Some(w) = without_gram(problem)? {
+            return Ok(Solution::new(w));
         }
-        w
+        let gram = problem.gram_matrix()?;
+        if problem.path_length >= KRYLOV_LAMBDAS
+            && let Some(solution) = problem
+                .shared
+                .krylov_solution(gram, problem)?
+                .map(Solution::new)
+            && problem.certify(&Squared, &solution)?.relative_gap() <= problem.aim
+        {
+            return Ok(solution);
+        }
+        factorised(gram, problem).map(Solution::new)
     }
+}
 
-    /// v − (G + 2λI)·w, which is −2∇J(w).
-    fn residual(&self, lambda: f64, w: &[f64]) -> Vec<f64> {
-        let rows = self.gram.values().chunks_exact(w.len());
-        rows.zip(w)
-            .zip(&self.label_mean)
-            .map(|((row, own), v)| v - dot(row, w) - 2.0 * lambda * own)
-            .collect()
+/// Cholesky, refined while the residual falls.
+fn factorised(gram: &Matrix, problem: &Problem<'_>) -> Result<Vec<f64>> {
+    let mut w = vec![0.0; problem.dim()];
+    let Some(factor) = Ridge::factorise(gram, 2.0 * problem.lambda, &problem.stage)? else {
+        return Ok(w);
+    };
+    let mut residual = problem.v.clone();
+    for step in 0..MAX_REFINEMENTS {
+        problem.poll()?;
+        let before = squared_norm(&residual);
+        let next = add(factor.solve(residual), &w);
+        residual = problem.residual(gram, &next);
+        if step > 0 && squared_norm(&residual) >= 0.9 * before {
+            break;
+        }
+        w = next;
     }
+    Ok(w)
+}
 
-    /// How far the rounding of G itself can move G·w, given |Gⱼₖ| ≤ √(Gⱼⱼ·Gₖₖ).
-    fn rounding(&self, w: &[f64]) -> f64 {
-        let reach: f64 = self
-            .gram
-            .diagonal()
-            .iter()
-            .zip(w)
-            .map(|(g, w)| g.abs() * w * w)
-            .sum();
-        f64::EPSILON * (self.gram.diagonal().iter().sum::<f64>().abs() * reach).sqrt()
+/// Conjugate gradients on the rows, where G is too large, or where they finish for less than it would cost.
+fn without_gram(problem: &Problem<'_>) -> Result<Option<Vec<f64>>> {
+    if problem.shared.gram.get().is_some() {
+        return Ok(None);
     }
+    let (passes, last_resort) = match Factorisation::of(problem) {
+        Factorisation::TooLarge => (MAX_PASSES, true),
+        Factorisation::Dear(passes) if problem.features.is_sparse() => (passes, false),
+        _ => return Ok(None),
+    };
+    // Half of the system, since e″ = ½. Its residual is −∇J.
+    let hessian = ImplicitHessian::new(problem, problem.q.iter().map(|q| q / 2.0).collect());
+    let start = problem
+        .warm_start()
+        .map_or_else(|| vec![0.0; problem.dim()], <[f64]>::to_vec);
+    let half_v: Vec<f64> = problem.v.iter().map(|v| v / 2.0).collect();
+    let descent = difference(&half_v, &hessian.times(&start));
+    let at_start = 0.25 - (dot(&half_v, &start) + dot(&descent, &start)) / 2.0;
+    let aim = if problem.aim > AIM {
+        problem.aim
+    } else {
+        EXACT_AIM
+    };
+    let enough = |step: &[f64], residual: &[f64]| {
+        let objective = at_start - dot(&descent, step) / 2.0;
+        squared_norm(residual) / (2.0 * problem.lambda) <= aim * objective.abs().max(1.0)
+    };
+    let (step, converged) = hessian.solve(descent.clone(), passes as usize, enough)?;
+    Ok((converged || last_resort).then(|| add(step, &start)))
 }

@@ -1,23 +1,24 @@
-//! Minimises J(w) = Σ cᵢ·e(w·φᵢ) − v·w/2 + (λ/2)‖w‖² for a smooth e, by Newton's method:
+//! Clause 5.2. Minimises J(w) = Σ qᵢ·e(w·φᵢ) − v·w/2 + (λ/2)‖w‖² for a smooth e, by Newton's method:
 //!
 //! ```text
-//! (λI + Σ cᵢ·e″(zᵢ)·φᵢ·φᵢᵀ)·Δw = −∇J(w)
+//! (λI + Σ qᵢ·e″(zᵢ)·φᵢ·φᵢᵀ)·Δw = −∇J(w)
 //! ```
 //!
-//! The gap at aᵢ = e′(zᵢ) is ‖∇J‖²/(2λ), which is the stopping rule.
+//! The gap at aᵢ = e′(zᵢ) is ‖∇J‖²/(2λ), which is the stopping rule. Where factorisations are dear,
+//! [`ascent`](super::shortcuts::ascent) goes first; where they are too large, conjugate gradients find Δw.
 
+use super::effort::Factorisation;
+use super::hessian::ImplicitHessian;
+use super::shortcuts::ascent::{ascend, smooth_step};
 use super::{Problem, Solution, Solver};
 use crate::Result;
 use crate::linalg::{Ridge, axpy, difference, dot, squared_norm};
 use crate::loss::SmoothLoss;
-
-const MAX_STEPS: usize = 200;
-/// Steps allowed for going straight at λ, before following a path from larger ones.
-const DIRECT_STEPS: usize = 25;
-/// Steps allowed for finding a start on a subsample.
-const SKETCH_STEPS: usize = 8;
-/// With this many rows for each weight, a subsample gives a Hessian that is nearly as good.
-const ROWS_PER_WEIGHT: usize = 150;
+use crate::tuning::ascent::PASSES_BEFORE_NEWTON;
+use crate::tuning::newton::{
+    CONJUGATE_STEPS, DIRECT_STEPS, FAST_STEP, INEXACTNESS, MAX_STEPS, PATH_AIM, ROWS_PER_WEIGHT,
+    SKETCH_AIM, SKETCH_STEPS, SLOW_STEP,
+};
 
 /// Newton's method with a line search, for smooth losses.
 #[derive(Debug, Clone, Copy, Default)]
@@ -30,9 +31,14 @@ impl<L: SmoothLoss> Solver<L> for Newton {
 
     fn solve(&self, loss: &L, problem: &Problem<'_>) -> Result<Solution> {
         let zero = vec![0.0; problem.dim()];
-        let start = match problem.warm_start() {
-            Some(start) => start.to_vec(),
-            None => sketched_start(loss, problem)?.unwrap_or_else(|| zero.clone()),
+        let ascended = ascend(loss, problem, PASSES_BEFORE_NEWTON, |z, a, h| {
+            smooth_step(loss, z, a, h)
+        })?;
+        let start = match (ascended, problem.warm_start()) {
+            (Some(found), _) if found.gap <= problem.aim => return Ok(found.solution),
+            (Some(found), _) if found.gap <= SKETCH_AIM => found.solution.weights,
+            (_, Some(start)) => start.to_vec(),
+            (_, None) => sketched_start(loss, problem)?.unwrap_or_else(|| zero.clone()),
         };
         let (w, converged) = descend(loss, problem, start, problem.aim, DIRECT_STEPS)?;
         if converged {
@@ -43,7 +49,7 @@ impl<L: SmoothLoss> Solver<L> for Newton {
         let decades = (-problem.lambda.log10()).clamp(0.0, 16.0) as i32;
         for k in (1..=2 * decades).rev() {
             let easier = problem.at(problem.lambda * 10_f64.powf(f64::from(k) / 2.0));
-            w = descend(loss, &easier, w, 1e-5, MAX_STEPS)?.0;
+            w = descend(loss, &easier, w, PATH_AIM, MAX_STEPS)?.0;
         }
         Ok(Solution::new(
             descend(loss, problem, w, problem.aim, MAX_STEPS)?.0,
@@ -62,7 +68,7 @@ fn sketched_start(loss: &impl SmoothLoss, problem: &Problem<'_>) -> Result<Optio
     let Some(part) = sketch(problem) else {
         return Ok(None);
     };
-    let (w, converged) = descend(loss, &part, vec![0.0; part.dim()], 1e-3, SKETCH_STEPS)?;
+    let (w, converged) = descend(loss, &part, vec![0.0; part.dim()], SKETCH_AIM, SKETCH_STEPS)?;
     Ok(converged.then_some(w))
 }
 
@@ -78,7 +84,7 @@ impl Iterate {
         let mut z = vec![0.0; problem.rows()];
         let ((), sum) = problem.features.pass(Some(&w), &mut z, |i, z, kept, ()| {
             *kept = z;
-            problem.row_weights[i] * loss.slope(z)
+            problem.q[i] * loss.slope(z)
         });
         Self {
             gradient: problem.plus_penalty_gradient(sum, &w),
@@ -109,7 +115,7 @@ fn descend(
     aim: f64,
     steps: usize,
 ) -> Result<(Vec<f64>, bool)> {
-    let mut sketch = sketch(problem);
+    let (sketch, mut sketched) = (sketch(problem), true);
     let mut now = Iterate::at(loss, problem, w);
     let (mut best, mut kept) = ((now.gap(problem), now.w.clone()), None);
     for _ in 0..steps {
@@ -117,23 +123,19 @@ fn descend(
         if now.is_within(aim, loss, problem) {
             return Ok((now.w, true));
         }
-        let hessian = match &sketch {
-            Some(part) => kept
-                .take()
-                .or_else(|| hessian(loss, part, &part.scores(&now.w))),
-            None => hessian(loss, problem, &now.z),
+        let hessian = match (sketch.as_ref().filter(|_| sketched), kept.take()) {
+            (Some(_), Some(kept)) => Some(kept),
+            (Some(part), None) => Hessian::at(loss, part, &part.scores(&now.w))?,
+            (None, _) => Hessian::at(loss, problem, &now.z)?,
         };
-        let Some(next) = hessian
-            .as_ref()
-            .and_then(|hessian| step(loss, problem, &now, hessian))
-        else {
+        let Some(hessian) = hessian else { break };
+        let Some(next) = step(loss, problem, &now, &hessian.direction(&now.gradient)?) else {
             break;
         };
-        if next.gap(problem) > now.gap(problem) / 3.0 {
-            sketch = None;
-        } else if next.gap(problem) < now.gap(problem) / 30.0 {
-            // A new subsampled Hessian would be no closer than this one.
-            kept = hessian;
+        if next.gap(problem) > now.gap(problem) / SLOW_STEP {
+            sketched = false;
+        } else if next.gap(problem) < now.gap(problem) / FAST_STEP {
+            kept = Some(hessian);
         }
         now = next;
         if now.gap(problem) < best.0 {
@@ -143,13 +145,39 @@ fn descend(
     Ok((best.1, false))
 }
 
-fn hessian(loss: &impl SmoothLoss, problem: &Problem<'_>, z: &[f64]) -> Option<Ridge> {
-    Ridge::new(
-        problem
-            .features
-            .gram(|i| problem.row_weights[i] * loss.curvature(z[i])),
-        problem.lambda,
-    )
+/// ∇²J, as a factor where there is room for one.
+enum Hessian<'p> {
+    Factored(Ridge),
+    Implicit(ImplicitHessian<'p>),
+}
+
+impl<'p> Hessian<'p> {
+    /// The Hessian at the scores `z`, unless it cannot be factorised.
+    fn at(loss: &impl SmoothLoss, problem: &'p Problem<'p>, z: &[f64]) -> Result<Option<Self>> {
+        let weight = |i: usize| problem.q[i] * loss.curvature(z[i]);
+        if Factorisation::of(problem) == Factorisation::TooLarge {
+            let weights = (0..problem.rows()).map(weight).collect();
+            return Ok(Some(Self::Implicit(ImplicitHessian::new(problem, weights))));
+        }
+        let gram = problem.features.gram(weight, &problem.stage)?;
+        Ok(Ridge::factorise(&gram, problem.lambda, &problem.stage)?.map(Self::Factored))
+    }
+
+    /// Δw.
+    fn direction(&self, gradient: &[f64]) -> Result<Vec<f64>> {
+        let descent = gradient.iter().map(|g| -g).collect();
+        match self {
+            Self::Factored(factor) => Ok(factor.solve(descent)),
+            Self::Implicit(hessian) => {
+                let allowed = INEXACTNESS.powi(2) * squared_norm(gradient);
+                Ok(hessian
+                    .solve(descent, CONJUGATE_STEPS, |_, left| {
+                        squared_norm(left) <= allowed
+                    })?
+                    .0)
+            }
+        }
+    }
 }
 
 /// The full step if it lands near the line's minimum, and otherwise that minimum.
@@ -157,20 +185,19 @@ fn step(
     loss: &impl SmoothLoss,
     problem: &Problem<'_>,
     now: &Iterate,
-    hessian: &Ridge,
+    dw: &[f64],
 ) -> Option<Iterate> {
-    let dw = hessian.solve(now.gradient.iter().map(|g| -g).collect());
     let along = |t: f64| {
         let mut w = now.w.clone();
-        axpy(&mut w, t, &dw);
+        axpy(&mut w, t, dw);
         Iterate::at(loss, problem, w)
     };
-    let descent = -dot(&now.gradient, &dw);
+    let descent = -dot(&now.gradient, dw);
     if !descent.is_normal() || descent < 0.0 {
         return None;
     }
     let full = along(1.0);
-    let landing = dot(&full.gradient, &dw);
+    let landing = dot(&full.gradient, dw);
     // A small slope past the minimum may hide a rise, unless the whole gradient has shrunk too.
     if landing.abs() <= 0.25 * descent
         && (landing <= 0.0 || full.gap(problem) < now.gap(problem) / 4.0)
@@ -178,8 +205,8 @@ fn step(
         return Some(full);
     }
     let dz = difference(&full.z, &now.z);
-    let linear = problem.lambda * dot(&now.w, &dw) - dot(&problem.label_mean, &dw) / 2.0;
-    let quadratic = problem.lambda * squared_norm(&dw);
+    let linear = problem.lambda * dot(&now.w, dw) - dot(&problem.v, dw) / 2.0;
+    let quadratic = problem.lambda * squared_norm(dw);
     let slope = |t: f64| {
         linear + t * quadratic + problem.sum_rows(|i| loss.slope(now.z[i] + t * dz[i]) * dz[i])
     };

@@ -1,9 +1,12 @@
 //! Hands the [`Qp`] to OSQP, and keeps it iterating until its answer is certified.
 
+use std::sync::Arc;
+
 use osqp::{CscMatrix, Settings, Status};
 
+use super::backend::{best_attempt, watched};
 use super::qp::{Qp, SparseMatrix};
-use super::{Problem, Solution, Solver, best_attempt};
+use super::{Problem, Solution, Solver};
 use crate::Result;
 use crate::loss::QpLoss;
 
@@ -35,19 +38,24 @@ impl<L: QpLoss> Solver<L> for Osqp {
     }
 
     fn solve(&self, loss: &L, problem: &Problem<'_>) -> Result<Solution> {
-        let qp = &Qp::new(loss, problem)?.scaled(problem.rows() as f64);
-        let ready = STEP_SIZES
+        let qp = Arc::new(Qp::new(loss, problem)?.scaled(problem.rows() as f64));
+        let rounds = STEP_SIZES
             .into_iter()
-            .filter_map(|(rho, rounds)| Some((set_up(qp, rho)?, rounds)));
-        let attempts = ready.flat_map(|(mut osqp, rounds)| {
-            (0..rounds).map(move |_| match osqp.solve() {
-                Status::Solved(found)
-                | Status::SolvedInaccurate(found)
-                | Status::MaxIterationsReached(found) => {
-                    qp.solution(loss, problem, found.x(), found.y()).ok()
-                }
-                _ => None,
-            })
+            .flat_map(|(rho, rounds)| (0..rounds).map(move |round| (rho, round)));
+        let mut running = None;
+        let attempts = rounds.map(|(rho, round)| {
+            let (data, earlier) = (qp.clone(), running.take());
+            let (osqp, found) = watched(problem, move || {
+                let mut osqp = if round == 0 {
+                    set_up(&data, rho)
+                } else {
+                    earlier
+                };
+                let found = osqp.as_mut().and_then(iterate);
+                (osqp, found)
+            })?;
+            running = osqp;
+            Ok(found.and_then(|(x, y)| qp.solution(loss, problem, &x, &y).ok()))
         });
         let round_work = u64::from(ROUND) * (qp.a.values.len() + qp.p.values.len()) as u64;
         best_attempt(
@@ -55,6 +63,16 @@ impl<L: QpLoss> Solver<L> for Osqp {
             problem,
             attempts.take(1 + (MAX_WORK / round_work) as usize),
         )
+    }
+}
+
+/// The primal and dual iterates after one more round.
+fn iterate(osqp: &mut osqp::Problem) -> Option<(Vec<f64>, Vec<f64>)> {
+    match osqp.solve() {
+        Status::Solved(found)
+        | Status::SolvedInaccurate(found)
+        | Status::MaxIterationsReached(found) => Some((found.x().to_vec(), found.y().to_vec())),
+        _ => None,
     }
 }
 

@@ -1,9 +1,10 @@
-//! The problem as a quadratic program, for general solvers.
+//! The problem as a quadratic program, for general solvers: clause 5.4, for any loss that has one.
 
 use super::{Problem, Solution};
 use crate::error::check_len;
 use crate::linalg::axpy;
 use crate::loss::{Piece, QpLoss};
+use crate::tuning::size::MAX_ENTRIES;
 use crate::{Error, Result};
 
 /// Minimise xᵀPx/2 + q·x subject to A·x ≤ b, where x = (w, t). The objective is J, up to a constant.
@@ -40,17 +41,25 @@ pub struct SparseMatrix {
 }
 
 impl SparseMatrix {
-    /// From (row, column, value), in any order and with no repeats.
+    /// From (row, column, value), with no repeats and with each column's rows rising.
     pub(crate) fn new(rows: usize, columns: usize, mut entries: Vec<(usize, usize, f64)>) -> Self {
         entries.retain(|entry| entry.2 != 0.0);
-        entries.sort_unstable_by_key(|&(row, column, _)| (column, row));
+        let mut column_starts = vec![0; columns + 1];
+        entries
+            .iter()
+            .for_each(|entry| column_starts[entry.1 + 1] += 1);
+        (0..columns).for_each(|j| column_starts[j + 1] += column_starts[j]);
+        let (mut row_indices, mut values) = (vec![0; entries.len()], vec![0.0; entries.len()]);
+        let mut next = column_starts.clone();
+        for (row, column, value) in entries {
+            (row_indices[next[column]], values[next[column]]) = (row, value);
+            next[column] += 1;
+        }
         Self {
             rows,
-            column_starts: (0..=columns)
-                .map(|j| entries.partition_point(|entry| entry.1 < j))
-                .collect(),
-            row_indices: entries.iter().map(|entry| entry.0).collect(),
-            values: entries.iter().map(|entry| entry.2).collect(),
+            column_starts,
+            row_indices,
+            values,
         }
     }
 
@@ -63,7 +72,7 @@ impl SparseMatrix {
 impl Qp {
     /// Encodes `problem`.
     pub fn new(loss: &impl QpLoss, problem: &Problem<'_>) -> Result<Self> {
-        let (dim, c) = (problem.dim(), problem.row_weights());
+        let (dim, row_weights) = (problem.dim(), problem.row_weights());
         let mut q: Vec<f64> = problem.label_mean().iter().map(|v| -v / 2.0).collect();
         let (mut a, mut b) = (Vec::new(), Vec::new());
         match loss.pieces() {
@@ -72,9 +81,13 @@ impl Qp {
                     what: "pieces in the loss",
                 });
             }
-            [only] => axpy(&mut q, only.slope, &problem.features.combine(|i| c[i])),
-            pieces => problem.for_each_row(|i, phi| {
-                q.push(c[i]);
+            [only] => axpy(
+                &mut q,
+                only.slope,
+                &problem.features.combine(|i| row_weights[i]),
+            ),
+            pieces => visit_dense_rows(problem, |i, phi| {
+                q.push(row_weights[i]);
                 for piece in pieces {
                     let entries = phi
                         .iter()
@@ -84,13 +97,15 @@ impl Qp {
                     a.push((b.len(), dim + i, -1.0));
                     b.push(-piece.intercept);
                 }
-            }),
+            })?,
         }
         let curvature = 2.0 * loss.quadratic();
         let p = if curvature == 0.0 {
             (0..dim).map(|j| (j, j, problem.lambda())).collect()
         } else {
-            let mut p = problem.features.gram(|i| curvature * c[i]);
+            let mut p = problem
+                .features
+                .gram(|i| curvature * row_weights[i], &problem.stage)?;
             (0..dim).for_each(|j| p[(j, j)] += problem.lambda());
             (0..dim)
                 .flat_map(|j| (0..=j).map(move |i| (i, j)))
@@ -149,6 +164,23 @@ impl Qp {
             .for_each(|x| *x *= factor);
         self
     }
+}
+
+/// Visits each φᵢ with its zeros filled in, unless they would not fit in a general solver's matrix.
+pub(super) fn visit_dense_rows(
+    problem: &Problem<'_>,
+    visit: impl FnMut(usize, &[f64]),
+) -> Result<()> {
+    let size = problem.rows().saturating_mul(problem.dim());
+    if size > MAX_ENTRIES {
+        let what = "cells, which only the default solvers can keep sparse,";
+        return Err(Error::TooLarge {
+            what,
+            size,
+            limit: MAX_ENTRIES,
+        });
+    }
+    problem.visit_rows(visit)
 }
 
 /// The y-weighted mean of the pieces' slopes, kept within them so that the conjugate is finite.

@@ -1,17 +1,20 @@
-//! The squared loss from sums, which can be gathered in parts and merged.
+//! The squared loss from sums, which can be gathered in parts and merged (clause 5.6).
 
 use std::time::Instant;
 
 use serde::{Deserialize, Deserializer, Serialize};
 
+use super::objective::problem_from_sums;
 use crate::data::{Relation, UNLABELED, check_counts, check_weights};
 use crate::error::check_len;
 use crate::linalg::{Moments, Row};
+use crate::loss::Squared;
 use crate::model::{Builtin, Scaling};
+use crate::monitor::Stage;
 use crate::parallel::in_pool;
 use crate::risk::Term;
-use crate::unbiased::supervision::quadratic;
-use crate::{Classifier, Points, Result, Scale, UnbiasedFit};
+use crate::solver::{LinearSystem, solve};
+use crate::{Classifier, Monitor, Points, Result, Scale, UnbiasedFit};
 
 /// All that the squared loss needs of a sample, in O(d²) memory.
 ///
@@ -42,21 +45,31 @@ impl Sums {
 
     /// Adds unlabeled points, with their survey weights if they have any.
     pub fn add_unlabeled(&mut self, points: Points<'_>, weights: Option<&[f64]>) -> Result<()> {
+        self.add_rows(points, weights, &Stage::default())
+    }
+
+    /// The same, with a stage to poll.
+    pub(crate) fn add_rows(
+        &mut self,
+        points: Points<'_>,
+        weights: Option<&[f64]>,
+        stage: &Stage,
+    ) -> Result<()> {
         if let Some(weights) = weights {
             check_weights(weights, points.len())?;
             points.check_finite(UNLABELED)?;
         }
-        add(&mut self.unlabeled, UNLABELED, points, weights, true)
+        add(&mut self.unlabeled, UNLABELED, points, weights, Some(stage))
     }
 
     /// Adds members of similar pairs. A pair may be split between calls.
     pub fn add_similar(&mut self, members: Points<'_>) -> Result<()> {
-        self.add_members(Relation::Similar, members, None, true)
+        self.add_members(Relation::Similar, members, None, Some(&Stage::default()))
     }
 
     /// Adds members of dissimilar pairs. A pair may be split between calls.
     pub fn add_dissimilar(&mut self, members: Points<'_>) -> Result<()> {
-        self.add_members(Relation::Dissimilar, members, None, true)
+        self.add_members(Relation::Dissimilar, members, None, Some(&Stage::default()))
     }
 
     /// Adds everything in `other`.
@@ -71,20 +84,20 @@ impl Sums {
         Ok(())
     }
 
-    /// The members' scatter is needed only when there are pairs of both kinds.
+    /// The members' scatter is summed if there is a stage for it. It is needed only with pairs of both kinds.
     pub(crate) fn add_members(
         &mut self,
         relation: Relation,
         members: Points<'_>,
         weights: Option<&[f64]>,
-        with_scatter: bool,
+        scatter: Option<&Stage>,
     ) -> Result<()> {
         let moments = if relation == Relation::Similar {
             &mut self.similar
         } else {
             &mut self.dissimilar
         };
-        add(moments, relation.members(), members, weights, with_scatter)
+        add(moments, relation.members(), members, weights, scatter)
     }
 
     pub(crate) fn check_counts(&self) -> Result<()> {
@@ -101,6 +114,7 @@ impl Sums {
         prior: f64,
         lambda: f64,
         scale: Scale,
+        monitor: &Monitor,
     ) -> Result<UnbiasedFit<Builtin>> {
         let started = Instant::now();
         let parts = [&self.unlabeled, &self.similar, &self.dissimilar];
@@ -109,16 +123,18 @@ impl Sums {
             .into_iter()
             .zip(parts)
             .filter(|(_, part)| part.count > 0);
-        let (terms, moments): (Vec<Term>, Vec<Moments>) =
-            present.map(|(term, part)| (term, part.clone())).unzip();
+        let groups: Vec<(Term, Moments)> =
+            present.map(|(term, part)| (term, part.clone())).collect();
         let reference = if self.unlabeled.count > 0 {
-            &moments[..1]
+            &parts[..1]
         } else {
-            &moments
+            &parts
         };
-        let scaling =
-            Scaling::from_moments(scale, &Moments::total(self.dim(), reference).finite()?);
-        let certified = quadratic(&terms, &moments, &scaling).solve(lambda)?;
+        let reference = Moments::total_by_column(self.dim(), reference.iter().copied()).finite()?;
+        let scaling = Scaling::from_moments(scale, &reference);
+        let mut problem = problem_from_sums(groups, &scaling);
+        (problem.lambda, problem.stage) = (lambda, monitor.stage("solving", 1));
+        let certified = solve(&Squared, &LinearSystem, &problem)?;
         Ok(UnbiasedFit {
             classifier: Classifier {
                 scaling,
@@ -139,11 +155,11 @@ fn add(
     what: &'static str,
     points: Points<'_>,
     weights: Option<&[f64]>,
-    with_scatter: bool,
+    scatter: Option<&Stage>,
 ) -> Result<()> {
     check_len("columns", total.mean.len(), points.dim())?;
     let rows = Row::all(points.values(), points.dim());
-    let moments = in_pool(|| Moments::of(&rows, weights, points.dim(), with_scatter));
+    let moments = in_pool(|| Moments::of_dense(&rows, weights, points.dim(), scatter));
     *total = total
         .clone()
         .merged(&moments.or_else(|error| points.check_finite(what).and(Err(error)))?)

@@ -1,21 +1,14 @@
-//! Supervision as parts of a sample, each with its [`Term`] in the risk.
-//!
-//! For a trainable loss o(z) = −z/2, so the parts give a solver just two things:
-//! row weights from `even`, and the label mean v = Σ `odd`·(mean of φ over the part).
+//! Supervision as the groups of a sample (clauses 1.2 to 1.6), each with its [`Term`] in the risk (section 3).
 
-use std::sync::Arc;
+use std::borrow::Cow;
 
-use crate::data::shuffle::FOLDS;
 use crate::data::{Relation, UNLABELED};
 use crate::error::{check_len, check_uneven_prior};
-use crate::linalg::{Features, Matrix, Moments, Row, axpy};
-use crate::model::Scaling;
-use crate::monitor::Stage;
+use crate::linalg::{Moments, Row, Scaling};
 use crate::risk::Term;
-use crate::solver::Problem;
-use crate::solver::linear_system::Quadratic;
 use crate::{Error, Pairs, Result, Rows, Sample, Scale};
 
+/// One group: U, the members of S or of D, or the points of one label.
 #[derive(Debug, Clone)]
 pub(crate) struct Part<'a> {
     pub what: &'static str,
@@ -50,13 +43,13 @@ impl<'a> Part<'a> {
         self.weights.as_ref().map_or(1.0, |weights| weights[i])
     }
 
-    /// Each row's share of the part's weight.
-    pub fn shares(&self) -> impl Iterator<Item = f64> {
-        let total: f64 = (0..self.rows.len()).map(|i| self.weight(i)).sum();
-        (0..self.rows.len()).map(move |i| self.weight(i) / total)
+    pub fn total_weight(&self) -> f64 {
+        self.weights
+            .as_ref()
+            .map_or(self.rows.len() as f64, |weights| weights.iter().sum())
     }
 
-    pub fn filter(&self, keep: impl Fn(usize) -> bool) -> Self {
+    fn filter(&self, keep: impl Fn(usize) -> bool) -> Self {
         let kept = || (0..self.rows.len()).filter(|&i| keep(i));
         Self {
             rows: kept().map(|i| self.rows[i]).collect(),
@@ -68,35 +61,23 @@ impl<'a> Part<'a> {
         }
     }
 
-    /// The rows of each fold, given the fold of each row.
-    pub fn split(&self, fold: &[u8]) -> [Self; FOLDS] {
-        fn deal<T: Copy>(items: &[T], fold: &[u8]) -> [Vec<T>; FOLDS] {
-            let mut hands = [(); FOLDS].map(|()| Vec::with_capacity(items.len() / FOLDS + 2));
-            items
-                .iter()
-                .zip(fold)
-                .for_each(|(&item, &k)| hands[usize::from(k)].push(item));
-            hands
-        }
-        let mut weights = self
-            .weights
-            .as_ref()
-            .map(|weights| deal(weights, fold).into_iter());
-        deal(&self.rows, fold).map(|rows| Self {
-            rows,
-            weights: weights.as_mut().and_then(Iterator::next),
+    /// The rows of each of `count` pieces, given the piece of each row.
+    pub fn split(&self, count: usize, piece: impl Fn(usize) -> usize) -> Vec<Self> {
+        let empty = |_| Self {
+            rows: Vec::with_capacity(self.rows.len() / count + self.unit),
+            weights: self.weights.as_ref().map(|_| Vec::new()),
             ..*self
-        })
-    }
-
-    /// With `for_sums`, these are all that the squared loss needs of the part.
-    pub fn moments(&self, dim: usize, for_sums: bool) -> Result<Moments> {
-        Moments::of(
-            &self.rows,
-            self.weights.as_deref(),
-            dim,
-            for_sums && self.term.even > 0.0,
-        )
+        };
+        let mut pieces: Vec<Self> = (0..count).map(empty).collect();
+        for (i, &row) in self.rows.iter().enumerate() {
+            let piece = &mut pieces[piece(i)];
+            piece.rows.push(row);
+            piece
+                .weights
+                .iter_mut()
+                .for_each(|weights| weights.push(self.weight(i)));
+        }
+        pieces
     }
 }
 
@@ -198,50 +179,66 @@ impl<'a> Supervision<'a> {
         }
     }
 
-    /// Every fold needs some of the data, and every training set some of each part.
-    pub fn check_foldable(&self) -> Result<()> {
-        let most_pairs = self
-            .parts
-            .iter()
-            .filter(|part| part.unit == 2)
-            .max_by_key(|part| part.rows.len());
-        for part in self.parts.iter().rev() {
-            let main =
-                part.what == UNLABELED || most_pairs.is_some_and(|most| most.what == part.what);
-            let (what, found, needed) = (
-                part.what,
-                part.rows.len() / part.unit,
-                if main { FOLDS } else { 2 },
-            );
-            match part.unit {
-                _ if found >= needed => {}
-                1 => {
-                    return Err(Error::TooFewPoints {
-                        what,
-                        found,
-                        needed,
-                    });
-                }
-                _ => {
-                    return Err(Error::TooFewPairs {
-                        what,
-                        found,
-                        needed,
-                    });
-                }
-            }
+    /// The same supervision, with each group's rows replaced by others of `dim` columns.
+    pub fn with_rows<'b>(
+        &self,
+        rows: impl Iterator<Item = Vec<Row<'b>>>,
+        dim: usize,
+    ) -> Supervision<'b> {
+        let replace = |(part, rows): (&Part<'_>, _)| Part {
+            what: part.what,
+            rows,
+            weights: part.weights.clone(),
+            unit: part.unit,
+            term: part.term,
+        };
+        Supervision {
+            parts: self.parts.iter().zip(rows).map(replace).collect(),
+            reference: self.reference,
+            dim,
+            labeled: self.labeled,
         }
-        Ok(())
     }
 
-    /// The scaling that the reference parts give.
+    /// The rows of every group.
+    pub fn rows(&self) -> impl Iterator<Item = Row<'a>> {
+        self.parts.iter().flat_map(|part| part.rows.iter().copied())
+    }
+
+    pub fn is_dense(&self) -> bool {
+        self.rows().all(|row| row.dense().is_some())
+    }
+
+    /// The rows on which scaling and kernel centres are learned.
+    pub fn reference_rows(&self) -> Cow<'_, [Row<'a>]> {
+        match &self.parts[..self.reference] {
+            [only] => Cow::Borrowed(&only.rows),
+            parts => parts
+                .iter()
+                .flat_map(|part| part.rows.iter().copied())
+                .collect(),
+        }
+    }
+
+    /// The scale that is meant for these data.
+    pub fn resolve(&self, scale: Scale) -> Scale {
+        scale.resolve(&self.reference_rows(), self.dim)
+    }
+
+    /// The scaling of clause 4.2.
     pub fn scaling(&self, scale: Scale) -> Result<Scaling> {
-        let parts = &self.parts[..self.reference];
-        let rows: Vec<_> = parts.iter().flat_map(|part| &part.rows).copied().collect();
-        let weights = parts
-            .iter()
-            .flat_map(|part| (0..part.rows.len()).map(|i| part.weight(i)));
-        Scaling::learn(scale, &rows, Some(&weights.collect::<Vec<_>>()), self.dim)
+        let parts = self.parts[..self.reference].iter();
+        let weights: Vec<f64> = parts
+            .flat_map(|part| (0..part.rows.len()).map(|i| part.weight(i)))
+            .collect();
+        Scaling::learn(scale, &self.reference_rows(), Some(&weights), self.dim)
+    }
+
+    /// Finds values that are not finite where the scaling does not look. A kernel would map them to 0.
+    pub fn check_sums(&self) -> Result<()> {
+        let sums =
+            |part: &Part<'_>| Moments::of(&part.rows, part.weights.as_deref(), self.dim).map(drop);
+        self.parts[self.reference..].iter().try_for_each(sums)
     }
 
     /// The rows in which e is averaged.
@@ -252,87 +249,4 @@ impl<'a> Supervision<'a> {
             .map(|part| part.rows.len())
             .sum()
     }
-
-    pub fn terms(&self) -> Vec<Term> {
-        self.parts.iter().map(|part| part.term).collect()
-    }
-}
-
-/// The problem on `parts`, whose moments are `moments`.
-pub(crate) fn problem<'a>(
-    parts: &[Part<'a>],
-    moments: &[Moments],
-    scaling: &'a Scaling,
-    stage: &Stage,
-) -> Problem<'a> {
-    let averaged = || parts.iter().filter(|part| part.term.even > 0.0);
-    let terms: Vec<Term> = parts.iter().map(|part| part.term).collect();
-    let mut v = label_mean(&terms, moments, scaling);
-    if scaling.unit_length {
-        // The mean of φ is then not φ of the mean.
-        v.fill(0.0);
-        for part in parts {
-            let shares: Vec<f64> = part.shares().collect();
-            let mean = Features::scaled(part.rows.clone(), scaling).combine(|i| shares[i]);
-            axpy(&mut v, part.term.odd, &mean);
-        }
-    }
-    Problem {
-        features: Features::scaled(
-            averaged()
-                .flat_map(|part| part.rows.iter().copied())
-                .collect(),
-            scaling,
-        ),
-        row_weights: Arc::new(
-            averaged()
-                .flat_map(|part| part.shares().map(|c| c * part.term.even))
-                .collect(),
-        ),
-        label_mean: v,
-        lambda: 1.0,
-        aim: crate::solver::AIM,
-        start: None,
-        stage: stage.clone(),
-    }
-}
-
-/// The squared-loss problem, from moments alone: G = Σ `even`·(Cov φ + μ·μᵀ).
-pub(crate) fn quadratic(terms: &[Term], moments: &[Moments], scaling: &Scaling) -> Quadratic {
-    let (dim, factor) = (scaling.dim(), &scaling.factor);
-    let mut gram = Matrix::zeros(dim + 1, dim + 1);
-    for (term, moments) in terms
-        .iter()
-        .zip(moments)
-        .filter(|(term, _)| term.even > 0.0)
-    {
-        let mean = mean_features(moments, scaling);
-        (0..=dim).for_each(|j| axpy(gram.row_mut(j), term.even * mean[j], &mean));
-        for (j, (scatter, own)) in moments.scatter.chunks_exact(dim).zip(factor).enumerate() {
-            for ((entry, scatter), other) in gram.row_mut(j).iter_mut().zip(scatter).zip(factor) {
-                *entry += term.even * (scatter / moments.weight) * other * own;
-            }
-        }
-    }
-    gram.mirror();
-    Quadratic {
-        gram,
-        label_mean: label_mean(terms, moments, scaling),
-    }
-}
-
-fn label_mean(terms: &[Term], moments: &[Moments], scaling: &Scaling) -> Vec<f64> {
-    let mut v = vec![0.0; scaling.dim() + 1];
-    terms
-        .iter()
-        .zip(moments)
-        .for_each(|(term, moments)| axpy(&mut v, term.odd, &mean_features(moments, scaling)));
-    v
-}
-
-/// The mean of φ = (scaled x, 1).
-fn mean_features(moments: &Moments, scaling: &Scaling) -> Vec<f64> {
-    let mut mean = vec![1.0; scaling.dim() + 1];
-    scaling.apply(Row::Dense(&moments.mean), &mut mean);
-    mean
 }

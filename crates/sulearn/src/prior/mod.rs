@@ -1,13 +1,14 @@
-//! The prior in closed form, for similar pairs of the random design.
+//! The prior in closed form (section 7), for similar pairs of the random design.
 //!
 //! If a score g has class means that differ by Δ, then mean_S g − mean_U g = π(1 − π)·m·Δ/π_S and
 //! Cov_S(g(x), g(x′)) = (π(1 − π)·Δ/π_S)², so |m| is their ratio after a square root.
 //! [`fit`](crate::fit()) estimates the prior with the pair likelihood instead, which is more accurate.
 
+mod direction;
+
 use crate::data::{Relation, UNLABELED, check_counts};
-use crate::likelihood::canonical_scores;
 use crate::parallel::in_pool;
-use crate::{Error, Points, Result, Sample};
+use crate::{Error, Pairs, Points, Result, Sample};
 
 /// Noise can push the estimate of |m| past 1.
 const MAX_IMBALANCE: f64 = 0.98;
@@ -25,10 +26,14 @@ pub fn from_scores(similar: &[f64], unlabeled: &[f64]) -> Result<f64> {
 /// The larger class's share, using the linear score on which partners agree most. Each point is scored
 /// by a direction found without it.
 pub fn closed_form(sample: &Sample<'_>, seed: u64) -> Result<f64> {
-    let (similar, unlabeled_mean) = in_pool(|| canonical_scores(sample, seed))?;
+    let sample = sample.with_dissimilar(Pairs::Rows(&[]));
+    sample.check_shape()?;
+    sample.check_finite()?;
+    let (similar, unlabeled_mean) = in_pool(|| direction::held_out_scores(&sample, seed))?;
     from_mean(&similar, unlabeled_mean)
 }
 
+/// Clause 7.2.
 fn from_mean(similar: &[f64], mean_u: f64) -> Result<f64> {
     let mean_s = mean(similar);
     let products: Vec<f64> = similar

@@ -1,19 +1,11 @@
 //! Solving one problem at several λ, each from a start that the earlier solutions predict.
 
 use super::span::Span;
-use super::{Certified, Problem, Solver};
 use crate::error::check_len;
-use crate::linalg::{axpy, check_square, difference, dot, squared_norm};
+use crate::linalg::{axpy, difference, dot, squared_norm};
 use crate::loss::ConvexLoss;
+use crate::solver::{Certified, Problem, Solver, Start};
 use crate::{Error, Result};
-
-/// A guess at the solution.
-#[derive(Debug, Clone)]
-pub(crate) struct Start {
-    pub weights: Vec<f64>,
-    /// How far a like guess was from its solution.
-    pub miss: Vec<f64>,
-}
 
 /// A solution on the path, and how far from its start it lay.
 struct Solved {
@@ -22,38 +14,46 @@ struct Solved {
     miss: Vec<f64>,
 }
 
-/// Solves `problem` at each λ in turn, largest first. One λ may fail alone.
+/// Solves `problem` at each λ in turn, largest first. One λ may fail alone (clause 8.2).
 pub(crate) fn solve_path<L: ConvexLoss>(
     loss: &L,
     solver: &(impl Solver<L> + ?Sized),
     problem: &Problem<'_>,
     lambdas: &[f64],
 ) -> Result<Vec<Result<Certified>>> {
-    if problem.rows() >= problem.dim() {
-        check_square("columns", problem.dim())?;
-    } else {
-        check_square("rows of a wide table", problem.rows())?;
-    }
-    let span = Span::of(problem);
+    let span = Span::of(problem)?;
+    let mut whole = Problem {
+        start: None,
+        ..problem.clone()
+    };
     let mut reduced = span
         .as_ref()
         .map_or_else(|| problem.clone(), |span| span.reduce(problem));
-    let (mut path, mut earlier) = (Vec::new(), Vec::<Solved>::new());
+    reduced.path_length = lambdas.len();
+    let (mut path, mut earlier, mut slopes) = (Vec::new(), Vec::<Solved>::new(), None);
     for &lambda in lambdas {
-        reduced.lambda = lambda;
-        reduced.start = predict(&earlier, lambda).or(reduced.start);
+        (whole.lambda, reduced.lambda) = (lambda, lambda);
+        if let Some(start) = predict(&earlier, lambda) {
+            reduced.start = Some(Start {
+                slopes: slopes.take(),
+                ..start
+            });
+        }
         let answer = solver.solve(loss, &reduced).and_then(|mut solution| {
             let w = solution.weights.clone();
             check_len("weights from the solver", reduced.dim(), w.len())?;
             if let Some(span) = &span {
-                solution.weights = span.lift(&w);
+                solution.weights = span.basis.point(&w);
             }
-            let certificate = problem.at(lambda).certify(loss, &solution)?;
-            let certificate = certificate.accept(solver.name(), lambda)?;
+            let certificate = whole
+                .certify(loss, &solution)?
+                .accept(solver.name(), lambda)?;
             let miss = reduced
                 .warm_start()
                 .map_or_else(|| w.clone(), |start| difference(&w, start));
+            earlier.drain(..earlier.len().saturating_sub(1));
             earlier.push(Solved { lambda, w, miss });
+            slopes = solution.slopes;
             Ok(Certified {
                 weights: solution.weights,
                 certificate,
@@ -87,6 +87,7 @@ fn predict(earlier: &[Solved], lambda: f64) -> Option<Start> {
     Some(Start {
         weights,
         miss: last.miss.clone(),
+        slopes: None,
     })
 }
 

@@ -1,25 +1,18 @@
 //! Screening for a piecewise-linear e. A row whose score is far from every kink stays on one piece, so
-//! cᵢ·e(zᵢ) = cᵢ·(α·zᵢ + β) is linear in w, and moves into v. Only the rows near a kink are left to solve for.
+//! qᵢ·e(zᵢ) = qᵢ·(α·zᵢ + β) is linear in w, and moves into v. Only the rows near a kink are left to solve for.
 //!
 //! A piece is never above e, so the smaller problem is a lower bound. Its solution solves the whole
 //! problem if no screened row has left its piece.
 
-use super::path::Start;
-use super::{Problem, Solution};
 use crate::Result;
 use crate::linalg::axpy;
 use crate::loss::Piece;
-
-/// The first band around the kinks, in root-mean-square errors of the start's scores.
-const BAND: f64 = 2.5;
-/// Beyond this share of the rows, screening saves less than a second try would cost.
-const MOST_KEPT: f64 = 0.6;
-/// Enough for the band to grow a thousandfold. The early tries are small, and cost little.
-const MAX_TRIES: usize = 8;
+use crate::solver::{Problem, Solution, Start};
+use crate::tuning::screen::{BAND, FEW_STRAYS, GROWTH, MAX_TRIES, MOST_KEPT};
 
 /// Solves `problem` from `start`, unless too few rows can be screened. `solve(part, w, band)` must solve `part`,
 /// with slopes, from a `w` whose scores may be off by `band`, or else give up.
-pub(super) fn solve_screened(
+pub(in crate::solver) fn solve_screened(
     pieces: &[Piece],
     problem: &Problem<'_>,
     start: &Start,
@@ -46,10 +39,8 @@ pub(super) fn solve_screened(
         let mut slopes: Vec<f64> = top.iter().map(|piece| piece.slope).collect();
         rows.iter().for_each(|&i| slopes[i] = 0.0);
         let mut part = problem.select(&rows);
-        let linear = problem
-            .features
-            .combine(|i| problem.row_weights[i] * slopes[i]);
-        axpy(&mut part.label_mean, -2.0, &linear);
+        let linear = problem.features.combine(|i| problem.q[i] * slopes[i]);
+        axpy(&mut part.v, -2.0, &linear);
         // The screened intercepts are part of |J|, to which the aim is relative.
         part.aim /= 1.0
             + problem
@@ -68,11 +59,11 @@ pub(super) fn solve_screened(
                 .zip(found.slopes.iter().flatten())
                 .for_each(|(&i, &a)| slopes[i] = a);
             return Ok(Some(Solution::new(found.weights).with_slopes(slopes)));
-        } else if 4 * strays.len() < rows.len() {
+        } else if (strays.len() as f64) < FEW_STRAYS * rows.len() as f64 {
             strays.iter().for_each(|&i| kept[i] = true);
             (w, z) = (found.weights, moved);
         } else {
-            band *= 3.0;
+            band *= GROWTH;
         }
     }
     Ok(None)
@@ -109,6 +100,7 @@ mod tests {
         let start = Start {
             weights: best.weights.iter().map(|w| w + error).collect(),
             miss: vec![claimed; 3],
+            slopes: None,
         };
         let sizes = RefCell::new(Vec::new());
         let found = solve_screened(DoubleHinge.pieces(), &problem, &start, |part, _, _| {

@@ -1,0 +1,165 @@
+//! The Gaussian-kernel model (clause 4.3), on a fixed number of centres so that its cost is linear in the rows.
+//!
+//! With kⱼ(x) = exp(−‖x − cⱼ‖²/(2σ²)) and K the kernel matrix of the centres, φ(x) = W·k(x), where
+//! W·K·Wᵀ = I. Then ‖w‖ is the kernel's own norm of f, however the centres crowd together.
+
+mod centres;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Linear, Model, map_filled, map_rows};
+use crate::data::shuffle;
+use crate::error::check_len;
+use crate::linalg::{Matrix, Row, Scaling, products};
+use crate::tuning::gaussian::{CENTRES, DENSE_COLUMNS, RANK_CUTOFF, WIDTHS};
+use crate::{Error, Points, Result, Rows, SparsePoints};
+use centres::Centres;
+
+/// Whitened Gaussian kernels around fixed centres.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Gaussian {
+    width: f64,
+    centres: Centres,
+    /// The rows of W.
+    whitening: Vec<Vec<f64>>,
+}
+
+impl Gaussian {
+    /// Kernels of width σ around `centres`, both in the units of the scaled columns.
+    pub fn new(centres: Points<'_>, width: f64) -> Result<Self> {
+        centres.check_finite("centres")?;
+        let dense = Centres::Dense(centres.rows().map(<[f64]>::to_vec).collect());
+        Self::around(dense, centres.dim(), width)
+    }
+
+    fn around(centres: Centres, inputs: usize, width: f64) -> Result<Self> {
+        let mut model = Self {
+            width,
+            centres,
+            whitening: Vec::new(),
+        };
+        model.check_kernel(inputs)?;
+        let (count, distances) = (
+            model.centres.len(),
+            model.centres.distances(&model.centres.rows()),
+        );
+        let kernel = Matrix::new(count, count, model.kernels(distances));
+        let (values, vectors) = kernel.symmetric_eigen();
+        let rank = values.partition_point(|value| *value > RANK_CUTOFF * values[0]);
+        let whitened = |j: usize| {
+            (0..values.len())
+                .map(|i| vectors[(i, j)] / values[j].sqrt())
+                .collect()
+        };
+        model.whitening = (0..rank).map(whitened).collect();
+        Ok(model)
+    }
+
+    /// σ.
+    pub fn width(&self) -> f64 {
+        self.width
+    }
+
+    /// Whether the centres are kept as sparse rows, as they are after a fit on wide sparse points.
+    /// Version 1 of the model file cannot hold such centres.
+    pub fn has_sparse_centres(&self) -> bool {
+        self.centres.origin().is_some()
+    }
+
+    /// One model for each width, on distinct rows drawn at random.
+    pub(crate) fn candidates(rows: &[Row<'_>], scaling: &Scaling, seed: u64) -> Result<Vec<Self>> {
+        let mut order = shuffle::order(&shuffle::keys(rows, 1, shuffle::mix(seed)));
+        order.dedup_by_key(|i| rows[*i]);
+        let chosen: Vec<Row<'_>> = order.into_iter().take(CENTRES).map(|i| rows[i]).collect();
+        let centres =
+            if scaling.dim() > DENSE_COLUMNS && chosen.iter().all(|row| row.dense().is_none()) {
+                Centres::sparse(scaling.origin(), &scaling.beyond_origin(&chosen))
+            } else {
+                let scaled = map_rows(&Linear, scaling, &chosen)?;
+                Centres::Dense(scaled.chunks(scaling.dim()).map(<[f64]>::to_vec).collect())
+            };
+        if centres
+            .rows()
+            .iter()
+            .flat_map(|centre| centre.stored())
+            .any(|x| !x.is_finite())
+        {
+            return Err(Error::Overflow { what: "values" });
+        }
+        let (count, squares) = (centres.len(), centres.distances(&centres.rows()));
+        let below_diagonal = (0..count).flat_map(|i| &squares[i * count..][..i]);
+        let mut distances: Vec<f64> = below_diagonal.map(|square| square.sqrt()).collect();
+        distances.sort_by(f64::total_cmp);
+        let median = distances
+            .get(distances.len() / 2)
+            .map_or(1.0, |median| median.clamp(1e-100, 1e100));
+        WIDTHS
+            .iter()
+            .map(|factor| Self::around(centres.clone(), scaling.dim(), factor * median))
+            .collect()
+    }
+
+    /// k(x), from the squared distances.
+    fn kernels(&self, mut distances: Vec<f64>) -> Vec<f64> {
+        let rate = -0.5 / (self.width * self.width);
+        distances.iter_mut().for_each(|x| *x = (rate * *x).exp());
+        distances
+    }
+
+    /// W·k(x), from the squared distances.
+    fn whiten(&self, distances: Vec<f64>, features: &mut [f64]) {
+        products(
+            &self.whitening.concat(),
+            &self.kernels(distances),
+            self.centres.len(),
+            features,
+        );
+    }
+
+    fn check_kernel(&self, inputs: usize) -> Result<()> {
+        if !(1e-150..1e150).contains(&self.width) {
+            return Err(Error::option(format!(
+                "the kernel width is {}: give a finite number above 0",
+                self.width
+            )));
+        } else if self.centres.len() == 0 {
+            return Err(Error::Empty {
+                what: "kernel centres",
+            });
+        }
+        self.centres.check(inputs)
+    }
+}
+
+impl Model for Gaussian {
+    fn dim(&self, inputs: usize) -> Result<usize> {
+        self.check_kernel(inputs)?;
+        let check = |row: &Vec<f64>| {
+            check_len(
+                "values in each row of the whitening",
+                self.centres.len(),
+                row.len(),
+            )
+        };
+        self.whitening.iter().try_for_each(check)?;
+        Ok(self.whitening.len())
+    }
+
+    fn map(&self, points: Points<'_>, features: &mut [f64]) {
+        self.whiten(self.centres.distances_to_points(points), features);
+    }
+
+    fn map_sparse(
+        &self,
+        origin: &[f64],
+        points: SparsePoints<'_>,
+        features: &mut [f64],
+    ) -> Result<()> {
+        if self.centres.origin() != Some(origin) {
+            return map_filled(self, origin, points, features);
+        }
+        let rows: Vec<_> = Rows::from(points).rows().collect();
+        self.whiten(self.centres.distances(&rows), features);
+        Ok(())
+    }
+}

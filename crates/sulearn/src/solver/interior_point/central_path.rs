@@ -1,0 +1,227 @@
+//! Following the central path by Mehrotra's predictor and corrector. The symbols are those of the parent module.
+
+use rayon::prelude::*;
+
+use super::unknowns::{Unknowns, sum};
+use crate::Result;
+use crate::linalg::{Ridge, Tally, axpy, squared_norm};
+use crate::loss::Piece;
+use crate::solver::qp::mean_slope;
+use crate::solver::{Problem, Solution, Start, TOLERANCE};
+use crate::tuning::interior_point::{PATIENCE, ROUGH, STEP};
+
+/// What a planned step would do.
+#[derive(Default)]
+struct Outlook {
+    /// The fastest relative fall of any s or y, which reaches 0 after a step of its inverse.
+    fall: f64,
+    /// Σ qᵢ·Σₖ Δsₖ·Δyₖ.
+    second_order: f64,
+}
+
+impl Tally for Outlook {
+    fn merge(self, other: Self) -> Self {
+        Self {
+            fall: self.fall.max(other.fall),
+            second_order: self.second_order + other.second_order,
+        }
+    }
+}
+
+pub(super) struct CentralPath<'p, const K: usize> {
+    problem: &'p Problem<'p>,
+    pieces: [Piece; K],
+    alpha: [f64; K],
+    w: Vec<f64>,
+    rows: Vec<Unknowns<K>>,
+}
+
+impl<'p, const K: usize> CentralPath<'p, K> {
+    /// Starts at `w`, centred at a μ that may depend on the size of the scores.
+    pub fn new(
+        pieces: [Piece; K],
+        problem: &'p Problem<'p>,
+        w: &[f64],
+        mu: impl Fn(f64) -> f64,
+    ) -> Self {
+        let z = problem.scores(w);
+        let mu = mu(problem.sum_rows(|i| z[i].abs()).max(1.0));
+        let rows = z
+            .into_par_iter()
+            .with_min_len(4096)
+            .map(|z| Unknowns::centred(pieces.map(|piece| piece.at(z)), mu))
+            .collect();
+        Self {
+            problem,
+            pieces,
+            alpha: pieces.map(|piece| piece.slope),
+            w: w.to_vec(),
+            rows,
+        }
+    }
+
+    /// Follows the path until the scores are good enough to screen rows by, and then gives the iterations left.
+    pub fn approach(&mut self, iterations: usize) -> Result<Option<(Start, usize)>> {
+        let (mut length, mut last_step) = (0.0, None);
+        for done in 0..iterations {
+            self.problem.poll()?;
+            let ([products, size], predictor) = self.advance(length);
+            if products <= ROUGH * size
+                && let Some(miss) = last_step
+            {
+                let start = Start {
+                    weights: self.w.clone(),
+                    miss,
+                    slopes: None,
+                };
+                return Ok(Some((start, iterations - done)));
+            }
+            let Some((dw, taken)) = self.step(products, predictor)? else {
+                break;
+            };
+            (last_step, length) = (Some(dw), taken);
+        }
+        Ok(None)
+    }
+
+    /// The best iterate, and whether its gap is within the aim.
+    pub fn follow(mut self, iterations: usize) -> Result<(Solution, bool)> {
+        let problem = self.problem;
+        let (mut best, mut length, mut stalled) = (None::<(f64, Solution)>, 0.0, 0);
+
+        for _ in 0..iterations {
+            problem.poll()?;
+            let ([products, size], predictor) = self.advance(length);
+
+            if products <= TOLERANCE * size {
+                let solution = self.solution();
+                let residual =
+                    problem.gradient(&self.w, solution.slopes.as_deref().unwrap_or_default());
+                let gap = (products + squared_norm(&residual) / (2.0 * problem.lambda)) / size;
+                stalled += 1;
+                if best.as_ref().is_none_or(|best| gap < best.0) {
+                    (best, stalled) = (Some((gap, solution)), 0);
+                }
+                if gap <= problem.aim || stalled > PATIENCE {
+                    break;
+                }
+            }
+
+            let Some((_, taken)) = self.step(products, predictor)? else {
+                break;
+            };
+            length = taken;
+        }
+
+        Ok(best.map_or_else(
+            || (self.solution(), false),
+            |(gap, solution)| (solution, gap <= problem.aim),
+        ))
+    }
+
+    /// Plans Mehrotra's step, and takes it in w. Returns Δw and the share of it that was taken.
+    fn step(&mut self, products: f64, predictor: Vec<f64>) -> Result<Option<(Vec<f64>, f64)>> {
+        let Some(factor) = self.factor()?.filter(|_| products.is_finite()) else {
+            return Ok(None);
+        };
+        let (_, affine) = self.plan(&factor, predictor, 0.0);
+        let reach = 1.0 / affine.fall.max(1.0);
+        let left = 1.0 - reach + reach * reach * affine.second_order / products;
+        let target = left.clamp(0.0, 1.0).powi(3) * products / K as f64;
+
+        let (dw, outlook) = self.plan(&factor, self.right_side(target), target);
+        let length = (STEP / outlook.fall).min(1.0);
+        axpy(&mut self.w, length, &dw);
+        Ok(Some((dw, length)))
+    }
+
+    /// Takes the planned step in each row. Returns Σ q·s·y and max(1, |J|), and the predictor's right side, in which a + h = ᾱ.
+    fn advance(&mut self, length: f64) -> ([f64; 2], Vec<f64>) {
+        let Self {
+            problem,
+            pieces,
+            alpha,
+            ..
+        } = self;
+        let (sums, predictor) =
+            problem
+                .features
+                .pass(None, &mut self.rows, |i, _, row, sums: &mut [f64; 2]| {
+                    for k in 0..K {
+                        row.s[k] += length * std::mem::take(&mut row.ds[k]);
+                        row.y[k] += length * std::mem::take(&mut row.dy[k]);
+                    }
+
+                    row.inverse_s = row.s.map(|s| 1.0 / s);
+                    row.inverse_total = 1.0 / sum::<K>(|k| row.d(k));
+                    let q = problem.q[i];
+                    sums[0] += q * sum::<K>(|k| row.s[k] * row.y[k]);
+                    sums[1] += q * sum::<K>(|k| row.y[k] * pieces[k].intercept);
+                    q * row.inverse_total * sum::<K>(|k| row.d(k) * alpha[k])
+                });
+        // The dual objective, once w is stationary.
+        let dual = sums[1] - problem.lambda * squared_norm(&self.w) / 2.0;
+        (
+            [sums[0], dual.abs().max(1.0)],
+            problem.plus_penalty_gradient(predictor, &self.w),
+        )
+    }
+
+    fn factor(&self) -> Result<Option<Ridge>> {
+        let gram = self.problem.features.gram(
+            |i| {
+                let row = &self.rows[i];
+                self.problem.q[i] * sum::<K>(|k| row.d(k) * row.deviation(&self.alpha, k).powi(2))
+            },
+            &self.problem.stage,
+        )?;
+        Ridge::factorise(&gram, self.problem.lambda, &self.problem.stage)
+    }
+
+    /// λw − v/2 + Σ qᵢ·(aᵢ + hᵢ)·φᵢ.
+    fn right_side(&self, target: f64) -> Vec<f64> {
+        let total = self.problem.features.combine(|i| {
+            let (row, alpha) = (&self.rows[i], &self.alpha);
+            let slope = sum::<K>(|k| {
+                row.y[k] * alpha[k] - row.deviation(alpha, k) * row.shortfall(target, k)
+            });
+            self.problem.q[i] * slope
+        });
+        self.problem.plus_penalty_gradient(total, &self.w)
+    }
+
+    /// Solves for Δw, and recovers each row's Δs and Δy.
+    fn plan(&mut self, factor: &Ridge, right_side: Vec<f64>, target: f64) -> (Vec<f64>, Outlook) {
+        let Self { problem, alpha, .. } = self;
+        let dw = factor.solve(right_side.into_iter().map(|g| -g).collect());
+        let (outlook, _) = problem.features.pass(
+            Some(&dw),
+            &mut self.rows,
+            |i, dz, row, outlook: &mut Outlook| {
+                let shortfall: [f64; K] = std::array::from_fn(|k| row.shortfall(target, k));
+                let common = row.inverse_total * sum::<K>(|k| shortfall[k]);
+                for (k, shortfall) in shortfall.into_iter().enumerate() {
+                    row.ds[k] = common + dz * row.deviation(alpha, k);
+                    row.dy[k] = shortfall - row.d(k) * row.ds[k];
+                    for (value, change) in [(row.s[k], row.ds[k]), (row.y[k], row.dy[k])] {
+                        if outlook.fall * value < -change {
+                            outlook.fall = -change / value;
+                        }
+                    }
+                }
+                outlook.second_order += problem.q[i] * sum::<K>(|k| row.ds[k] * row.dy[k]);
+                0.0
+            },
+        );
+        (dw, outlook)
+    }
+
+    pub fn solution(&self) -> Solution {
+        let slopes = self
+            .rows
+            .iter()
+            .map(|row| mean_slope(&self.pieces, &row.y))
+            .collect();
+        Solution::new(self.w.clone()).with_slopes(slopes)
+    }
+}
