@@ -8,7 +8,7 @@ use faer::{Accum, MatMut, MatRef, Par};
 use nalgebra::DMatrix;
 use rayon::prelude::*;
 
-use super::{Ridge, axpy};
+use super::{Ridge, axpy, dot};
 use crate::Result;
 use crate::monitor::Stage;
 
@@ -84,6 +84,11 @@ impl Matrix {
             Par::Seq,
         );
         out
+    }
+
+    /// self·x.
+    pub fn times(&self, x: &[f64]) -> Vec<f64> {
+        (0..self.rows).map(|i| dot(self.row(i), x)).collect()
     }
 
     /// self + other.
