@@ -1,10 +1,9 @@
-//! The laws of the losses.
+//! The laws of the losses, at random margins.
 
 use approx::assert_relative_eq;
 use proptest::prelude::*;
 use sulearn::LossName;
-use sulearn::laws::{check_identity, check_qp_loss, check_smooth_loss};
-use sulearn::loss::{ConvexLoss, DoubleHinge, Hinge, Logistic, Loss, Squared, ZeroOne};
+use sulearn::loss::{ConvexLoss, DoubleHinge, Logistic, Loss, Squared};
 
 use crate::support::{seeded, textbook};
 
@@ -40,37 +39,4 @@ proptest! {
         obeys_the_laws(&DoubleHinge, LossName::DoubleHinge, z, u);
         obeys_the_laws(&Logistic, LossName::Logistic, z, u);
     }
-}
-
-#[test]
-fn built_in_losses_pass_the_public_law_checks() {
-    check_smooth_loss(&Squared).unwrap();
-    check_qp_loss(&Squared).unwrap();
-    check_smooth_loss(&Logistic).unwrap();
-    check_qp_loss(&DoubleHinge).unwrap();
-    check_identity(&DoubleHinge).unwrap();
-}
-
-#[test]
-fn hinge_and_zero_one_can_be_evaluated_but_break_the_identity() {
-    assert_eq!(
-        [-2.0, 0.0, 0.5, 3.0].map(|z| Hinge.value(z)),
-        [3.0, 1.0, 0.5, 0.0]
-    );
-    assert_eq!(
-        [-2.0, -0.0, 0.0, 3.0].map(|z| ZeroOne.value(z)),
-        [1.0, 0.5, 0.5, 0.0]
-    );
-    assert!(check_identity(&Hinge).is_err());
-    assert!(check_identity(&ZeroOne).is_err());
-}
-
-#[test]
-fn logistic_does_not_overflow() {
-    assert_eq!([Logistic.value(-1e6), Logistic.value(1e6)], [1e6, 0.0]);
-    assert_eq!([Logistic.slope(-1e6), Logistic.slope(1e6)], [-0.5, 0.5]);
-    assert_eq!(
-        [Logistic.conjugate(0.5), Logistic.conjugate(0.51)],
-        [0.0, f64::INFINITY]
-    );
 }

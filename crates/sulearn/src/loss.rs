@@ -221,3 +221,63 @@ impl Loss for ZeroOne {
 pub(crate) fn sigmoid(z: f64) -> f64 {
     1.0 / (1.0 + (-z).exp())
 }
+
+#[cfg(test)]
+mod tests {
+    use approx::assert_relative_eq;
+
+    use super::*;
+    use crate::laws::{check_identity, check_qp_loss, check_smooth_loss};
+
+    #[test]
+    fn values_are_those_of_clause_2_1() {
+        let margins = [-3.0, -0.5, -0.0, 0.0, 0.5, 3.0];
+        let at = |loss: &dyn Loss| margins.map(|z| loss.value(z));
+        assert_eq!(at(&Squared), [4.0, 0.5625, 0.25, 0.25, 0.0625, 1.0]);
+        assert_eq!(at(&DoubleHinge), [3.0, 0.75, 0.5, 0.5, 0.25, 0.0]);
+        assert_eq!(at(&Hinge), [4.0, 1.5, 1.0, 1.0, 0.5, 0.0]);
+        assert_eq!(at(&ZeroOne), [1.0, 1.0, 0.5, 0.5, 0.0, 0.0]);
+        assert_relative_eq!(Logistic.value(-4_f64.ln()), 5_f64.ln(), epsilon = 1e-15);
+    }
+
+    #[test]
+    fn trainable_losses_obey_the_laws() {
+        check_smooth_loss(&Squared).unwrap();
+        check_qp_loss(&Squared).unwrap();
+        check_smooth_loss(&Logistic).unwrap();
+        check_qp_loss(&DoubleHinge).unwrap();
+        check_identity(&DoubleHinge).unwrap();
+    }
+
+    #[test]
+    fn hinge_and_zero_one_break_the_identity() {
+        assert!(check_identity(&Hinge).is_err());
+        assert!(check_identity(&ZeroOne).is_err());
+    }
+
+    #[test]
+    fn the_double_hinge_is_flat_at_its_kinks() {
+        assert_eq!([-1.0, 1.0].map(|z| DoubleHinge.slope(z)), [0.0, 0.0]);
+    }
+
+    #[test]
+    fn logistic_does_not_overflow() {
+        assert_eq!([Logistic.value(-1e6), Logistic.value(1e6)], [1e6, 0.0]);
+        assert_eq!([Logistic.slope(-1e6), Logistic.slope(1e6)], [-0.5, 0.5]);
+        assert_eq!(
+            [Logistic.conjugate(0.5), Logistic.conjugate(0.51)],
+            [0.0, f64::INFINITY]
+        );
+    }
+
+    #[test]
+    fn logistic_curvature_keeps_its_digits_in_both_tails() {
+        for z in [-50.0, 50.0] {
+            assert_relative_eq!(
+                Logistic.curvature(z) / (-50_f64).exp(),
+                1.0,
+                epsilon = 1e-12
+            );
+        }
+    }
+}

@@ -154,3 +154,60 @@ fn finite(risk: f64) -> Result<f64> {
         Err(Error::Overflow { what: "scores" })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use approx::assert_relative_eq;
+
+    use super::*;
+    use crate::loss::{Hinge, Squared};
+
+    const S: [f64; 6] = [1.5, 0.25, -0.75, -2.0, 3.0, 0.5];
+    const D: [f64; 4] = [-1.25, 0.75, 2.5, -0.5];
+    const U: [f64; 5] = [0.5, -3.0, 1.75, 2.0, -0.25];
+
+    fn mean(scores: &[f64], g: impl Fn(f64) -> f64) -> f64 {
+        scores.iter().map(|&f| g(f)).sum::<f64>() / scores.len() as f64
+    }
+
+    #[test]
+    fn the_risks_are_those_of_section_3() {
+        let l = |z: f64| (1.0 - z).max(0.0);
+        // The first leans toward DU, and the second toward SU.
+        for (pi, d, toward_su) in [(0.8, &D[..], false), (0.4, &D[..2], true)] {
+            let (m, pi_s) = (2.0 * pi - 1.0, pi * pi + (1.0 - pi) * (1.0 - pi));
+            let pi_d = 1.0 - pi_s;
+            let corrected = |z: f64| (pi * l(z) - (1.0 - pi) * l(-z)) / m;
+            let r_su = pi_s * mean(&S, |f| l(f) - l(-f)) / m + mean(&U, |f| corrected(-f));
+            let r_du = pi_d * mean(d, |f| l(-f) - l(f)) / m + mean(&U, corrected);
+            let r_sd = pi_s * mean(&S, corrected) + pi_d * mean(d, |f| corrected(-f));
+            let (a, b) = (pi_s * pi_s / 6.0, pi_d * pi_d / d.len() as f64);
+            let c = (b - a) / (a + b + 1.0 / 5.0);
+            assert_eq!(c >= 0.0, toward_su);
+            let r_sdu = c.abs() * if toward_su { r_su } else { r_du } + (1.0 - c.abs()) * r_sd;
+            for (found, expected) in [
+                (su(&Hinge, pi, &S, &U), r_su),
+                (du(&Hinge, pi, d, &U), r_du),
+                (sd(&Hinge, pi, &S, d), r_sd),
+                (sdu(&Hinge, pi, &S, d, &U), r_sdu),
+            ] {
+                assert_relative_eq!(found.unwrap(), expected, epsilon = 1e-13);
+            }
+        }
+    }
+
+    #[test]
+    fn the_supervised_risk_is_the_mean_loss_of_the_margins() {
+        // The margins are 0.5, 3, 1.75, −2 and −0.25.
+        let risk = pn(&Hinge, &U, &[true, false, true, false, true]);
+        assert_eq!(risk, Ok((0.5 + 3.0 + 1.25) / 5.0));
+    }
+
+    #[test]
+    fn no_scores_and_an_overflow_are_errors() {
+        let code = |risk: Result<f64>| risk.unwrap_err().code();
+        assert_eq!(code(pn(&Hinge, &[], &[])), "empty-data");
+        assert_eq!(code(sd(&Hinge, 0.7, &S, &[])), "empty-data");
+        assert_eq!(code(pn(&Squared, &[1e200], &[true])), "too-large");
+    }
+}
