@@ -276,3 +276,6 @@ fn sum_of_sizes(a: &[f64], b: &[f64]) -> f64 {
 fn length(values: impl Iterator<Item = f64>) -> f64 {
     values.map(|x| x * x).sum::<f64>().sqrt()
 }
+
+#[cfg(test)]
+mod tests;

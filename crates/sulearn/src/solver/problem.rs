@@ -261,3 +261,6 @@ impl<'a> Problem<'a> {
         sum
     }
 }
+
+#[cfg(test)]
+mod tests;

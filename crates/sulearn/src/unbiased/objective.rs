@@ -233,3 +233,6 @@ fn without<T>(pieces: &[T], held_out: Option<usize>) -> impl Iterator<Item = &T>
         .filter(move |&k| Some(k) != held_out)
         .map(|k| &pieces[k])
 }
+
+#[cfg(test)]
+mod tests;

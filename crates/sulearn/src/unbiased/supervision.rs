@@ -250,3 +250,6 @@ impl<'a> Supervision<'a> {
             .sum()
     }
 }
+
+#[cfg(test)]
+mod tests;
