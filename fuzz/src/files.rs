@@ -4,7 +4,7 @@ use std::io::{Cursor, Write};
 
 use sulearn::{LossName, Options};
 use sulearn_table::internal::{Labeled, Labeling, evaluate};
-use sulearn_table::{Column, Data, Model, PairSet, ReadOptions, Training};
+use sulearn_table::{Column, Data, Model, PairSet, ReadOptions, Training, UnknownIds};
 use zip::write::{SimpleFileOptions, ZipWriter};
 
 /// Past this many features a fit is slow, however few bytes ask for it.
@@ -66,6 +66,20 @@ pub fn table(contents: &[u8]) {
     read_and_fit("data.csv", contents);
 }
 
+/// The cells of one column, a line each: numbers, amounts, dates and tick-all answers.
+pub fn cells(contents: &[u8]) {
+    let text = String::from_utf8_lossy(contents).replace('"', "\"\"");
+    let rows: String = text.lines().map(|cell| format!("1;\"{cell}\"\n")).collect();
+    let mut options = ReadOptions::default();
+    (options.separator, options.header_rows) = (Some(b';'), Some(1));
+    options.missing = vec!["c=9".into()];
+    let mut training = Training::default();
+    training.similar = Some(PairSet::Positions(&[[0, 1]]));
+    if let Ok(data) = Data::from_bytes("data.csv", format!("x;c\n{rows}").into(), &options) {
+        fit(&data, &training);
+    }
+}
+
 /// A LIBSVM file.
 pub fn libsvm(contents: &[u8]) {
     read_and_fit("data.libsvm", contents);
@@ -95,7 +109,8 @@ pub fn workbook(sheet: &[u8]) {
         ),
         ("xl/workbook.xml", book.as_bytes()),
         ("xl/sharedStrings.xml", b"<sst><si><t>shared</t></si></sst>"),
-        ("xl/worksheets/a.xml", sheet),
+        ("xl/styles.xml", br#"<styleSheet><cellXfs><xf numFmtId="0"/><xf numFmtId="10"/><xf numFmtId="14"/></cellXfs></styleSheet>"#),
+("xl/worksheets/a.xml", sheet),
     ] {
         zip.start_file(name, stored).unwrap();
         zip.write_all(contents).unwrap();
@@ -103,7 +118,7 @@ pub fn workbook(sheet: &[u8]) {
     read_and_fit("data.xlsx", zip.finish().unwrap().get_ref());
 }
 
-/// A file of pairs, read as ids and as row numbers.
+/// A file of pairs, read as ids and as row numbers, and as a table that names partners itself.
 pub fn pairs(contents: &[u8]) {
     let people = open("people.csv", b"id,x\n7,1\n007,2\na b,4\n1.0,-1\nto,0\n").unwrap();
     let Some(pairs) = open("pairs.csv", contents) else {
@@ -115,6 +130,10 @@ pub fn pairs(contents: &[u8]) {
     fit(&people, &training);
     (training.id, training.ignore) = (None, vec!["id".into()]);
     fit(&people, &training);
+    training.unknown_ids = UnknownIds::Skip;
+    fit(&people, &training);
+    (training.similar, training.ignore, training.pairs_from) = (None, Vec::new(), vec!["2".into()]);
+    fit(&pairs, &training);
 }
 
 /// A model file. One that loads must save as itself, and give finite scores or an error.

@@ -7,7 +7,7 @@ mod adapter;
 mod files;
 mod training;
 
-pub use files::{libsvm, model, pairs, table, workbook};
+pub use files::{cells, libsvm, model, pairs, table, workbook};
 pub use training::{fit, likelihood, sums};
 
 /// Each line gets one well-formed reply, and no number in it is NaN or infinite.

@@ -17,8 +17,17 @@ from su_port import Array, Json, require
 SCHEMA = json.loads((Path(__file__).parents[1] / "model.schema.json").read_bytes())
 
 
+def spells(text: str, cell: Any) -> bool:
+    try:
+        return bool(cell == text or cell == float(text))
+    except ValueError:
+        return False
+
+
 def encode(column: Json, cell: Any) -> list[float]:
     """A cell's features (12.3). None is a missing cell."""
+    if any(spells(text, cell) for text in column.get("missing", [])):
+        cell = None
     if column["type"] == "category":
         levels = column["levels"]
         own = [float(cell == level) for level in levels]
@@ -30,7 +39,9 @@ def encode(column: Json, cell: Any) -> list[float]:
 
 def check(file: Json) -> None:
     """12.1."""
-    newer = file.get("format") == "sulearn-model" and file.get("version", 1) > 1
+    parts = file.get("encoding", {}).get("columns") or []
+    needed = 2 if any("missing" in column for column in parts) else 1
+    newer = file.get("format") == "sulearn-model" and file.get("version", 1) > needed
     require(not newer, "unsupported-version")
     require(jsonschema.Draft202012Validator(SCHEMA).is_valid(file), "invalid-model")
     encoding, classifier = file["encoding"], file["classifier"]

@@ -50,12 +50,11 @@ def test_the_schema_is_one():
     VALIDATOR.check_schema(SCHEMA)
 
 
-def test_the_schema_admits_the_kept_files_of_its_version():
+def test_the_schema_admits_the_kept_files_of_each_version():
     kept = ROOT / "crates" / "sulearn-table" / "tests" / "table" / "models"
     files = [json.loads(path.read_bytes()) for path in kept.glob("*.json")]
-    assert {VALIDATOR.is_valid(file) for file in files if file["version"] == 1} == {
-        True
-    }
+    assert {file["version"] for file in files} == {1, 2}
+    assert all(VALIDATOR.is_valid(file) for file in files)
 
 
 def test_the_schema_admits_the_valid_vectors_and_refuses_malformed_ones():
@@ -79,6 +78,8 @@ def test_the_example_scorer_repeats_predict(model, estimator, tmp_path):
 
     columns = survey(tmp_path)
     options = f"--id id --model {model} --estimator {estimator} --prior 0.7"
+    if estimator == "unbiased":
+        options += f" --missing income={columns['income'][1]}"
     sulearn(f"fit people.csv --pairs pairs.csv -o model.json {options}")
     predicted = list(
         csv.DictReader(sulearn("predict model.json people.csv").splitlines())

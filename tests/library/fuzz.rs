@@ -31,5 +31,5 @@ macro_rules! replays {
 }
 
 replays!(
-    table, libsvm, workbook, pairs, model, adapter, fit, likelihood, sums
+    table, cells, libsvm, workbook, pairs, model, adapter, fit, likelihood, sums
 );

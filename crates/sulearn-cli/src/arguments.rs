@@ -7,15 +7,20 @@ use std::str::FromStr;
 use clap::builder::{PossibleValue, PossibleValuesParser, StringValueParser, TypedValueParser};
 use sulearn::Monitor;
 use sulearn_table::internal::Labeling;
-use sulearn_table::{Decimal, ReadOptions};
+use sulearn_table::{DateOrder, Decimal, ReadOptions};
 
 use crate::console::{Failure, Result};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading DATA")]
 pub struct Reading {
-    /// Further spellings of a missing value, besides an empty cell, ?, NA and n/a
-    #[arg(long, value_name = "TEXT[,TEXT...]", allow_hyphen_values = true)]
+    /// Further spellings of a missing value, besides an empty cell, ?, NA and n/a; Q1=8,9 holds for the
+    /// column Q1 alone
+    #[arg(
+        long,
+        value_name = "[COLUMN=]TEXT[,TEXT...]",
+        allow_hyphen_values = true
+    )]
     missing: Vec<String>,
 
     /// The character between cells, or `tab` or `space` [default: found from the file]
@@ -37,6 +42,15 @@ pub struct Reading {
     #[arg(value_parser = PossibleValuesParser::new(["yes", "no"]).map(|answer| answer == "yes"))]
     header: Option<bool>,
 
+    /// How many rows the header has, with any questions or units [default: found from the file]
+    #[arg(long, value_name = "N", conflicts_with = "header")]
+    header_rows: Option<usize>,
+
+    /// Whether 03/04/2024 has the day or the month first [default: found from the file]
+    #[arg(long, value_name = "ORDER")]
+    #[arg(value_parser = PossibleValuesParser::new(["dmy", "mdy"]).try_map(|name| name.parse::<DateOrder>()))]
+    date_order: Option<DateOrder>,
+
     /// The sheet of a workbook [default: the first with a table]
     #[arg(long, value_name = "NAME")]
     sheet: Option<String>,
@@ -51,6 +65,23 @@ fn separator(text: &str) -> std::result::Result<u8, &'static str> {
     }
 }
 
+/// The spellings in one argument. A column that is named holds for those that follow it.
+fn spellings(text: &str) -> Vec<String> {
+    // A comma and a space belong to a phrase, such as "No, thanks".
+    if text.contains(", ") {
+        return vec![text.to_owned()];
+    }
+    let mut column = "";
+    let spelling = |part| match str::rfind(part, '=') {
+        Some(at) if part[..at].contains(char::is_alphanumeric) => {
+            column = &part[..=at];
+            part.to_owned()
+        }
+        _ => format!("{column}{part}"),
+    };
+    text.split(',').map(spelling).collect()
+}
+
 impl Reading {
     /// `names` are the columns that other arguments or a model expect.
     pub fn options<'a>(
@@ -59,14 +90,12 @@ impl Reading {
         monitor: &Monitor,
     ) -> ReadOptions {
         let mut options = ReadOptions::default();
-        for text in &self.missing {
-            // A comma and a space belong to a phrase, such as "No, thanks".
-            if text.contains(", ") {
-                options.missing.push(text.clone());
-            } else {
-                options.missing.extend(text.split(',').map(str::to_owned));
-            }
-        }
+        options.missing = self
+            .missing
+            .iter()
+            .flat_map(|text| spellings(text))
+            .collect();
+        (options.header_rows, options.date_order) = (self.header_rows, self.date_order);
         options.separator = self.separator;
         options.encoding = self.encoding.clone();
         options.decimal = self.decimal;
@@ -77,9 +106,19 @@ impl Reading {
         options
     }
 
-    /// The arguments that say what is missing, to pass on to another command.
-    pub fn missing_arguments(&self) -> impl Iterator<Item = String> {
-        (self.missing.iter()).flat_map(|text| ["--missing".to_owned(), text.clone()])
+    /// The arguments that say what cells mean, to pass on to another command.
+    pub fn passed_on(&self) -> impl Iterator<Item = String> {
+        let order = self.date_order.map(|order| {
+            if order == DateOrder::Dmy {
+                "dmy"
+            } else {
+                "mdy"
+            }
+        });
+        let missing = self.missing.iter().map(|text| ["--missing", text]);
+        (missing.chain(order.map(|order| ["--date-order", order])))
+            .flatten()
+            .map(String::from)
     }
 }
 

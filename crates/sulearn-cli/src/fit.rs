@@ -3,9 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use clap::ArgGroup;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use sulearn::{Design, Estimator, LossName, ModelName, Monitor, Options, Scale, SolverName};
 use sulearn_table::internal::{Output, write_model};
-use sulearn_table::{Data, Model, PairSet, ReadOptions, RowName, Summary, Training, Weights};
+use sulearn_table::{
+    Data, Model, PairSet, ReadOptions, RowName, Summary, Training, UnknownIds, Weights,
+};
 
 use crate::arguments::{Names, Reading, chosen, require_one_stdin};
 use crate::console::{self, Failure, Result};
@@ -15,15 +18,16 @@ Examples:
   sulearn fit people.csv --id id --pairs pairs.csv -o model.json
   sulearn fit people.xlsx --id id --pairs pairs.csv --missing -99 --weight wt \\
       --known 017=agrees --known 230=disagrees -o model.json --report report.html
+  sulearn fit survey.sav --id id --pairs-from friend1,friend2 --unknown-ids skip -o model.json
   sulearn fit data.libsvm --similar similar.libsvm --loss double-hinge --prior 0.7 -o model.json";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, next_line_help = true)]
 #[command(
-    override_usage = "sulearn fit <DATA> (--pairs <FILE> | --similar <FILE>) -o <MODEL> [OPTIONS]"
+    override_usage = "sulearn fit <DATA> (--pairs <FILE> | --pairs-from <COLUMNS> | --similar <FILE>) -o <MODEL> [OPTIONS]"
 )]
 pub struct Arguments {
-    /// The unlabeled rows: a delimited table or LIBSVM, plain or gzipped, or .xlsx; - is standard input
+    /// The unlabeled rows: CSV, LIBSVM, .xlsx, .sav, .dta or .parquet; - is standard input
     data: PathBuf,
 
     /// Where to save the model
@@ -56,7 +60,8 @@ pub struct Arguments {
 #[command(next_help_heading = "Pairs")]
 #[command(group(ArgGroup::new("any-pairs").required(true).multiple(true)))]
 struct PairFiles {
-    /// Pairs that share a class, two ids a line: values of --id, else row numbers of DATA from 1
+    /// Pairs that share a class, two ids a line or an ego and several alters: values of --id, else row
+    /// numbers of DATA from 1
     #[arg(
         long,
         value_name = "FILE",
@@ -81,6 +86,28 @@ struct PairFiles {
     /// Pairs known to differ, in the form of --similar
     #[arg(long, value_name = "FILE", group = "any-pairs")]
     dissimilar: Option<PathBuf>,
+
+    /// Columns of DATA in which each row names partners who share its class
+    #[arg(
+        long,
+        value_name = "COLUMN[,COLUMN...]",
+        group = "any-pairs",
+        conflicts_with = "similar"
+    )]
+    pairs_from: Vec<String>,
+
+    /// What to do with partners who are not in DATA
+    #[arg(long, value_name = "ACTION", default_value = "error")]
+    #[arg(value_parser = PossibleValuesParser::new(["error", "skip"]).try_map(|name| name.parse::<UnknownIds>()))]
+    unknown_ids: UnknownIds,
+
+    /// The sheet of --pairs, if that is a workbook [default: the first with a table]
+    #[arg(long, value_name = "NAME", requires = "pairs")]
+    pairs_sheet: Option<String>,
+
+    /// The sheet of --dissimilar-pairs
+    #[arg(long, value_name = "NAME", requires = "dissimilar_pairs")]
+    dissimilar_pairs_sheet: Option<String>,
 }
 
 #[derive(clap::Args)]
@@ -197,6 +224,7 @@ impl Arguments {
             similar,
             dissimilar_pairs,
             dissimilar,
+            ..
         } = &self.pairs;
         let inputs = [pairs, similar, dissimilar_pairs, dissimilar]
             .into_iter()
@@ -253,18 +281,33 @@ impl Arguments {
             weight,
             known,
         } = &self.columns;
-        let names = id.iter().chain(weight).chain(ignore).chain(categorical);
+        let names = id
+            .iter()
+            .chain(weight)
+            .chain(ignore)
+            .chain(categorical)
+            .chain(&self.pairs.pairs_from);
         let reading = self.reading.options(names, &monitor);
         let data = Data::open(&self.data, &reading)?;
-        let open = |path: &Option<PathBuf>, reading| {
+        let open = |path: &Option<PathBuf>, reading: &ReadOptions| {
             (path.as_ref().map(|path| Data::open(path, reading))).transpose()
         };
         // A file of ids has its own layout; one of points shares DATA's.
-        let (files, mut plain) = (&self.pairs, ReadOptions::default());
-        plain.encoding = reading.encoding.clone();
-        let similar = (open(&files.pairs, &plain)?, open(&files.similar, &reading)?);
+        let files = &self.pairs;
+        let list = |sheet: &Option<String>| {
+            let mut list = ReadOptions::default();
+            (list.encoding, list.sheet) = (reading.encoding.clone(), sheet.clone());
+            list
+        };
+        let similar = (
+            open(&files.pairs, &list(&files.pairs_sheet))?,
+            open(&files.similar, &reading)?,
+        );
         let dissimilar = (
-            open(&files.dissimilar_pairs, &plain)?,
+            open(
+                &files.dissimilar_pairs,
+                &list(&files.dissimilar_pairs_sheet),
+            )?,
             open(&files.dissimilar, &reading)?,
         );
 
@@ -272,6 +315,7 @@ impl Arguments {
         [training.similar, training.dissimilar] = [&similar, &dissimilar].map(|(ids, points)| {
             (ids.as_ref().map(PairSet::Listed)).or(points.as_ref().map(PairSet::Points))
         });
+        (training.pairs_from, training.unknown_ids) = (files.pairs_from.clone(), files.unknown_ids);
         training.id = id.clone();
         training.ignore = ignore.clone();
         training.categorical = categorical.clone();

@@ -22,7 +22,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, next_line_help = true)]
 pub struct Arguments {
-    /// Labelled rows: a delimited table or LIBSVM, plain or gzipped, or .xlsx; - is standard input
+    /// Labelled rows: CSV, LIBSVM, .xlsx, .sav, .dta or .parquet; - is standard input
     data: PathBuf,
 
     /// The folder to write to; it is made if need be
@@ -198,7 +198,7 @@ impl Arguments {
         }
         fit.extend(
             self.reading
-                .missing_arguments()
+                .passed_on()
                 .chain(["-o".to_owned(), model.clone()]),
         );
         let mut evaluate = ["sulearn", "evaluate", &model, &test]

@@ -17,7 +17,7 @@ const POLL: Duration = Duration::from_millis(50);
 
 /// Spells one of the library's options as a parameter of the estimator, if it is one.
 pub fn as_parameter(option: &str, value: Option<&str>) -> Option<String> {
-    let for_files = ["decimal", "encoding", "header", "sheet"];
+    let for_files = ["decimal", "encoding", "header", "header_rows", "sheet"];
     let value = value.map_or(String::new(), |value| format!(" as {value:?}"));
     (!for_files.contains(&option)).then(|| format!("`{option}`{value}"))
 }

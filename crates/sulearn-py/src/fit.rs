@@ -30,6 +30,9 @@ pub struct Settings {
     categorical: Vec<String>,
     missing: Vec<String>,
     weight: Option<String>,
+    pairs_from: Vec<String>,
+    unknown_ids: String,
+    date_order: Option<String>,
     known: Vec<(Row, String)>,
 }
 
@@ -72,7 +75,7 @@ impl Settings {
         Ok(options)
     }
 
-    fn into_training<'a>(self) -> Training<'a> {
+    fn into_training<'a>(self) -> sulearn_table::Result<Training<'a>> {
         let known = |(row, name)| match row {
             Row::Position(position) => (RowName::Position(position), name),
             Row::Id(id) => (RowName::Id(id), name),
@@ -83,7 +86,8 @@ impl Settings {
         training.categorical = self.categorical;
         training.weights = self.weight.map(Weights::Column);
         training.known = self.known.into_iter().map(known).collect();
-        training
+        (training.pairs_from, training.unknown_ids) = (self.pairs_from, self.unknown_ids.parse()?);
+        Ok(training)
     }
 }
 
@@ -146,11 +150,12 @@ pub fn fit(
     run(py, settings.threads, |monitor| {
         let mut reading = ReadOptions::default();
         reading.missing = settings.missing.clone();
+        reading.date_order = settings.date_order.as_deref().map(str::parse).transpose()?;
         (reading.monitor, options.monitor) = (monitor.clone(), monitor);
         let similar = similar.map(|pairs| pairs.open(&reading)).transpose()?;
         let dissimilar = dissimilar.map(|pairs| pairs.open(&reading)).transpose()?;
 
-        let mut training = settings.into_training();
+        let mut training = settings.into_training()?;
         training.similar = similar.as_ref().map(Held::set);
         training.dissimilar = dissimilar.as_ref().map(Held::set);
         training.weights = weights.map(Weights::Values).or(training.weights);

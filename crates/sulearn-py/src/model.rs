@@ -58,11 +58,13 @@ impl Model {
         py: Python<'py>,
         mut table: Table<'_>,
         threads: usize,
+        date_order: Option<&str>,
     ) -> PyResult<(Array<'py>, Vec<(String, String)>)> {
         let rows = table.rows()?;
         let (scores, remarks) = run(py, threads, |monitor| {
             let mut reading = ReadOptions::default();
-            reading.monitor = monitor;
+            (reading.monitor, reading.date_order) =
+                (monitor, date_order.map(str::parse).transpose()?);
             self.0.scores(&rows.into_data(&reading)?)
         })?;
         let remarks = remarks.worded(as_parameter);

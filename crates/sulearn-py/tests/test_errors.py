@@ -92,7 +92,7 @@ def test_ids(survey):
         return lambda: SUClassifier(id="person").fit(frame, pairs=pairs)
 
     refused("unknown-id", fit([(7, 8)]), match="7")
-    refused("invalid-pairs", fit([("0007", None)]))
+    refused("empty-data", fit([("0007", None)]))
     refused("duplicate-id", fit([("0007", "0008")], pd.concat([survey, survey])))
 
 

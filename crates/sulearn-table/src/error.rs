@@ -12,6 +12,8 @@ pub type Result<T> = std::result::Result<T, Error>;
 pub(crate) enum Place {
     /// A physical line of a file, from 1.
     Line(usize),
+    /// A row of a file that has no lines, from 1.
+    Row(usize),
     /// A position in memory, from 0.
     Position(usize),
 }
@@ -20,6 +22,7 @@ impl fmt::Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Line(line) => write!(f, "line {line}"),
+            Self::Row(row) => write!(f, "row {row}"),
             Self::Position(position) => write!(f, "position {position}"),
         }
     }
@@ -75,6 +78,12 @@ impl Error {
     /// Names the row, unless one is named already.
     pub(crate) fn at(mut self, place: Place) -> Self {
         self.place.get_or_insert(place);
+        self
+    }
+
+    /// Adds a further finding.
+    pub(crate) fn adding(mut self, finding: &str) -> Self {
+        self.message.finding += &format!("; {finding}");
         self
     }
 

@@ -40,10 +40,11 @@ mod source;
 mod study;
 mod words;
 
+pub use cell::date::DateOrder;
 pub use cell::number::Decimal;
 pub use error::{Error, Result};
 pub use fit::{Training, Weights, fit};
-pub use links::{PairSet, RowName};
+pub use links::{PairSet, RowName, UnknownIds};
 pub use message::{Remedy, Wording};
 pub use model::Model;
 pub use remarks::{Remarks, Warning};

@@ -5,8 +5,9 @@ use std::fs::{self, OpenOptions};
 use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
 
+use atomic_write_file::AtomicWriteFile;
 use same_file::Handle;
-use tempfile::{NamedTempFile, SpooledTempFile};
+use tempfile::SpooledTempFile;
 
 use crate::cell::starts_formula;
 use crate::source::bytes::spool;
@@ -62,11 +63,10 @@ impl Output {
             let file = stage(&output.target, &mut output.contents).map_err(failed)?;
             staged.push((file, output));
         }
-        for (file, Self { name, target, .. }) in staged {
-            if let (Some(file), Target::File(path)) = (file, target) {
-                (file.persist(path))
-                    .map_err(|failure| Error::writing(failure.error).in_file(name))?;
-            }
+        for (file, output) in staged {
+            let failed = |error| Error::writing(error).in_file(&output.name);
+            file.map_or(Ok(()), AtomicWriteFile::commit)
+                .map_err(failed)?;
         }
         Ok(())
     }
@@ -79,6 +79,14 @@ fn refusal(message: impl Into<String>) -> Error {
 fn target(path: &Path, inputs: &[&Path]) -> Result<Target> {
     if path == Path::new("-") || path == Path::new("/dev/stdout") {
         return Ok(Target::StandardOutput);
+    }
+    let ending = path.to_string_lossy();
+    if ending
+        .strip_suffix('.')
+        .unwrap_or(&ending)
+        .ends_with(std::path::is_separator)
+    {
+        return Err(refusal("it names a folder; name a file"));
     }
     let unusable = |error: io::Error| refusal(format!("cannot write there: {error}"));
     let resolved = match fs::metadata(path) {
@@ -117,8 +125,9 @@ fn is_same_file(output: &Path, input: &Path) -> bool {
     matches!((input, Handle::from_path(output)), (Ok(a), Ok(b)) if a == b)
 }
 
-/// Copies the contents to a stream, or to a temporary file beside the target, which it returns.
-fn stage(target: &Target, contents: &mut SpooledTempFile) -> io::Result<Option<NamedTempFile>> {
+/// Copies the contents to a stream, or to a file that can replace the target, which it returns.
+/// On Linux that file has no name until then, so nothing is left however the program ends.
+fn stage(target: &Target, contents: &mut SpooledTempFile) -> io::Result<Option<AtomicWriteFile>> {
     contents.rewind()?;
     let mut copy_to = |writer: &mut dyn Write| io::copy(contents, writer).and(writer.flush());
     let path = match target {
@@ -128,15 +137,7 @@ fn stage(target: &Target, contents: &mut SpooledTempFile) -> io::Result<Option<N
         }
         Target::File(path) => path,
     };
-    // Made by an ordinary `open`, it gets the permissions that a new file would.
-    let create = |name: &Path| OpenOptions::new().write(true).create_new(true).open(name);
-    let folder = path.parent().unwrap_or(path);
-    let mut file = tempfile::Builder::new()
-        .prefix(".sulearn-")
-        .make_in(folder, create)?;
-    if let Ok(existing) = fs::metadata(path) {
-        file.as_file().set_permissions(existing.permissions())?;
-    }
+    let mut file = AtomicWriteFile::open(path)?;
     copy_to(file.as_file_mut())?;
     file.as_file().sync_all()?;
     Ok(Some(file))

@@ -2,6 +2,7 @@
 
 mod contract;
 mod docs;
+mod reading;
 mod release_1;
 mod safety;
 mod support;

@@ -60,3 +60,30 @@ fn a_closed_pipe_ends_quietly() {
         assert_eq!((run.status, &run.stderr[..]), (0, ""), "{command}");
     }
 }
+
+#[test]
+fn a_name_that_ends_as_a_folders_is_refused() {
+    let folder = Folder::new();
+    folder.refuse(&format!("{FIT} -o new/"), "invalid-output");
+    assert!(!folder.path("new").exists());
+}
+
+#[cfg(unix)]
+#[test]
+fn a_write_that_is_cut_off_leaves_nothing_behind() {
+    let folder = Folder::new();
+    folder.succeed(&format!("{FIT} -o m.json"));
+    let files = || std::fs::read_dir(folder.path("")).unwrap().count();
+    let before = files();
+    let mut shell = std::process::Command::new("sh");
+    shell.args([
+        "-c",
+        "ulimit -f 1; exec \"$0\" predict m.json people.csv -o classes.csv",
+    ]);
+    shell
+        .arg(env!("CARGO_BIN_EXE_sulearn"))
+        .current_dir(folder.path(""));
+    let run: Run = shell.output().unwrap().into();
+    assert!(run.status == 1 && run.stderr.starts_with("error[write-failed]"));
+    assert_eq!(files(), before);
+}

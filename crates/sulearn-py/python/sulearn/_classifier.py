@@ -24,6 +24,7 @@ from sulearn._table import Floats, as_floats, as_table, column_names, is_frame
 
 Auto = Literal["auto"]
 Column = str | int
+Codes = str | float | Sequence[str | float]
 
 
 def _gives_probabilities(classifier: "SUClassifier") -> bool:
@@ -60,8 +61,15 @@ class SUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         A column is a name, or a position from 0.
     ignore, categorical : columns, optional
         Columns to leave out, and columns of numbers that stand for categories.
-    missing : values, optional
-        Further values that mean "missing", such as -99.
+    missing : values or dict, optional
+        Further values that mean "missing", such as -99; or those of each column, as in
+        ``{"q1": [8, 9]}``, where the key None stands for all columns.
+    date_order : {"auto", "dmy", "mdy"}
+        Whether text such as 03/04/2024 has the day or the month first.
+    pairs_from : columns, optional
+        Columns in which each row names, by ``id``, partners who share its class.
+    unknown_ids : {"error", "skip"}
+        What to do with partners who are not in X.
     weight : column, optional
         The column of survey weights.
     known : dict, optional
@@ -118,7 +126,10 @@ class SUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         id: Column | None = None,
         ignore: Column | Sequence[Column] | None = None,
         categorical: Column | Sequence[Column] | None = None,
-        missing: str | float | Sequence[str | float] | None = None,
+        missing: Codes | Mapping[Column | None, Codes] | None = None,
+        date_order: Literal["auto", "dmy", "mdy"] = "auto",
+        pairs_from: Column | Sequence[Column] | None = None,
+        unknown_ids: Literal["error", "skip"] = "error",
         weight: Column | None = None,
         known: Mapping[Any, str] | None = None,
         seed: int = 0,
@@ -137,6 +148,9 @@ class SUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.ignore = ignore
         self.categorical = categorical
         self.missing = missing
+        self.date_order = date_order
+        self.pairs_from = pairs_from
+        self.unknown_ids = unknown_ids
         self.weight = weight
         self.known = known
         self.seed = seed
@@ -185,16 +199,17 @@ class SUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 )
             weights = as_floats(sample_weight, "sample_weight", matrix=False)
         if y is not None:
-            if any(given) or on_dask:
+            if any(given) or settings.pairs_from or on_dask:
                 raise InputError(
                     "invalid-y",
                     "y takes no class labels, and cannot go with other pairs or "
                     "Dask data; leave it out",
                 )
             X, given = _unstack(X, y, settings)
-        elif not any(given):
+        elif not any(given) and not settings.pairs_from:
             raise InputError(
-                "empty-data", "there are no pairs; give `pairs` or `similar`"
+                "empty-data",
+                "there are no pairs; give `pairs`, `pairs_from` or `similar`",
             )
 
         sums, counts = None, {}
@@ -229,7 +244,11 @@ class SUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         table = as_table(X)
         try:
-            scores, found = self._model.scores(table, _settings.threads(self.threads))
+            scores, found = self._model.scores(
+                table,
+                _settings.threads(self.threads),
+                _settings.date_order(self.date_order),
+            )
         except InputError as error:
             if error.code != "dimension-mismatch":
                 raise
@@ -300,6 +319,10 @@ class SUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         classifier._adopt(_native.Model.load(Path(path).absolute()), None)
         classifier._y_held_roles = False
         return classifier
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # A pickle from an earlier release lacks the later parameters.
+        super().__setstate__(SUClassifier().get_params(deep=False) | state)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

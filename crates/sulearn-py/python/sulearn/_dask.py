@@ -125,7 +125,7 @@ def _check(settings: Settings, given: list[Given]) -> None:
     if not _native.can_stream(settings):
         message = 'Dask data need loss="squared", the linear model and its own solver'
         raise InputError("invalid-option", message)
-    for name in ("id", "categorical", "missing", "known"):
+    for name in ("id", "categorical", "missing", "pairs_from", "known"):
         if getattr(settings, name):
             message = (
                 f"`{name}` cannot be used with Dask data; prepare the columns first"

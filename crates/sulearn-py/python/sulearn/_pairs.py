@@ -95,13 +95,10 @@ def position(value: object, name: str) -> int:
 
 
 def row_id(value: object) -> str:
-    """Return an id as text. A missing one is refused, lest it match an id "None"."""
+    """Return an id as text. A missing one is empty, lest it match an id "None"."""
     text = as_text(value)
-    if not isinstance(value, str) and text in ("None", "nan", "<NA>", "NaT"):
-        raise InputError(
-            "invalid-pairs", "an id is missing; complete or remove its pair"
-        )
-    return text
+    is_missing = not isinstance(value, str) and text in ("None", "nan", "<NA>", "NaT")
+    return "" if is_missing else text
 
 
 @dataclass

@@ -31,6 +31,9 @@ class Settings:
     categorical: list[str]
     missing: list[str]
     weight: str | None
+    pairs_from: list[str]
+    unknown_ids: str
+    date_order: str | None
     known: list[tuple[int | str, str]]
     assess: bool = True
 
@@ -51,6 +54,8 @@ class Settings:
         lambdas = [] if _is_auto(lam) else [_number("lam", x) for x in _several(lam)]
         if not lambdas and not _is_auto(lam):
             raise _invalid("lam", lam, 'at least one number, or "auto"')
+        if columns("pairs_from") and params["id"] is None:
+            raise _invalid("id", None, "the column of the ids that `pairs_from` holds")
         return cls(
             estimator=choice("estimator"),
             loss=choice("loss"),
@@ -65,22 +70,29 @@ class Settings:
             id=column("id"),
             ignore=columns("ignore"),
             categorical=columns("categorical"),
-            missing=[as_text(value) for value in _several(params["missing"])],
+            missing=_missing(params["missing"], names),
+            pairs_from=columns("pairs_from"),
+            unknown_ids=str(params["unknown_ids"]),
+            date_order=date_order(params["date_order"]),
             weight=column("weight"),
             known=_known(params["known"], by_id=params["id"] is not None),
         )
 
     def add_categorical(self, names: list[str]) -> None:
         """Declare these columns categorical, unless they have another role."""
-        taken = {
-            name.casefold() for name in (self.id, self.weight, *self.ignore) if name
-        }
+        others = (self.id, self.weight, *self.ignore, *self.pairs_from)
+        taken = {name.casefold() for name in others if name}
         self.categorical += [name for name in names if name.casefold() not in taken]
 
 
 def threads(value: object) -> int:
     """Return the number of threads, or 0 for all cores."""
     return 0 if value is None else integer("threads", value, 1, 1024)
+
+
+def date_order(value: object) -> str | None:
+    """Return the order of day and month, or None to find it from the data."""
+    return None if _is_auto(value) else str(value)
 
 
 def integer(key: str, value: object, least: int, most: int) -> int:
@@ -124,6 +136,16 @@ def _column(key: str, column: object, names: list[str] | None) -> str:
             # The table crate numbers the columns of an array from 1.
             return names[at] if names else f"column{at + 1}"
     raise _invalid(key, column, "a column's name, or its position from 0")
+
+
+def _missing(missing: object, names: list[str] | None) -> list[str]:
+    if not isinstance(missing, Mapping):
+        return [as_text(value) for value in _several(missing)]
+    return [
+        ("" if key is None else _column("missing", key, names) + "=") + as_text(value)
+        for key, values in missing.items()
+        for value in _several(values)
+    ]
 
 
 def _known(known: object, by_id: bool) -> list[tuple[int | str, str]]:

@@ -1,5 +1,7 @@
 //! One cell, as every format yields it, and the forms in which its text is compared.
 
+mod currency;
+pub(crate) mod date;
 pub(crate) mod number;
 pub(crate) mod spelling;
 
@@ -12,6 +14,13 @@ use unicode_normalization::UnicodeNormalization;
 pub(crate) enum Cell<'a> {
     /// NaN is a missing number.
     Number(f64),
+    /// A number that a workbook shows as a percentage: 0.5 for 50%.
+    Fraction(f64),
+    /// Days since 30 December 1899, or since 1 January 1904.
+    Date {
+        days: f64,
+        since_1904: bool,
+    },
     Text(&'a str),
 }
 
@@ -27,7 +36,9 @@ impl<'a> Cell<'a> {
     pub(crate) fn typed(self) -> Cow<'a, str> {
         match self {
             Self::Number(value) if value.is_nan() => Cow::Borrowed(""),
-            Self::Number(value) => Cow::Owned(value.to_string()),
+            Self::Number(value) | Self::Fraction(value) | Self::Date { days: value, .. } => {
+                Cow::Owned(value.to_string())
+            }
             Self::Text(text) => Cow::Borrowed(trim(text)),
         }
     }
@@ -45,6 +56,7 @@ impl<'a> Cell<'a> {
     pub(crate) fn is_empty(self) -> bool {
         match self {
             Self::Number(value) => value.is_nan(),
+            Self::Fraction(_) | Self::Date { .. } => false,
             Self::Text(text) => trim(text).is_empty(),
         }
     }

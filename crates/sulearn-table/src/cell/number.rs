@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
+use super::currency::is_currency;
+
 /// The mark between the whole part of a number and its fraction.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -23,10 +25,22 @@ pub(crate) fn parse_plain(bytes: &[u8], decimal: Decimal) -> Option<f64> {
     fast_float2::parse(bytes).ok()
 }
 
+/// What stands beside a number.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Sign {
+    Percent,
+    Currency(String),
+}
+
 /// A number that may have grouped digits, an accountant's minus, a currency or a percent sign.
 pub(crate) fn parse(text: &str, decimal: Decimal) -> Option<f64> {
+    parse_signed(text, decimal).map(|(value, _)| value)
+}
+
+/// [`parse`], with the sign.
+pub(crate) fn parse_signed(text: &str, decimal: Decimal) -> Option<(f64, Option<Sign>)> {
     if let Some(value) = parse_plain(text.as_bytes(), decimal) {
-        return Some(value);
+        return Some((value, None));
     }
     if !text.chars().any(char::is_numeric) {
         return None;
@@ -39,13 +53,22 @@ pub(crate) fn parse(text: &str, decimal: Decimal) -> Option<f64> {
         other => other,
     };
     let text: String = text.chars().map(narrow).collect();
-    let text = without_unit(&text);
+    let (text, outer) = without_sign(&text)?;
+    // A dash for the cents, as in 100,-, is no minus.
+    let text = [",-", ".-", ".–"]
+        .iter()
+        .find_map(|cents| text.strip_suffix(cents))
+        .unwrap_or(text);
     let negated = (text.strip_prefix('-'))
         .or_else(|| text.strip_suffix('-'))
         .or_else(|| text.strip_prefix('(')?.strip_suffix(')'));
     let magnitude = negated.unwrap_or_else(|| text.strip_prefix('+').unwrap_or(text));
-    let value = parse_magnitude(without_unit(magnitude), decimal)?;
-    Some(if negated.is_some() { -value } else { value })
+    let (magnitude, inner) = without_sign(magnitude)?;
+    let value = parse_magnitude(magnitude, decimal)?;
+    Some((
+        if negated.is_some() { -value } else { value },
+        outer.or(inner),
+    ))
 }
 
 /// Whether text is a number under either decimal mark.
@@ -55,12 +78,41 @@ pub(crate) fn is_number(text: &str) -> bool {
         .any(|mark| parse(text, mark).is_some())
 }
 
-fn without_unit(text: &str) -> &str {
-    const CURRENCIES: [char; 4] = ['$', '€', '£', '¥'];
-    let bare = (text.strip_prefix(CURRENCIES))
-        .or_else(|| text.strip_suffix(CURRENCIES))
-        .or_else(|| text.strip_suffix('%'));
-    bare.unwrap_or(text).trim()
+/// Takes a sign off either end. `None` if another word stands there.
+fn without_sign(text: &str) -> Option<(&str, Option<Sign>)> {
+    let is_inside = |c: char| c.is_ascii_digit() || "+-–()".contains(c);
+    let (mut start, last) = (text.find(is_inside)?, text.rfind(is_inside)?);
+    let end = text.ceil_char_boundary(last + 1);
+    // The point of $.50 is the number's, and that of Rs.50 the abbreviation's.
+    let before = text[..start].strip_suffix(['.', ',']);
+    start -= usize::from(before.is_some_and(|before| !before.ends_with(char::is_alphabetic)));
+    let end = end + usize::from(text[end..].starts_with(['.', ',']));
+    let [head, tail] = [&text[..start], &text[end..]].map(|word| word.trim().trim_end_matches('.'));
+    let (number, joined) = (
+        text[start..end].trim(),
+        text[..start].ends_with(char::is_alphabetic),
+    );
+    let sign = match (head, tail) {
+        ("", "") => None,
+        ("", "%") | ("%", "") => Some(Sign::Percent),
+        // As in the id PEN001, or the code RM-2.
+        _ if joined
+            && (number.starts_with('-')
+                || number.starts_with('0') && !number.contains(['.', ',']) && number.len() > 1) =>
+        {
+            return None;
+        }
+        // The rand.
+        ("R", "") if !joined => Some(Sign::Currency(head.to_owned())),
+        _ if [head, tail]
+            .iter()
+            .all(|word| word.is_empty() || is_currency(word)) =>
+        {
+            Some(Sign::Currency([head, tail].concat()))
+        }
+        _ => return None,
+    };
+    Some((number, sign))
 }
 
 fn parse_magnitude(text: &str, decimal: Decimal) -> Option<f64> {

@@ -1,8 +1,9 @@
-//! What a cell means: a number, a word, or nothing.
+//! What a cell means in its column: a number, a word, or nothing.
 
 use std::borrow::Cow;
 
-use super::number::{self, Decimal};
+use super::date::{self, DateOrder, EPOCH_1904, Moment};
+use super::number::{self, Decimal, Sign};
 use super::{Cell, canonical};
 
 /// What a cell holds, to a reader who expects a number.
@@ -13,86 +14,180 @@ pub(crate) enum Value {
     /// `NA`, which is missing among numbers, and a level among words.
     Na,
     NonFinite,
+    /// A date whose day and month could be either way round.
+    Ambiguous,
     Word,
 }
 
-/// How one table spells numbers and missing values.
+/// How a cell said what it holds, if not plainly.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Mark {
+    Percent,
+    Currency(String),
+    Date,
+    Time,
+    /// By this declared spelling of a missing value.
+    Declared(String),
+}
+
+/// How one column spells numbers and missing values.
 #[derive(Debug, Clone)]
 pub(crate) struct Spelling {
-    decimal: Decimal,
-    missing: Vec<String>,
-    /// So that `-99` also stands for `-99.0`.
-    missing_numbers: Vec<f64>,
+    pub decimal: Decimal,
+    pub date_order: Option<DateOrder>,
+    /// Whether 50% is 0.5 rather than 50. `None` takes the number that the cell holds.
+    pub fractions: Option<bool>,
+    /// Whether days count from 1904. `None` takes the number that the cell holds.
+    pub since_1904: Option<bool>,
+    /// Codes, and the words that stand for them.
+    pub labels: Vec<(f64, String)>,
+    /// With any number that each spells, so that `-99` also stands for `-99.0`.
+    missing: Vec<(String, Option<f64>)>,
+}
+
+/// `value` times a power of ten, as if it had been typed so.
+fn shifted(value: f64, power: i32) -> f64 {
+    format!("{value}e{power}").parse().unwrap_or(value)
 }
 
 impl Spelling {
     pub(crate) fn new(decimal: Decimal, missing: &[String]) -> Self {
-        let missing: Vec<_> = missing.iter().map(|text| canonical(text)).collect();
-        let as_number = |text: &String| {
-            number::parse(text, Decimal::Point).or_else(|| number::parse(text, decimal))
-        };
-        Self {
+        let mut spelling = Self {
             decimal,
-            missing_numbers: missing.iter().filter_map(as_number).collect(),
-            missing,
+            date_order: None,
+            fractions: None,
+            since_1904: None,
+            labels: Vec::new(),
+            missing: Vec::new(),
+        };
+        spelling.declare_missing(missing);
+        spelling
+    }
+
+    pub(crate) fn declare_missing(&mut self, texts: &[String]) {
+        for text in texts.iter().map(|text| canonical(text)) {
+            let number = number::parse(&text, Decimal::Point);
+            let number = number.or_else(|| number::parse(&text, self.decimal));
+            self.missing.push((text, number));
         }
     }
 
     /// Whether a number as programs write it is always just that number.
     pub(crate) fn is_plain(&self) -> bool {
-        self.decimal == Decimal::Point && self.missing_numbers.is_empty()
+        self.decimal == Decimal::Point && self.missing.iter().all(|(_, number)| number.is_none())
     }
 
     #[inline]
     pub(crate) fn value(&self, cell: Cell) -> Value {
+        self.read(cell, &mut |_| {})
+    }
+
+    /// [`value`](Self::value), which also tells of any mark.
+    #[inline]
+    pub(crate) fn read(&self, cell: Cell, marked: &mut dyn FnMut(Mark)) -> Value {
         let plain = match cell {
             Cell::Number(value) => Some(value),
             Cell::Text(text) => number::parse_plain(text.as_bytes(), self.decimal),
+            Cell::Fraction(_) | Cell::Date { .. } => None,
         };
-        match plain {
-            Some(value) if value.is_finite() && self.missing_numbers.is_empty() => {
-                Value::Number(value)
-            }
-            _ => self.unusual_value(cell, plain),
+        match plain.filter(|value| value.is_finite()) {
+            Some(value) if self.missing.is_empty() => Value::Number(value),
+            Some(value) => self.number(value, value, marked),
+            None => self.read_unusual(cell, marked),
         }
     }
 
-    fn unusual_value(&self, cell: Cell, plain: Option<f64>) -> Value {
-        let number = |value: f64| match value {
-            _ if self.missing_numbers.contains(&value) => Value::Missing,
-            _ if value.is_finite() => Value::Number(value),
-            _ => Value::NonFinite,
-        };
-        if let Some(value) = plain.filter(|value| value.is_finite()) {
-            return number(value);
+    /// `value`, unless the number as it is `written` was declared missing.
+    #[inline]
+    fn number(&self, written: f64, value: f64, marked: &mut dyn FnMut(Mark)) -> Value {
+        match self.missing.iter().find(|(_, code)| *code == Some(written)) {
+            Some((text, _)) => {
+                marked(Mark::Declared(text.clone()));
+                Value::Missing
+            }
+            None if value.is_finite() => Value::Number(value),
+            None => Value::NonFinite,
         }
+    }
+
+    fn read_unusual(&self, cell: Cell, marked: &mut dyn FnMut(Mark)) -> Value {
         let text = cell.text();
         let spells = |word: &str| word.eq_ignore_ascii_case(&text);
-        let usual = ["", "?", "n/a", "#n/a"].into_iter();
-        if usual.chain(self.missing.iter().map(|s| &**s)).any(spells) {
-            Value::Missing
-        } else if spells("na") {
-            Value::Na
-        } else {
-            number::parse(&text, self.decimal).map_or(Value::Word, number)
+        if let Some((declared, _)) = self.missing.iter().find(|(word, _)| spells(word)) {
+            marked(Mark::Declared(declared.clone()));
+            return Value::Missing;
+        } else if ["", "?", "n/a", "#n/a"].into_iter().any(spells) {
+            return Value::Missing;
         }
+        let (written, value, mark) = match cell {
+            Cell::Fraction(x) if self.fractions == Some(false) => (x, shifted(x, 2), Mark::Percent),
+            Cell::Fraction(x) => (x, x, Mark::Percent),
+            Cell::Date { days, since_1904 } => (days, self.days(days, since_1904), Mark::Date),
+            _ if let Some(&(code, _)) = self.labels.iter().find(|(_, label)| spells(label)) => {
+                return self.number(code, code, marked);
+            }
+            _ if spells("na") => return Value::Na,
+            _ => match number::parse_signed(&text, self.decimal) {
+                Some((x, None)) => return self.number(x, x, marked),
+                Some((x, Some(Sign::Percent))) if self.fractions == Some(true) => {
+                    (x, shifted(x, -2), Mark::Percent)
+                }
+                Some((x, Some(Sign::Percent))) => (x, x, Mark::Percent),
+                Some((x, Some(Sign::Currency(name)))) => (x, x, Mark::Currency(name)),
+                None => return self.moment(&text, marked),
+            },
+        };
+        marked(mark);
+        self.number(written, value, marked)
+    }
+
+    fn moment(&self, text: &str, marked: &mut dyn FnMut(Mark)) -> Value {
+        let days = match (date::parse(text), self.date_order) {
+            (None, _) => None,
+            (Some(Moment::Time(days)), _) => {
+                marked(Mark::Time);
+                return Value::Number(days);
+            }
+            (Some(Moment::Date([days, _])), Some(DateOrder::Dmy)) => days,
+            (Some(Moment::Date([_, days])), Some(DateOrder::Mdy)) => days,
+            (Some(Moment::Date([Some(a), Some(b)])), None) if a != b => return Value::Ambiguous,
+            (Some(Moment::Date([a, b])), None) => a.or(b),
+        };
+        days.map_or(Value::Word, |days| {
+            marked(Mark::Date);
+            Value::Number(self.days(days, false))
+        })
+    }
+
+    fn days(&self, days: f64, since_1904: bool) -> f64 {
+        let wanted = self.since_1904.unwrap_or(since_1904);
+        days + EPOCH_1904 * (f64::from(since_1904) - f64::from(wanted))
     }
 
     /// A cell as the level of a category, or `None` if it is missing.
     pub(crate) fn level<'a>(&self, cell: Cell<'a>) -> Option<Cow<'a, str>> {
-        let text = cell.text();
-        match self.value(cell) {
-            Value::Missing => None,
+        let (text, mut is_moment) = (cell.text(), false);
+        let value = self.read(cell, &mut |mark| {
+            is_moment = matches!(mark, Mark::Date | Mark::Time)
+        });
+        Some(match value {
+            Value::Missing => return None,
+            Value::Number(_) if is_moment => text,
+            Value::Number(value)
+                if let Some((_, label)) = self.labels.iter().find(|l| l.0 == value) =>
+            {
+                Cow::Owned(label.clone())
+            }
             // Programs write the code 3 as 3.0 or +3, but 003 is a code of its own.
             Value::Number(value)
                 if value.fract() == 0.0 && value.abs() < 1e15 && text.contains(['.', ',', '+']) =>
             {
-                Some(Cow::Owned(value.to_string()))
+                Cow::Owned(value.to_string())
             }
             Value::Number(_) if self.decimal == Decimal::Comma => {
-                Some(Cow::Owned(text.replace(',', ".")))
+                Cow::Owned(text.replace(',', "."))
             }
-            _ => Some(text),
-        }
+            _ => text,
+        })
     }
 }

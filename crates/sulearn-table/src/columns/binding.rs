@@ -23,7 +23,8 @@ impl<'a> Binding<'a> {
         let mut warnings = Vec::new();
         let mut data = match data.indices() {
             Some(found) => {
-                let indices = libsvm_indices(encoding, found, &mut warnings);
+                let indices =
+                    libsvm_indices(encoding, found, data.rows.unwrap_or(0), &mut warnings);
                 data.with_indices(indices.map_err(|error| data.blame(error))?)
             }
             None => data.clone(),
@@ -43,7 +44,7 @@ impl<'a> Binding<'a> {
                 data = data.with_header_as_row();
             }
         } else if !absent.is_empty() {
-            data.require_distinct_names(|column| absent.contains(&&data.names[column]))?;
+            data.require_distinct_names(|name, _| absent.iter().any(|wanted| *wanted == name))?;
             let message = format!(
                 "the model needs {} that this table lacks: {}; it has {}",
                 counted(absent.len(), "column"),
@@ -65,6 +66,7 @@ impl<'a> Binding<'a> {
 fn libsvm_indices(
     encoding: &Encoding,
     found: Indices,
+    rows: usize,
     warnings: &mut Vec<Warning>,
 ) -> Result<Indices> {
     if encoding.named {
@@ -77,6 +79,16 @@ fn libsvm_indices(
         let message = "it uses index 0, but the model's indices count from 1; number the features \
                        as in the training file";
         return Err(Error::input("index-base", message));
+    }
+    let chance = |share: f64| (1.0 - share).powf(rows as f64);
+    if found.first > first
+        && encoding
+            .zero_share
+            .is_some_and(|share| chance(share) < 1e-3)
+    {
+        let message = "no row has index 0, which the training file often had; if this file counts \
+                       from 1, its scores are wrong: number its features from 0";
+        warnings.push(Warning::new("index-base", message));
     }
     if found.end > end {
         let (last, known) = (found.end - 1, end.saturating_sub(1));
@@ -128,6 +140,7 @@ fn header_is_a_row(encoding: &Encoding, found: &[Option<usize>], data: &Data) ->
         }
         _ => false,
     };
-    let guessed = data.has_header && data.options.header.is_none();
+    let guessed =
+        data.has_header && data.options.header.is_none() && data.options.header_rows.is_none();
     guessed && encoding.columns.iter().zip(found).any(is_level)
 }

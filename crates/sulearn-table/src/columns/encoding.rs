@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
+use crate::cell::date::{self, DateOrder, EPOCH_1904};
 use crate::cell::number::Decimal;
 use crate::limits::COLUMNS;
 use crate::words::quoted;
@@ -16,6 +17,9 @@ pub(crate) struct Encoding {
     pub named: bool,
     /// The index of the first column, 0 or 1, if the training table was LIBSVM.
     pub first_index: Option<usize>,
+    /// A lower bound on the share of its rows that used index 0, if any did.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub zero_share: Option<f64>,
     /// The decimal mark, if the training table showed one.
     pub decimal: Option<Decimal>,
     /// The name of the column of ids.
@@ -31,6 +35,59 @@ pub(crate) struct Encoded {
     pub name: String,
     #[serde(flatten)]
     pub kind: Kind,
+    #[serde(flatten)]
+    pub reading: Reading,
+}
+
+/// How one column was read, so that other tables are read alike. Release 1 recorded none of it.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Reading {
+    /// Spellings of a missing value in this column alone. They need version 2 of the model file.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub missing: Vec<String>,
+    /// Codes, and the words that they stand for.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub labels: Vec<(f64, String)>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unit: Option<Unit>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub date_order: Option<DateOrder>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub seen: Option<Seen>,
+}
+
+/// What a column's numbers count.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Unit {
+    /// 50% is 50.
+    Percent,
+    /// 50% is 0.5.
+    Fraction,
+    /// Days since 30 December 1899.
+    Date,
+    #[serde(rename = "date-1904")]
+    Date1904,
+}
+
+/// The numbers that the fit saw.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Seen {
+    pub range: [f64; 2],
+    /// Values past these are out of range.
+    pub limits: Option<[f64; 2]>,
+}
+
+impl Reading {
+    /// The day that a number stands for, if the column holds dates.
+    pub(crate) fn shown(&self, value: f64) -> Option<String> {
+        match self.unit? {
+            Unit::Date => date::iso(value),
+            Unit::Date1904 => date::iso(value + EPOCH_1904),
+            Unit::Percent | Unit::Fraction => None,
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -77,7 +134,7 @@ impl Encoding {
     }
 
     pub(crate) fn feature_names(&self) -> Vec<String> {
-        let names = |Encoded { name, kind }: &Encoded| match kind.indicated() {
+        let names = |Encoded { name, kind, .. }: &Encoded| match kind.indicated() {
             Some(levels) => (levels.iter().map(|l| format!("{name}={}", level_name(l)))).collect(),
             None => vec![name.clone()],
         };

@@ -1,35 +1,31 @@
 //! From cells to features: what each column holds, its type, and its encoding.
 
 pub(crate) mod binding;
+mod codes;
 pub(crate) mod encoder;
 pub(crate) mod encoding;
 mod marks;
+pub(crate) mod numbers;
 pub(crate) mod profile;
+pub(crate) mod spellings;
+pub(crate) mod tally;
+pub(crate) mod totals;
 pub(crate) mod typing;
 
 use crate::cell::number::is_number;
-use crate::cell::{Cell, loose_level};
-use crate::error::Place;
-use crate::source::Row;
+use crate::cell::{Cell, date};
 use crate::words::quoted;
-use crate::{Error, Remedy, Warning};
+use crate::{Error, Remedy};
 
-/// The place of a row that may be the last, if it begins with a word such as "Total".
-pub(crate) fn total_place(row: &Row) -> Option<Place> {
-    let words = ["total", "totals", "grand total", "sum", "mean"];
-    let first = loose_level(&row.cells.first().filter(|_| row.ends_block)?.text());
-    words
-        .contains(&first.trim_end_matches(':'))
-        .then_some(row.place)
-}
-
-/// The warning for such a row at the end of the table.
-pub(crate) fn total_row(place: Place) -> Warning {
+/// The error for a date such as 03/04/2024.
+fn ambiguous_date(column: &str, cell: Cell) -> Error {
+    let (column, text) = (quoted(column), quoted(&cell.text()));
     let message = format!(
-        "the last row ({place}) looks like a row of totals, but is used as data; remove it if it \
-         is one"
+        "{text} in column {column} could have the day or the month first, and the other dates don't tell"
     );
-    Warning::new("total-row", message)
+    (Error::input("ambiguous-date", message))
+        .remedy(Remedy::new("give {}", "date_order").with("dmy"))
+        .remedy(Remedy::new("{}", "date_order").with("mdy"))
 }
 
 fn declare_missing(text: &str) -> Remedy {
@@ -57,6 +53,13 @@ fn stray_word(column: &str, word: &str) -> Error {
     if is_number(word) {
         let remedy = Remedy::new("use one mark throughout, or give {}", "decimal");
         Error::input("not-a-number", message + ", with another decimal mark").remedy(remedy)
+    } else if date::parse(word).is_some() {
+        let remedy = Remedy::new("write all dates in one order, or correct {}", "date_order");
+        Error::input(
+            "not-a-number",
+            message + ", with day and month the other way round",
+        )
+        .remedy(remedy)
     } else {
         Error::input("not-a-number", message).remedy(declare_missing(word))
     }

@@ -2,10 +2,13 @@
 
 use std::collections::HashMap;
 
-use super::encoding::Kind;
-use super::profile::{Numbers, Profile};
+use super::codes::{likely_codes, seen};
+use super::encoding::{Kind, Reading, Unit};
+use super::numbers::Numbers;
+use super::profile::Profile;
 use crate::cell::loose_level;
 use crate::cell::number::is_number;
+use crate::cell::spelling::{Mark, Spelling};
 use crate::limits::{LEVELS, too_large};
 use crate::words::{counted, listed, quoted};
 use crate::{Remedy, Result, Warning};
@@ -30,7 +33,8 @@ pub(crate) struct Candidate<'a> {
 #[derive(Default)]
 pub(crate) struct Typist {
     constant: Vec<String>,
-    coded: Vec<String>,
+    /// Columns, and their values that look like codes for a missing answer.
+    coded: Vec<(String, String)>,
     warnings: Vec<Warning>,
 }
 
@@ -40,13 +44,15 @@ fn ignore(advice: &'static str) -> Remedy {
 
 /// Whether the column holds categories, some of which are numbers that were not kept as text.
 pub(crate) fn needs_recount(profile: &Profile) -> bool {
-    (1..=profile.words).contains(&profile.numbers.count) && !has_only_non_finite_words(profile)
+    (1..=profile.words).contains(&profile.numbers.count) && !has_only_faulty_numbers(profile)
 }
 
-fn has_only_non_finite_words(profile: &Profile) -> bool {
+/// Whether its words are all `inf` or `NaN`, or mostly dates that lack an order.
+fn has_only_faulty_numbers(profile: &Profile) -> bool {
     let is_float =
         |level: &String| level.parse::<f64>().is_ok() || level.eq_ignore_ascii_case("na");
-    profile.overflow.is_none() && profile.levels.keys().all(is_float)
+    2 * profile.ambiguous > profile.words
+        || profile.overflow.is_none() && profile.levels.keys().all(is_float)
 }
 
 impl Typist {
@@ -63,7 +69,7 @@ impl Typist {
             );
         }
         match &profile.stray {
-            Some(error) if profile.numbers.count > 0 || has_only_non_finite_words(profile) => {
+            Some(error) if profile.numbers.count > 0 || has_only_faulty_numbers(profile) => {
                 Err((**error).clone())
             }
             _ if profile.words > 0 => self.categories(column),
@@ -99,6 +105,13 @@ impl Typist {
                 "has no name and looks like row numbers, so it is left out; name it to use it";
             self.warn("id-like-column", column, finding, []);
             return None;
+        } else if column
+            .profile
+            .marks
+            .iter()
+            .any(|mark| matches!(mark, Mark::Date | Mark::Time))
+        {
+            // Dates in order are no ids.
         } else if looks_like_ids(column.name, numbers) {
             let finding = "looks like ids, but is used as a number";
             let id = Remedy::new("give it to {} if pairs name rows by it", "id");
@@ -108,8 +121,26 @@ impl Typist {
                 finding,
                 [id, ignore("else to {}")],
             );
-        } else if let Some(codes) = likely_codes(numbers) {
-            (self.coded).push(format!("{codes} in column {}", quoted(column.name)));
+        } else if let codes @ [_, ..] = &likely_codes(numbers)[..] {
+            let codes: Vec<_> = codes.iter().map(f64::to_string).collect();
+            self.coded.push((column.name.to_owned(), codes.join(",")));
+        }
+        let currency = |mark: &Mark| match mark {
+            Mark::Currency(name) => Some(quoted(name)),
+            _ => None,
+        };
+        if let names @ [_, _, ..] = &column
+            .profile
+            .marks
+            .iter()
+            .filter_map(currency)
+            .collect::<Vec<_>>()[..]
+        {
+            let finding = format!(
+                "mixes the currencies {}, and is used as it stands; convert it to one",
+                listed(names.to_vec())
+            );
+            self.warn("mixed-currencies", column, &finding, []);
         }
         let fill = numbers.mean();
         Some(Kind::Number { fill })
@@ -202,13 +233,18 @@ impl Typist {
             let message = format!("these columns never vary, so they tell nothing: {columns}");
             self.warnings.push(Warning::new("constant-column", message));
         }
-        if !self.coded.is_empty() {
+        if let Some((name, codes)) = self.coded.first() {
             let message = format!(
-                "these values lie far from the rest and look like codes for a missing answer, but \
+                "these values lie apart from the rest and look like codes for a missing answer, but \
                  are used as numbers: {}",
-                listed(self.coded)
+                listed(self.coded.iter().map(|(name, codes)| format!(
+                    "{} in column {}",
+                    codes.replace(',', " and "),
+                    quoted(name)
+                )))
             );
-            let remedy = Remedy::new("if they are codes, give them to {}", "missing");
+            let remedy = Remedy::new("if they are codes, declare them, as in {}", "missing")
+                .with(&format!("{name}={codes}"));
             self.warnings
                 .push(Warning::new("missing-code", message).remedy(remedy));
         }
@@ -237,17 +273,34 @@ fn looks_like_ids(name: &str, numbers: &Numbers) -> bool {
         && (numbers.rising || consecutive || named_so && span >= count)
 }
 
-/// The usual codes that stand well apart from a column's other values.
-fn likely_codes(numbers: &Numbers) -> Option<String> {
-    let Numbers { low, high, .. } = *numbers;
-    let spread = high - low;
-    let apart = |code: &&f64| {
-        let negative_among_counts = **code < 0.0 && low >= 0.0;
-        let (gap, near) = ((low - **code).max(**code - high), spread.max(5.0));
-        low <= high && (negative_among_counts || gap > near)
+/// What the model keeps of how a column was read. `missing` are the codes of this column alone.
+pub(crate) fn reading(
+    kind: &Kind,
+    profile: &Profile,
+    spelling: &Spelling,
+    missing: Vec<String>,
+) -> Reading {
+    let mut reading = Reading {
+        missing,
+        labels: spelling.labels.clone(),
+        ..Reading::default()
     };
-    let mut codes: Vec<_> = numbers.codes.iter().filter(apart).collect();
-    codes.sort_by(|a, b| a.total_cmp(b));
-    let codes: Vec<_> = codes.iter().map(|code| code.to_string()).collect();
-    (!codes.is_empty()).then(|| codes.join(" and "))
+    if let Kind::Number { .. } = kind {
+        reading.seen = Some(seen(&profile.numbers));
+        if profile.marks.contains(&Mark::Date) {
+            reading.unit = Some(if spelling.since_1904 == Some(true) {
+                Unit::Date1904
+            } else {
+                Unit::Date
+            });
+            reading.date_order = spelling.date_order;
+        } else if profile.marks.contains(&Mark::Percent) {
+            reading.unit = Some(if spelling.fractions == Some(true) {
+                Unit::Fraction
+            } else {
+                Unit::Percent
+            });
+        }
+    }
+    reading
 }

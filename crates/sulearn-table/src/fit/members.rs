@@ -16,7 +16,7 @@ pub(super) fn widened<'a>(data: &Data<'a>, points: [Option<&Data>; 2]) -> Data<'
 /// Encodes the members of pairs that are points of their own, and counts the pairs.
 pub(super) fn read(read: &mut Unlabeled, relation: usize, members: &Data) -> Result<usize> {
     let mut count = 0;
-    let remarks = Encoder::new(&read.encoding, members, None)?.scan(
+    let (remarks, _) = Encoder::new(&read.encoding, members, None)?.scan(
         |_| Ok(Some(())),
         |features, rows| Ok((features, rows.len())),
         |(features, rows)| {

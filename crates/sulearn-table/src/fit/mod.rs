@@ -1,6 +1,7 @@
 //! Fitting a model to a table and its pairs.
 
 mod members;
+mod missing;
 mod preview;
 mod profiling;
 mod roles;
@@ -20,7 +21,7 @@ use crate::links::{Given, Links};
 use crate::message::as_fields;
 use crate::report::portrait::Portrait;
 use crate::report::{Seconds, Summary};
-use crate::{Data, Model, PairSet, Result, RowName, Warning};
+use crate::{Data, Model, PairSet, Result, RowName, UnknownIds, Warning};
 
 /// The pairs, and what the columns are for. Start from the default and set what applies.
 #[derive(Clone, Default)]
@@ -30,6 +31,10 @@ pub struct Training<'a> {
     pub similar: Option<PairSet<'a>>,
     /// Pairs known to differ.
     pub dissimilar: Option<PairSet<'a>>,
+    /// Columns in which a row names, by their ids, partners who share its class.
+    pub pairs_from: Vec<String>,
+    /// What to do with partners who are not in the table.
+    pub unknown_ids: UnknownIds,
     /// The column of ids.
     pub id: Option<String>,
     /// Columns to leave out.
@@ -59,6 +64,8 @@ pub fn fit(data: &Data, training: &Training, options: &Options) -> Result<(Model
     let given = Given {
         id: roles.id,
         pairs: sets,
+        partners: &roles.partners,
+        unknown_ids: training.unknown_ids,
         known: &known.rows,
     };
     let links = Links::read(&data, given)?;
@@ -70,7 +77,7 @@ pub fn fit(data: &Data, training: &Training, options: &Options) -> Result<(Model
         pairs: links.pairs(),
         known_rows: &links.known,
     };
-    let mut read = unlabeled::read(&data, &roles, training, plan)?;
+    let mut read = unlabeled::read(&data, &roles, training, plan, links.has_gaps())?;
     read.remarks.include("", links.check(&read.scanned)?);
     if training.sums.is_some() {
         let note = "these rows are a random subsample, which the counts, the verdict and the \
@@ -121,7 +128,7 @@ pub fn fit(data: &Data, training: &Training, options: &Options) -> Result<(Model
     let model = Model::new(encoding, classes, fit.classifier, &fit.report);
     let (kept, weights) = sink.kept()?;
     let summary = Summary {
-        portrait: Portrait::new(&model, kept, weights)?,
+        portrait: Portrait::new(&model, kept, weights)?.labelled(&data),
         model: model.clone(),
         rows: scanned.rows,
         pairs,

@@ -2,9 +2,9 @@
 
 use super::roles::Roles;
 use super::sink::Sink;
-use crate::cell::spelling::{Spelling, Value};
+use crate::cell::spelling::Value;
 use crate::columns::profile::Profile;
-use crate::columns::total_place;
+use crate::columns::spellings::Spellings;
 use crate::columns::typing::needs_recount;
 use crate::error::Place;
 use crate::source::{Block, Data, Row, Scanned};
@@ -15,7 +15,7 @@ pub(super) struct Reader<'a> {
     pub data: &'a Data<'a>,
     pub roles: &'a Roles,
     pub weights: Option<&'a [f64]>,
-    pub spelling: Spelling,
+    pub spellings: Spellings,
 }
 
 /// What the first pass finds in one block.
@@ -24,15 +24,12 @@ struct Part {
     /// The features, if they are wanted and every cell was a number.
     numbers: Option<Vec<f64>>,
     weights: Vec<f64>,
-    /// Where the last row is, if it begins with a word such as "Total".
-    total: Option<Place>,
 }
 
 /// What it finds in the whole table.
 pub(super) struct Findings {
     pub profiles: Vec<Profile>,
     pub scanned: Scanned,
-    pub total: Option<Place>,
 }
 
 impl Reader<'_> {
@@ -58,7 +55,7 @@ impl Reader<'_> {
         let Some(column) = self.roles.weight else {
             return Ok(self.weights.and_then(|all| all.get(row.index)).copied());
         };
-        match self.spelling.value(row.cells[column]) {
+        match self.spellings.of(column).value(row.cells[column]) {
             Value::Number(weight) if weight >= 0.0 => Ok(Some(weight)),
             _ => {
                 let (name, text) = (&self.data.names[column], row.cells[column].text());
@@ -78,11 +75,11 @@ impl Reader<'_> {
     ) -> Result<Findings> {
         let keeps = sink.is_some();
         let mut profiles = vec![Profile::default(); columns.len()];
-        let mut total = None;
+
         let work = |block: &Block| self.profile_block(block, columns, keeps);
         let scanned = self.data.scan(work, |part| {
             (profiles.iter_mut().zip(part.profiles)).for_each(|(all, more)| all.merge(more));
-            total = part.total;
+
             match (&mut *sink, part.numbers) {
                 (Some(sink), Some(numbers)) => sink.push_unlabeled(&numbers, &part.weights)?,
                 _ => *sink = None,
@@ -90,11 +87,7 @@ impl Reader<'_> {
             Ok(())
         })?;
         self.data.require_rows(&scanned)?;
-        Ok(Findings {
-            profiles,
-            scanned,
-            total,
-        })
+        Ok(Findings { profiles, scanned })
     }
 
     /// [`profile_block`](Self::profile_block) for a block of nothing but plain numbers.
@@ -106,8 +99,9 @@ impl Reader<'_> {
     ) -> Option<Part> {
         let weighted = self.weights.is_some() || self.roles.weight.is_some();
         if weighted
-            || !self.spelling.is_plain()
-            || columns.iter().any(|&(_, categorical)| categorical)
+            || columns
+                .iter()
+                .any(|&(column, categorical)| categorical || !self.spellings.of(column).is_plain())
         {
             return None;
         }
@@ -131,7 +125,6 @@ impl Reader<'_> {
             profiles,
             numbers: Some(numbers),
             weights: Vec::new(),
-            total: None,
         })
     }
 
@@ -146,20 +139,21 @@ impl Reader<'_> {
         };
         let mut profiles = vec![Profile::default(); columns.len()];
         let (mut numbers, mut weights) = (Vec::with_capacity(cells), Vec::new());
-        let mut total = None;
+
         block.for_each_row(|row| {
             for (&(column, categorical), profile) in columns.iter().zip(&mut profiles) {
                 let (cell, name) = (row.cells[column], &self.data.names[column]);
                 if categorical {
-                    profile.add_level(cell, &self.spelling);
-                } else if let Some(x) = profile.add(cell, &self.spelling, name, row.place)
+                    profile.add_level(cell, self.spellings.of(column));
+                } else if let Some(x) =
+                    profile.add(cell, self.spellings.of(column), name, row.place)
                     && keeps
                 {
                     numbers.push(x);
                 }
             }
             weights.extend(self.weight(&row)?);
-            total = total_place(&row);
+
             Ok(())
         })?;
         let numbers = (numbers.len() == cells).then_some(numbers);
@@ -167,7 +161,6 @@ impl Reader<'_> {
             profiles,
             numbers,
             weights,
-            total,
         })
     }
 

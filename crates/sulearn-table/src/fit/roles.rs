@@ -19,6 +19,8 @@ pub enum Weights<'a> {
 pub(super) struct Roles {
     pub id: Option<usize>,
     pub weight: Option<usize>,
+    /// The columns that hold partners' ids.
+    pub partners: Vec<usize>,
     /// The rest, in order, each with whether it was declared categorical.
     pub features: Vec<(usize, bool)>,
 }
@@ -33,17 +35,16 @@ impl Roles {
         for (option, names) in [
             ("id", training.id.as_slice()),
             ("weight", weight),
+            ("pairs_from", &training.pairs_from),
             ("ignore", &training.ignore),
             ("categorical", &training.categorical),
         ] {
-            // Several names may be joined by commas, unless a column is called just that.
-            let names = names.iter().flat_map(|name| match option {
-                "id" | "weight" => vec![&name[..]],
-                _ if data.find(name).is_some() => vec![&name[..]],
-                _ => name.split(',').collect(),
-            });
-            for name in names {
-                let role = &mut roles[data.column(option, name)?];
+            let columns = match option {
+                "id" | "weight" => names.iter().map(|name| data.column(option, name)).collect(),
+                _ => data.columns(option, names),
+            };
+            for column in columns? {
+                let (role, name) = (&mut roles[column], &data.names[column]);
                 if let Some(other) = role.replace(option).filter(|other| *other != option) {
                     let message = format!("column {} is given two parts", quoted(name));
                     let error = Error::input("invalid-option", message)
@@ -52,14 +53,25 @@ impl Roles {
                 }
             }
         }
-        data.require_distinct_names(|_| true)?;
+        // Columns of one name are told apart by giving all but one of them a part.
+        data.require_distinct_names(|_, columns| {
+            columns.iter().filter(|&&c| roles[c].is_none()).count() > 1
+        })?;
         let with_role = |option| roles.iter().position(|role| *role == Some(option));
         let feature = |(column, role): (usize, &Option<&str>)| {
-            matches!(role, None | Some("categorical")).then_some((column, role.is_some()))
+            let labelled = data
+                .codebooks
+                .get(&column)
+                .is_some_and(|book| book.categorical);
+            matches!(role, None | Some("categorical"))
+                .then_some((column, role.is_some() || labelled))
         };
         Ok(Self {
             id: with_role("id"),
             weight: with_role("weight"),
+            partners: (0..roles.len())
+                .filter(|&c| roles[c] == Some("pairs_from"))
+                .collect(),
             features: roles.iter().enumerate().filter_map(feature).collect(),
         })
     }

@@ -1,18 +1,19 @@
 //! Reading the unlabeled table: one pass to type its columns and, unless they were all plain
 //! numbers and so were kept as they came, a second to encode them.
 
-use super::Training;
 use super::profiling::{Findings, Reader};
 use super::roles::{Roles, Weights};
 use super::sink::{Plan, Sink};
-use crate::cell::number::Decimal;
-use crate::cell::spelling::Spelling;
+use super::{Training, missing};
 use crate::columns::binding::Binding;
-use crate::columns::encoder::{Encoder, missing_note};
+use crate::columns::encoder::Encoder;
 use crate::columns::encoding::{Encoded, Encoding, Kind};
+use crate::columns::numbers::Numbers;
 use crate::columns::profile::Profile;
-use crate::columns::total_row;
-use crate::columns::typing::{Candidate, Typist};
+use crate::columns::spellings::Spellings;
+use crate::columns::tally::missing_note;
+use crate::columns::totals;
+use crate::columns::typing::{self, Candidate, Typist};
 use crate::limits::{COLUMNS, too_large};
 use crate::source::{Data, Scanned, unnamed};
 use crate::{Error, Remarks, Result, Warning};
@@ -27,14 +28,20 @@ pub(super) struct Unlabeled<'a> {
     pub remarks: Remarks,
 }
 
+/// `partners_missing` says that some partner's id was missing.
 pub(super) fn read<'a>(
     data: &'a Data<'a>,
     roles: &'a Roles,
     training: &Training<'a>,
     plan: Plan<'a>,
+    partners_missing: bool,
 ) -> Result<Unlabeled<'a>> {
     let columns = roles.features.iter().map(|&(column, _)| column);
-    let decimal = data.decimal(&columns.chain(roles.weight).collect::<Vec<_>>(), None)?;
+    let spellings = Spellings::found(data, &columns.chain(roles.weight).collect::<Vec<_>>())?;
+    let is_list = |column| spellings.lists.contains(&column);
+    let features: Vec<_> = (roles.features.iter())
+        .map(|&(column, declared)| (column, declared || is_list(column)))
+        .collect();
     let reader = Reader {
         data,
         roles,
@@ -42,7 +49,7 @@ pub(super) fn read<'a>(
             Some(Weights::Values(weights)) => Some(weights),
             _ => None,
         },
-        spelling: Spelling::new(decimal.unwrap_or(Decimal::Point), &data.options.missing),
+        spellings,
     };
     let width = roles.features.len();
     reader.require_columns(width)?;
@@ -50,13 +57,13 @@ pub(super) fn read<'a>(
         .map_err(|error| data.blame(error))?;
 
     let mut sink = data.matrix().is_none().then(|| Sink::new(plan, width));
-    let mut findings = reader.profile(&roles.features, &mut sink)?;
+    let mut findings = reader.profile(&features, &mut sink)?;
     let rows = findings.scanned.rows;
     reader.check_weights(rows)?;
     reader.recount(&mut findings.profiles)?;
 
-    let mut remarks = reader.remarks(&findings, decimal);
-    let typed = reader.type_columns(&findings.profiles, &mut remarks.warnings)?;
+    let mut remarks = reader.remarks(&findings, partners_missing);
+    let typed = reader.type_columns(&features, &findings.profiles, &mut remarks.warnings)?;
     let (sources, (columns, missing)): (Vec<_>, (Vec<Encoded>, Vec<_>)) = typed.into_iter().unzip();
     let names = columns.iter().map(|column| &column.name[..]);
     remarks
@@ -66,9 +73,13 @@ pub(super) fn read<'a>(
         header: data.names.clone(),
         named: data.has_header,
         first_index: data.indices().map(|indices| indices.first),
-        decimal,
+        zero_share: data
+            .indices()
+            .filter(|indices| indices.first == 0 && features[0].0 == 0)
+            .map(|_| share_not_zero(&findings.profiles[0].numbers)),
+        decimal: reader.spellings.decimal,
         id: roles.id.map(|column| data.names[column].clone()),
-        missing: data.options.missing.clone(),
+        missing: data.declared_missing().everywhere,
         columns,
     };
 
@@ -90,6 +101,17 @@ pub(super) fn read<'a>(
     })
 }
 
+/// A lower bound on the share of numbers that are not 0, from their mean square.
+fn share_not_zero(numbers: &Numbers) -> f64 {
+    let (low, high) = numbers.range();
+    let share = (numbers.spread().hypot(numbers.mean()) / high.max(-low)).powi(2);
+    match numbers.count {
+        count if numbers.whole => 1.0 - numbers.count_of(0) as f64 / count as f64,
+        _ if share.is_finite() => (share.min(1.0) * 1e4).floor() / 1e4,
+        _ => 0.0,
+    }
+}
+
 impl<'a> Reader<'a> {
     fn require_columns(&self, count: usize) -> Result<()> {
         if count == 0 {
@@ -100,23 +122,42 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn remarks(&self, findings: &Findings, decimal: Option<Decimal>) -> Remarks {
-        let mut remarks = self.data.remarks(&findings.scanned);
-        if decimal == Some(Decimal::Comma) && self.data.options.decimal.is_none() {
-            remarks.guessed("read commas in numbers as decimal marks", "decimal");
-        }
-        remarks.warnings.extend(findings.total.map(total_row));
+    fn remarks(&self, findings: &Findings, partners_missing: bool) -> Remarks {
+        let Findings { profiles, scanned } = findings;
+        let columns: Vec<_> = (self
+            .roles
+            .features
+            .iter()
+            .map(|&(column, _)| column)
+            .zip(profiles))
+        .collect();
+        let numbers: Vec<_> = columns
+            .iter()
+            .map(|&(column, profile)| (column, &profile.numbers))
+            .collect();
+        let mut remarks = self.data.remarks(scanned);
+        remarks.include("", self.spellings.remarks.clone());
+        remarks.include("", missing::unused(self.data, &columns, partners_missing));
+        (remarks.warnings).extend(totals::warning(
+            self.data,
+            scanned,
+            &self.spellings,
+            &numbers,
+            |_| true,
+        ));
         remarks
     }
 
     /// The columns that give features: where each is, its encoding, and its missing cells.
     fn type_columns(
         &self,
+        features: &[(usize, bool)],
         profiles: &[Profile],
         warnings: &mut Vec<Warning>,
     ) -> Result<Vec<(usize, (Encoded, usize))>> {
+        let codes = self.data.declared_missing();
         let (mut typist, mut typed, mut dim) = (Typist::default(), Vec::new(), 0);
-        for (&(column, declared), profile) in self.roles.features.iter().zip(profiles) {
+        for (&(column, declared), profile) in features.iter().zip(profiles) {
             let name = &self.data.names[column];
             let nameless = self.data.has_header && *name == unnamed(column);
             let candidate = Candidate {
@@ -129,8 +170,19 @@ impl<'a> Reader<'a> {
                 let is_category = matches!(kind, Kind::Category { .. });
                 let missing = profile.missing + if is_category { 0 } else { profile.na };
                 dim += kind.width();
-                let name = name.clone();
-                typed.push((column, (Encoded { name, kind }, missing)));
+                let (name, own) = (name.clone(), codes.only_in(column, self.data));
+                let reading = typing::reading(&kind, profile, self.spellings.of(column), own);
+                typed.push((
+                    column,
+                    (
+                        Encoded {
+                            name,
+                            kind,
+                            reading,
+                        },
+                        missing,
+                    ),
+                ));
             }
         }
         self.require_columns(typed.len())?;
@@ -159,7 +211,7 @@ impl<'a> Reader<'a> {
             warnings: Vec::new(),
         };
         let mut sink = Sink::new(plan, encoding.dim());
-        Encoder::bound(encoding, binding, self.spelling.clone()).scan(
+        Encoder::bound(encoding, binding, self.spellings.clone()).scan(
             |row| self.weight(row).map(Some),
             |features, weights| Ok((features, weights.into_iter().flatten().collect::<Vec<_>>())),
             |(features, weights)| sink.push_unlabeled(&features, &weights),

@@ -1,15 +1,13 @@
 //! Finding rows by their ids, without holding every id in memory.
 
 use std::collections::{HashMap, HashSet};
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-use std::io::{BufWriter, Read, Seek, Write};
+use std::str::FromStr;
 
-use tempfile::SpooledTempFile;
-
-use crate::error::Place;
-
+use super::duplicates::{Hashes, hash};
+use crate::cell::Cell;
 use crate::cell::number::{Decimal, parse};
-use crate::source::{Block, Data, Row};
+use crate::cell::spelling::{Spelling, Value};
+use crate::source::{Block, Data};
 use crate::words::{quoted, shown};
 use crate::{Error, Remedy, Result};
 
@@ -32,33 +30,117 @@ impl RowName {
     }
 }
 
+/// What to do with a pair that names somebody who is not in the table.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum UnknownIds {
+    /// Refuse the pairs.
+    #[default]
+    Error,
+    /// Pass over such pairs, and count them.
+    Skip,
+}
+
+impl FromStr for UnknownIds {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        match name {
+            "error" => Ok(Self::Error),
+            "skip" => Ok(Self::Skip),
+            _ => {
+                let error = Error::input(
+                    "invalid-option",
+                    format!("{} is neither error nor skip", quoted(name)),
+                );
+                Err(error.remedy(Remedy::new("correct {}", "unknown_ids")))
+            }
+        }
+    }
+}
+
+/// The integer that a tool wrote as `54.0` or `1e+05`. `007` is an id of its own.
+fn as_integer(id: &str) -> Option<String> {
+    let digits = id.strip_prefix('-').unwrap_or(id).as_bytes();
+    let is_padded = matches!(digits, [b'0', b'0'..=b'9', ..]);
+    if !id.contains(['.', ',', '+']) || !digits.first()?.is_ascii_digit() || is_padded {
+        return None;
+    }
+    // 1,000 may be a thousand, but 1,0 is one.
+    let id = id
+        .strip_suffix(",0")
+        .or(id.strip_suffix(",00"))
+        .unwrap_or(id);
+    let value = id
+        .parse()
+        .ok()
+        .filter(|x: &f64| x.fract() == 0.0 && x.abs() < 1e15)?;
+    // A spreadsheet shows a long id as 1.18E+11, and has then lost the rest of it.
+    let is_cut = id
+        .split_once('E')
+        .is_some_and(|(shown, _)| value >= 1e11 && shown.len() < 12);
+    (!is_cut).then(|| value.to_string())
+}
+
 /// The rows of the ids that pairs and known rows name.
 pub(super) struct Directory {
-    /// `None` if rows go by their numbers.
-    rows: Option<HashMap<String, usize>>,
-    column: String,
+    /// The name of the column of ids, unless rows go by their numbers.
+    column: Option<String>,
+    exact: HashMap<String, usize>,
+    /// For the table's ids that are integers in another spelling. `None` where two are one integer.
+    respelled: HashMap<String, Option<usize>>,
+    /// Those of `exact` with their digits left out, and the length of the longest.
+    patterns: HashMap<String, usize>,
+    /// The number of rows, if it was needed.
+    rows: Option<usize>,
+    spelling: Spelling,
+}
+
+fn pattern(id: &str) -> String {
+    id.replace(|c: char| c.is_ascii_digit(), "")
 }
 
 impl Directory {
     /// Finds the `wanted` ids, and checks that every row has an id of its own.
-    pub(super) fn new(data: &Data, column: Option<usize>, wanted: &HashSet<&str>) -> Result<Self> {
-        let Some(column) = column else {
-            let column = String::new();
-            return Ok(Self { rows: None, column });
+    pub(super) fn new<'a>(
+        data: &Data,
+        column: Option<usize>,
+        mut wanted: impl Iterator<Item = &'a str>,
+        unknown: UnknownIds,
+    ) -> Result<Self> {
+        let mut directory = Self {
+            column: column.map(|column| quoted(&data.names[column])),
+            exact: HashMap::new(),
+            respelled: HashMap::new(),
+            patterns: HashMap::new(),
+            rows: None,
+            spelling: Spelling::new(Decimal::Point, &data.declared_missing().everywhere),
         };
-        let name = quoted(&data.names[column]);
-        let hasher = BuildHasherDefault::<DefaultHasher>::default();
-        let (mut rows, mut hashes) = (HashMap::new(), Hashes::new());
+        match column {
+            Some(column) => directory.find(data, column, wanted.collect())?,
+            None if unknown == UnknownIds::Skip || wanted.any(|id| id == "0") => {
+                directory.rows = Some(data.scan(|_| Ok(()), Ok)?.rows);
+            }
+            None => {}
+        }
+        Ok(directory)
+    }
+
+    fn find(&mut self, data: &Data, column: usize, wanted: HashSet<&str>) -> Result<()> {
+        let integers: HashSet<_> = wanted.iter().filter_map(|id| as_integer(id)).collect();
+        let is_wanted = |id: &str| wanted.contains(id) || integers.contains(id);
+        let mut hashes = Hashes::new();
         let work = |block: &Block| {
             let (mut found, mut hashes) = (Vec::new(), Vec::new());
             block.for_each_row(|row| {
                 let id = row.cells[column].text();
                 if id.is_empty() {
-                    let message = format!("the id in column {name} is empty; give every row one");
+                    let name = quoted(&data.names[column]);
+                    let message = format!("the id in column {name} is empty; give every row one, and remove any row of totals");
                     return Err(Error::input("missing-id", message));
                 }
-                hashes.push(hasher.hash_one(&*id));
-                if wanted.contains(&*id) {
+                hashes.push(hash(&id));
+                if is_wanted(&id) || as_integer(&id).is_some_and(|integer| is_wanted(&integer)) {
                     found.push((id.into_owned(), row.index));
                 }
                 Ok(())
@@ -66,154 +148,137 @@ impl Directory {
             Ok((found, hashes))
         };
         let scanned = data.scan(work, |(found, more)| {
-            rows.extend(found);
+            self.exact.extend(found);
             hashes.add(&more).map_err(Error::writing)
         })?;
         data.require_rows(&scanned)?;
-
-        let repeated = hashes.repeated().map_err(Error::writing)?;
-        if !repeated.is_empty() {
-            refuse_duplicates(data, column, |id| repeated.contains(&hasher.hash_one(id)))?;
+        hashes.refuse_duplicates(data, column)?;
+        for (id, &row) in &self.exact {
+            let longest = self.patterns.entry(pattern(id)).or_default();
+            *longest = id.len().max(*longest);
+            if let Some(integer) = as_integer(id) {
+                (self.respelled.entry(integer))
+                    .and_modify(|one| *one = None)
+                    .or_insert(Some(row));
+            }
         }
-        let rows = Some(rows);
-        Ok(Self { rows, column: name })
+        Ok(())
+    }
+
+    pub(super) fn has_ids(&self) -> bool {
+        self.column.is_some()
+    }
+
+    /// The number of rows, if rows go by their numbers and some pair has a 0.
+    pub(super) fn numbered_rows(&self) -> Option<usize> {
+        self.rows
+    }
+
+    fn get(&self, id: &str) -> Option<usize> {
+        if !self.has_ids() {
+            let row = whole_number(id).filter(|&number| number >= 1.0)? as usize - 1;
+            return self.rows.is_none_or(|rows| row < rows).then_some(row);
+        }
+        self.exact.get(id).copied().or_else(|| {
+            let integer = as_integer(id).unwrap_or_else(|| id.to_owned());
+            (self.exact.get(&integer).copied()).or_else(|| *self.respelled.get(&integer)?)
+        })
+    }
+
+    pub(super) fn has(&self, id: &str) -> bool {
+        self.get(id).is_some()
+    }
+
+    /// Whether it is blank or spells a missing value, and is no row's id.
+    pub(super) fn is_nobody(&self, id: &str) -> bool {
+        let is_null = |word: &str| word.eq_ignore_ascii_case(id);
+        !self.has(id)
+            && (["nan", "none", "null", "<na>", ".", "-"]
+                .into_iter()
+                .any(is_null)
+                || matches!(
+                    self.spelling.value(Cell::Text(id)),
+                    Value::Missing | Value::Na
+                ))
+    }
+
+    /// Whether it shows that pairs don't count rows from 1.
+    pub(super) fn is_misnumbered(&self, id: &str) -> bool {
+        !self.has_ids() && whole_number(id).is_none_or(|number| number < 1.0)
     }
 
     /// Whether this could be the name of a row, rather than of a column in a file of pairs.
-    pub(super) fn could_name_a_row(&self, name: &RowName) -> bool {
-        let RowName::Id(id) = name else { return true };
-        let Some(rows) = &self.rows else {
-            return parse(id, Decimal::Point).is_some();
+    pub(super) fn could_name_a_row(&self, id: &str) -> bool {
+        let is_like_others = || {
+            self.patterns
+                .get(&pattern(id))
+                .is_some_and(|&longest| longest >= id.len())
         };
-        let letters = |id: &str| id.replace(|c: char| c.is_ascii_digit(), "");
-        let (own, has_digits) = (letters(id), id.contains(|c: char| c.is_ascii_digit()));
-        rows.contains_key(id)
-            || id.parse::<f64>().is_ok()
-            || has_digits
-                && rows
-                    .keys()
-                    .any(|known| letters(known) == own && known.len() >= id.len())
+        self.has(id)
+            || id.parse().is_ok_and(f64::is_finite)
+            || id.contains(|c: char| c.is_ascii_digit()) && is_like_others()
     }
 
-    /// The row of a name, from 0. A number may yet lie past the last row.
-    pub(super) fn row(&self, name: &RowName) -> Result<usize> {
-        let id = match name {
-            RowName::Position(position) => return Ok(*position),
-            RowName::Id(id) => id,
-        };
-        let Some(rows) = &self.rows else {
-            return row_number(id);
-        };
-        rows.get(id).copied().ok_or_else(|| {
-            let (id, column) = (quoted(id), &self.column);
-            let message = format!(
-                "no row has the id {id} in column {column}; ids are text and must match exactly, so \
-                 007 is not 7"
-            );
-            Error::input("unknown-id", message)
-        })
+    /// The row of an id, from 0. A number may yet lie past the last row.
+    pub(super) fn row(&self, id: &str) -> Result<usize> {
+        self.get(id)
+            .ok_or_else(|| match (&self.column, whole_number(id)) {
+                (Some(column), number) => {
+                    let hint = if number.is_some() {
+                        " (ids are text, so 007 is not 7)"
+                    } else {
+                        ""
+                    };
+                    let message =
+                        format!("no row has the id {} in column {column}{hint}", quoted(id));
+                    Error::input("unknown-id", message)
+                }
+                (None, Some(number @ 1.0..)) => {
+                    past_the_end(number as usize - 1, self.rows.unwrap_or(0), true)
+                }
+                (None, Some(_)) => {
+                    let message = format!(
+                        "there is no row {}; number rows from 1, and delete any header of numbers",
+                        shown(id)
+                    );
+                    Error::input("id-out-of-range", message)
+                }
+                (None, None) => {
+                    Error::input("unknown-id", format!("{} is not a row number", quoted(id)))
+                        .remedy(by_id())
+                }
+            })
     }
 
     /// The id of a row that was named.
     pub(super) fn id(&self, row: usize) -> Option<String> {
-        match &self.rows {
-            Some(rows) => (rows.iter().find(|(_, at)| **at == row)).map(|(id, _)| id.clone()),
+        match self.column {
+            Some(_) => (self.exact.iter().find(|(_, at)| **at == row)).map(|(id, _)| id.clone()),
             None => Some((row + 1).to_string()),
         }
     }
+}
+
+fn whole_number(text: &str) -> Option<f64> {
+    let number = parse(text, Decimal::Point).or_else(|| as_integer(text)?.parse().ok());
+    number.filter(|number| number.fract() == 0.0)
 }
 
 fn by_id() -> Remedy {
     Remedy::new("to name rows by id, give {}", "id")
 }
 
-fn row_number(text: &str) -> Result<usize> {
-    match parse(text, Decimal::Point) {
-        Some(number) if number.fract() == 0.0 && number >= 1.0 => Ok(number as usize - 1),
-        Some(number) if number.fract() == 0.0 => {
-            let message = format!("there is no row {}; rows are numbered from 1", shown(text));
-            Err(Error::input("id-out-of-range", message))
-        }
-        _ => Err(Error::input(
-            "unknown-id",
-            format!("{} is not a row number", quoted(text)),
-        )
-        .remedy(by_id())),
-    }
+pub(super) fn skip_them() -> Remedy {
+    Remedy::new("give {} to pass over those pairs", "unknown_ids").with("skip")
 }
 
-/// Refuses a row that lies past the last.
-pub(super) fn check_range(name: &RowName, row: usize, rows: usize) -> Result<()> {
-    let refuse = |message| Error::input("id-out-of-range", message);
-    match name {
-        _ if row < rows => Ok(()),
-        RowName::Position(_) => Err(refuse(format!(
-            "there is no position {row} among {rows} rows, counted from 0"
-        ))),
-        RowName::Id(id) => {
-            let message = format!(
-                "there is no row {}, as the data have {rows} rows",
-                shown(id)
-            );
-            Err(refuse(message).remedy(by_id()))
-        }
-    }
-}
-
-fn refuse_duplicates(
-    data: &Data,
-    column: usize,
-    is_suspect: impl Fn(&str) -> bool + Sync,
-) -> Result<()> {
-    let suspect = |row: Row| {
-        let id = row.cells[column].text();
-        Ok(is_suspect(&id).then(|| (id.into_owned(), row.place)))
-    };
-    let work = |block: &Block| block.collect(suspect);
-    let mut seen: HashMap<String, Place> = HashMap::new();
-    data.scan(work, |suspects| {
-        for (id, place) in suspects {
-            if let Some(first) = seen.insert(id.clone(), place) {
-                let id = quoted(&id);
-                let message = format!("the id {id} is also at {first}; give each row its own");
-                return Err(data.blame(Error::input("duplicate-id", message).at(place)));
-            }
-        }
-        Ok(())
-    })?;
-    Ok(())
-}
-
-/// The hashes of all ids, in buckets that move to disk as they grow and are searched one by one.
-struct Hashes(Vec<BufWriter<SpooledTempFile>>);
-
-impl Hashes {
-    const BUCKETS: usize = 64;
-    /// One true duplicate is enough, and false ones are very rare.
-    const SUSPECTS: usize = 1 << 16;
-
-    fn new() -> Self {
-        let bucket = |_| BufWriter::new(tempfile::spooled_tempfile(1 << 16));
-        Self((0..Self::BUCKETS).map(bucket).collect())
-    }
-
-    fn add(&mut self, hashes: &[u64]) -> std::io::Result<()> {
-        hashes.iter().try_for_each(|hash| {
-            self.0[(hash % Self::BUCKETS as u64) as usize].write_all(&hash.to_ne_bytes())
-        })
-    }
-
-    fn repeated(self) -> std::io::Result<HashSet<u64>> {
-        let mut repeated = HashSet::new();
-        for bucket in self.0 {
-            let (mut file, mut bytes) = (bucket.into_inner()?, Vec::new());
-            file.rewind()?;
-            file.read_to_end(&mut bytes)?;
-            let (hashes, _) = bytes.as_chunks_mut::<8>();
-            hashes.sort_unstable();
-            let twins = hashes.windows(2).filter(|pair| pair[0] == pair[1]);
-            repeated.extend((twins.map(|pair| u64::from_ne_bytes(pair[0]))).take(Self::SUSPECTS));
-        }
-        Ok(repeated)
+/// The error for a row past the last, which was given as a number from 1 or else as a position.
+pub(super) fn past_the_end(row: usize, rows: usize, numbered: bool) -> Error {
+    if numbered {
+        let message = format!("there is no row {}, as the data have {rows} rows", row + 1);
+        Error::input("id-out-of-range", message).remedy(by_id())
+    } else {
+        let message = format!("there is no position {row} among {rows} rows, counted from 0");
+        Error::input("id-out-of-range", message)
     }
 }

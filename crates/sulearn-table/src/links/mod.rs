@@ -1,18 +1,18 @@
 //! What ties rows to one another or to a class, and how the rows are found. It knows nothing of
 //! fitting, so that scoring can read pairs too.
 
+mod duplicates;
 mod ids;
 pub(crate) mod known;
+mod list;
 mod pairs;
 
-use std::collections::HashSet;
-
-pub use self::ids::RowName;
-use self::ids::{Directory, check_range};
+use self::ids::{Directory, past_the_end};
+pub use self::ids::{RowName, UnknownIds};
 use self::pairs::Named;
 pub use self::pairs::PairSet;
 use crate::source::Scanned;
-use crate::{Data, Error, Remarks, Result};
+use crate::{Data, Error, Remarks, Remedy, Result};
 
 /// What the user gave that names rows of a table.
 #[derive(Clone, Copy, Default)]
@@ -21,13 +21,19 @@ pub(crate) struct Given<'a> {
     pub id: Option<usize>,
     /// Similar and dissimilar. Pairs that are points of their own name no rows.
     pub pairs: [Option<PairSet<'a>>; 2],
+    /// The columns in which a row names partners who share its class.
+    pub partners: &'a [usize],
+    pub unknown_ids: UnknownIds,
     pub known: &'a [RowName],
 }
 
 /// The rows that were named, from 0. They hold only once [`check`](Self::check) has passed.
 pub(crate) struct Links<'a> {
+    data: &'a Data<'a>,
     directory: Directory,
-    pairs: [Named; 2],
+    /// The similar pairs, those in columns, and the dissimilar pairs.
+    sources: [Named<'a>; 3],
+    similar: Vec<[usize; 2]>,
     known_names: &'a [RowName],
     pub known: Vec<usize>,
 }
@@ -37,41 +43,96 @@ fn among_known(error: Error) -> Error {
 }
 
 impl<'a> Links<'a> {
-    pub(crate) fn read(data: &Data, given: Given<'a>) -> Result<Self> {
-        let mut pairs = [
-            Named::read(given.pairs[0], "the similar pairs")?,
-            Named::read(given.pairs[1], "the dissimilar pairs")?,
+    pub(crate) fn read(data: &'a Data<'a>, given: Given<'a>) -> Result<Self> {
+        if !given.partners.is_empty() && given.pairs[0].and_then(PairSet::points).is_some() {
+            let error = Error::input(
+                "invalid-option",
+                "similar pairs are either rows or points of their own",
+            );
+            let error = error.remedy(Remedy::new("leave out {}", "pairs_from"));
+            return Err(error.remedy(Remedy::new("{}", "similar")));
+        }
+        let mut sources = [
+            Named::read(given.pairs[0], "the similar pairs", "pairs_sheet")?,
+            Named::from_columns(data, given.partners)?,
+            Named::read(
+                given.pairs[1],
+                "the dissimilar pairs",
+                "dissimilar_pairs_sheet",
+            )?,
         ];
-        let names = pairs.iter().flat_map(Named::names).chain(given.known);
-        let wanted: HashSet<_> = names.filter_map(RowName::id).collect();
-        let directory = Directory::new(data, given.id, &wanted)?;
-        (pairs.iter_mut()).try_for_each(|pairs| pairs.resolve(&directory))?;
-        pairs[1].check_against(&pairs[0])?;
-        let known = given.known.iter().map(|name| directory.row(name));
+        let ids = sources.iter().flat_map(|source| source.lines.ids());
+        let ids = ids.chain(given.known.iter().filter_map(RowName::id));
+        let directory = Directory::new(data, given.id, ids, given.unknown_ids)?;
+        (sources.iter_mut())
+            .try_for_each(|source| source.resolve(&directory, given.unknown_ids))?;
+        let [listed, in_columns, dissimilar] = &sources;
+        dissimilar.check_against(listed, &directory)?;
+        dissimilar.check_against(in_columns, &directory)?;
+        let row = |name: &RowName| match name {
+            RowName::Id(id) => directory.row(id).map_err(among_known),
+            RowName::Position(position) => Ok(*position),
+        };
         Ok(Self {
-            known: known.collect::<Result<_>>().map_err(among_known)?,
+            data,
+            known: given.known.iter().map(row).collect::<Result<_>>()?,
             known_names: given.known,
+            similar: [&listed.rows[..], &in_columns.rows].concat(),
             directory,
-            pairs,
+            sources,
         })
     }
 
     /// Similar and dissimilar pairs of rows.
     pub(crate) fn pairs(&self) -> [&[[usize; 2]]; 2] {
-        self.pairs.each_ref().map(|pairs| &pairs.rows[..])
+        [&self.similar, &self.sources[2].rows]
+    }
+
+    /// Whether some partner was blank, or spelled as missing.
+    pub(crate) fn has_gaps(&self) -> bool {
+        self.sources.iter().any(|source| source.has_gaps)
     }
 
     /// Refuses row numbers that a pass over the table did not bear out, and tells how pairs were read.
     pub(crate) fn check(&self, scanned: &Scanned) -> Result<Remarks> {
+        self.check_numbering(scanned)?;
         let mut remarks = Remarks::default();
-        for pairs in &self.pairs {
-            pairs.check_range(scanned.rows)?;
-            remarks.include("in the pairs, ", pairs.remarks.clone());
+        for source in &self.sources {
+            source.check_range(scanned.rows)?;
+            remarks.include("in the pairs, ", source.remarks.clone());
         }
-        for (name, &row) in self.known_names.iter().zip(&self.known) {
-            check_range(name, row, scanned.rows).map_err(among_known)?;
+        match (self.known.iter().zip(self.known_names)).find(|(row, _)| **row >= scanned.rows) {
+            Some((&row, name)) => Err(among_known(past_the_end(
+                row,
+                scanned.rows,
+                name.id().is_some(),
+            ))),
+            None => Ok(remarks),
         }
-        Ok(remarks)
+    }
+
+    /// Refuses numbers of rows below an empty one, which their author may or may not have counted.
+    fn check_numbering(&self, scanned: &Scanned) -> Result<()> {
+        let written = self.sources.iter().filter(|source| source.is_written());
+        let known = self
+            .known
+            .iter()
+            .zip(self.known_names)
+            .filter(|(_, name)| name.id().is_some());
+        let mut named = (written.flat_map(|source| source.rows.as_flattened()))
+            .chain(known.map(|(row, _)| row));
+        match scanned.first_gap() {
+            Some((place, above)) if !self.directory.has_ids() && named.any(|&row| row >= above) => {
+                let message =
+                    "this row is empty, and the numbers of the rows below may or may not count it";
+                let advice =
+                    "delete it, write NA in it if it is a respondent's, or name rows by {}";
+                let error =
+                    Error::input("ambiguous-row", message).remedy(Remedy::new(advice, "id"));
+                Err(self.data.blame(error.at(place)))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// The id of a row that was named.

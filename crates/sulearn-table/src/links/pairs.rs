@@ -1,21 +1,25 @@
 //! Pairs that name rows: reading them, finding their rows, and checking them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use super::ids::{Directory, RowName, check_range};
+use super::ids::{Directory, UnknownIds, past_the_end, skip_them};
+use super::list::{Lines, Shape, wrong_width};
 use crate::cell::canonical;
+use crate::cell::number::Decimal;
+use crate::cell::spelling::{Spelling, Value};
 use crate::error::Place;
-use crate::source::{Data, unnamed};
+use crate::source::{Data, Row};
 use crate::words::{counted, quoted};
-use crate::{Error, Remarks, Remedy, Result};
+use crate::{Error, Remarks, Result};
 
 /// Pairs, in any of the forms that they come in.
 #[derive(Clone, Copy)]
 #[non_exhaustive]
 pub enum PairSet<'a> {
-    /// A table of two ids a row, with or without a header; see [`RowName::Id`].
+    /// A table of two ids a row, or of an ego and several alters, with or without a header; see
+    /// [`RowName::Id`](crate::RowName::Id).
     Listed(&'a Data<'a>),
-    /// Ids; see [`RowName::Id`].
+    /// Ids; see [`RowName::Id`](crate::RowName::Id). A pair with an empty one is passed over.
     Ids(&'a [[String; 2]]),
     /// Positions of rows, from 0.
     Positions(&'a [[usize; 2]]),
@@ -32,147 +36,233 @@ impl<'a> PairSet<'a> {
     }
 }
 
-/// Pairs of named rows, each with its place in their source.
-pub(super) struct Named {
-    source: String,
-    pairs: Vec<([RowName; 2], Place)>,
-    /// Whether the first pair is the first line of a file, and so may be a header.
-    from_table: bool,
-    /// Filled by [`resolve`](Self::resolve).
-    pub rows: Vec<[usize; 2]>,
-    pub remarks: Remarks,
+/// Where the ids of pairs stand.
+enum Origin<'a> {
+    /// There are none, or the pairs are positions.
+    Positions,
+    Ids,
+    List(Box<Data<'a>>),
+    /// In the table itself, so that each line's ego is the row of its number.
+    Columns(Box<Data<'a>>),
 }
 
-impl Named {
-    /// `what` stands in errors for a source that is no file.
-    pub(super) fn read(set: Option<PairSet>, what: &str) -> Result<Self> {
-        let mut named = Self {
-            source: what.to_owned(),
-            pairs: Vec::new(),
-            from_table: false,
+/// The pairs of one source.
+pub(super) struct Named<'a> {
+    origin: Origin<'a>,
+    /// What errors call a source that is no file.
+    what: &'static str,
+    /// Emptied by [`resolve`](Self::resolve), which fills the rest.
+    pub lines: Lines,
+    pub rows: Vec<[usize; 2]>,
+    places: Vec<Place>,
+    pub remarks: Remarks,
+    /// Whether some partner was nobody.
+    pub has_gaps: bool,
+}
+
+impl<'a> Named<'a> {
+    fn new(origin: Origin<'a>, what: &'static str, lines: Lines) -> Self {
+        Self {
+            origin,
+            what,
+            lines,
             rows: Vec::new(),
+            places: Vec::new(),
             remarks: Remarks::default(),
-        };
-        let places = (0..).map(Place::Position);
+            has_gaps: false,
+        }
+    }
+
+    /// `sheet` is the option that chooses the sheet of these pairs.
+    pub(super) fn read(
+        set: Option<PairSet<'a>>,
+        what: &'static str,
+        sheet: &'static str,
+    ) -> Result<Self> {
+        let mut named = Self::new(Origin::Positions, what, Lines::default());
         match set {
-            Some(PairSet::Listed(table)) => named.read_table(table)?,
+            Some(PairSet::Listed(table)) => {
+                let list = table.as_list(sheet);
+                if list.indices().is_some() {
+                    return Err(list.blame(wrong_width(list.names.len())));
+                }
+                named.lines = Lines::read(&list, |row| {
+                    row.cells.iter().map(|c| c.text().into()).collect()
+                })?;
+                named.remarks = list.remarks_on_source();
+                named.origin = Origin::List(Box::new(list));
+            }
             Some(PairSet::Ids(pairs)) => {
-                let names =
-                    |pair: &[String; 2]| pair.each_ref().map(|id| RowName::Id(canonical(id)));
-                named.pairs = pairs.iter().map(names).zip(places).collect();
+                for (at, pair) in pairs.iter().enumerate() {
+                    (named.lines).push(pair.iter().map(|id| canonical(id)), Place::Position(at));
+                }
+                named.origin = Origin::Ids;
             }
             Some(PairSet::Positions(pairs)) => {
-                let names = pairs.iter().map(|pair| pair.map(RowName::Position));
-                named.pairs = names.zip(places).collect();
+                named.rows = pairs.to_vec();
+                named.places = (0..pairs.len()).map(Place::Position).collect();
             }
             Some(PairSet::Points(_)) | None => {}
         }
         Ok(named)
     }
 
-    fn read_table(&mut self, table: &Data) -> Result<()> {
-        if let Some(file) = &table.file {
-            (self.source, self.from_table) = (file.clone(), true);
+    /// Each row of `data` with those that it names in these columns.
+    pub(super) fn from_columns(data: &Data<'a>, columns: &[usize]) -> Result<Self> {
+        if columns.is_empty() {
+            return Self::read(None, "", "");
         }
-        let refuse = |message: String| Error::input("invalid-pairs", message);
-        let width = table.names.len();
-        // R and pandas write their own row numbers first, under no name.
-        let first = usize::from(width == 3 && table.has_header && table.names[0] == unnamed(0));
-        let wrong_width = || {
-            let width = counted(width, "column");
-            let advice =
-                "keep only the two columns of ids or, if its rows are points, give it to {}";
-            let message = format!("a file of pairs has two ids a line, but this has {width}");
-            table.blame(refuse(message).remedy(Remedy::new(advice, "similar")))
-        };
-        if width < 2 || table.indices().is_some() {
-            return Err(wrong_width());
-        }
-        let rows = table.with_header_as_row().collect(|row| {
-            let ids = [first, first + 1].map(|column| row.cells[column].text().into_owned());
-            if ids.iter().any(String::is_empty) {
-                return Err(refuse(
-                    "the pair lacks an id; complete it or remove it".into(),
-                ));
-            }
-            let rest = row.cells[first + 2..].iter().map(|c| c.text().into_owned());
-            Ok(Some((
-                ids.map(RowName::Id),
-                row.place,
-                rest.collect::<Vec<_>>(),
-            )))
+        // A code declared for one of these columns means nobody, even if it is also an id.
+        let declared = data.declared_missing();
+        let codes =
+            |&column: &usize| Spelling::new(Decimal::Point, &declared.only_in(column, data));
+        let spellings: Vec<_> = columns.iter().map(codes).collect();
+        let lines = Lines::read(data, |row: &Row| {
+            let id = |(&column, spelling): (&usize, &Spelling)| match spelling
+                .value(row.cells[column])
+            {
+                Value::Missing => String::new(),
+                _ => row.cells[column].text().into(),
+            };
+            columns.iter().zip(&spellings).map(id).collect()
         })?;
-        // A further column that varies might say which pairs are similar, so it cannot be ignored.
-        let body = &rows[rows.len().min(1)..];
-        if width > first + 2 && (body.len() < 2 || body.iter().any(|row| row.2 != body[0].2)) {
-            return Err(wrong_width());
-        }
-        self.pairs = rows
-            .into_iter()
-            .map(|(ids, place, _)| (ids, place))
-            .collect();
-        if width > first + 2 {
-            (self.remarks.notes).push("used only the first two columns".to_owned());
-        }
-        Ok(())
+        Ok(Self::new(
+            Origin::Columns(Box::new(data.clone())),
+            "the columns of partners",
+            lines,
+        ))
     }
 
-    pub(super) fn names(&self) -> impl Iterator<Item = &RowName> {
-        self.pairs.iter().flat_map(|(names, _)| names)
+    /// Whether its rows were given as numbers from 1 or as ids, rather than as positions.
+    pub(super) fn is_written(&self) -> bool {
+        !matches!(self.origin, Origin::Positions)
     }
 
-    fn blame(&self, error: Error, place: Place) -> Error {
-        error.at(place).in_file(&self.source)
-    }
-
-    /// Drops a header, and finds the rows.
-    pub(super) fn resolve(&mut self, directory: &Directory) -> Result<()> {
-        if self.from_table {
-            let names_a_row = |name| directory.could_name_a_row(name);
-            if (self.pairs.first()).is_some_and(|(names, _)| !names.iter().any(names_a_row)) {
-                self.pairs.remove(0);
-            }
-            if self.pairs.is_empty() {
-                let error = Error::input("empty-data", "there are no pairs; give two ids a line");
-                return Err(error.in_file(&self.source));
-            }
+    fn blame(&self, error: Error) -> Error {
+        match &self.origin {
+            Origin::List(table) | Origin::Columns(table) => table.blame(error),
+            Origin::Positions | Origin::Ids => error,
         }
-        let find = |([a, b], place): &([RowName; 2], Place)| {
-            let row = |name| directory.row(name).map_err(|e| self.blame(e, *place));
-            Ok([row(a)?, row(b)?])
+        .in_file(self.what)
+    }
+
+    /// Finds the rows. Partners who are nobody are passed over, and so may be those who are unknown.
+    pub(super) fn resolve(&mut self, directory: &Directory, unknown: UnknownIds) -> Result<()> {
+        let lines = std::mem::take(&mut self.lines);
+        let whole = |columns| Shape {
+            lines: (0..lines.len()).collect(),
+            columns,
         };
-        self.rows = self.pairs.iter().map(find).collect::<Result<_>>()?;
+        let shape = match &self.origin {
+            Origin::Positions => return Ok(()),
+            Origin::Ids => whole(0..2),
+            Origin::Columns(_) => whole(0..usize::MAX),
+            Origin::List(table) => (lines.shape(table.data_line(), directory, &mut self.remarks))
+                .map_err(|e| self.blame(e))?,
+        };
+        let (mut gaps, mut dropped, mut strangers, mut first_fault) = (0, 0, HashSet::new(), None);
+        for line in shape.lines {
+            let place = lines.place(line);
+            let mut find = |id| {
+                if directory.is_nobody(id) {
+                    return Ok(None);
+                }
+                directory.row(id).map(Some).map_err(|error| {
+                    strangers.insert(id);
+                    // A row 0 is a sign that all the others are off by one.
+                    let is_fatal = unknown == UnknownIds::Error || directory.is_misnumbered(id);
+                    if is_fatal && first_fault.is_none() {
+                        first_fault = Some((error.at(place), directory.is_misnumbered(id)));
+                    }
+                })
+            };
+            // A line that ends after its ego still has one blank partner.
+            let cells = lines
+                .line(line)
+                .take(shape.columns.end)
+                .skip(shape.columns.start);
+            let mut ids = cells
+                .chain((lines.line(line).len() == 1 && shape.columns.len() == 2).then_some(""));
+            let ego = match self.origin {
+                Origin::Columns(_) => Ok(Some(line)),
+                _ => find(ids.next().unwrap_or("")),
+            };
+            for id in ids {
+                match (ego, find(id)) {
+                    (Ok(Some(ego)), Ok(Some(alter))) => {
+                        self.rows.push([ego, alter]);
+                        self.places.push(place);
+                    }
+                    (Ok(None), _) | (_, Ok(None)) => gaps += 1,
+                    _ => dropped += 1,
+                }
+            }
+        }
+        let (pairs, ids) = (counted(dropped, "pair"), counted(strangers.len(), "id"));
+        match first_fault {
+            Some((error, true)) => return Err(self.blame(error)),
+            Some((error, false)) => {
+                let error = error.adding(&format!("in all, the table lacks {ids}, in {pairs}"));
+                return Err(self.blame(error.remedy(skip_them())));
+            }
+            None if self.rows.is_empty() && lines.len() > 0 => {
+                let message = "no pair names two rows of the table; check the ids";
+                return Err(self.blame(Error::input("empty-data", message)));
+            }
+            None => {}
+        }
+        if gaps > 0 {
+            self.has_gaps = true;
+            (self.remarks.notes).push(format!(
+                "passed over {}",
+                counted(gaps, "blank or missing partner")
+            ));
+        }
+        if dropped > 0 {
+            (self.remarks.notes).push(format!(
+                "passed over {pairs} with {ids} that the table lacks"
+            ));
+        }
         Ok(())
     }
 
     pub(super) fn check_range(&self, rows: usize) -> Result<()> {
-        for ((names, place), pair) in self.pairs.iter().zip(&self.rows) {
-            for (name, &row) in names.iter().zip(pair) {
-                check_range(name, row, rows).map_err(|error| self.blame(error, *place))?;
-            }
+        let mut outside = self
+            .rows
+            .iter()
+            .zip(&self.places)
+            .filter(|(pair, _)| pair[0].max(pair[1]) >= rows);
+        let Some((&[a, b], place)) = outside.next() else {
+            return Ok(());
+        };
+        let mut error =
+            past_the_end(if a >= rows { a } else { b }, rows, self.is_written()).at(*place);
+        if self.is_written() {
+            let pairs = counted(outside.count() + 1, "pair");
+            error = error
+                .adding(&format!("in all, this is so in {pairs}"))
+                .remedy(skip_them());
         }
-        Ok(())
+        Err(self.blame(error))
     }
 
     /// Refuses one of these dissimilar pairs that is also among the similar ones.
-    pub(super) fn check_against(&self, similar: &Self) -> Result<()> {
+    pub(super) fn check_against(&self, similar: &Self, directory: &Directory) -> Result<()> {
         if self.rows.is_empty() {
             return Ok(());
         }
         let key = |&[a, b]: &[usize; 2]| [a.min(b), a.max(b)];
-        let places = similar.pairs.iter().map(|(_, place)| place);
-        let places: HashMap<_, _> = similar.rows.iter().map(key).zip(places).rev().collect();
-        for (pair, (names, place)) in self.rows.iter().zip(&self.pairs) {
+        let places: HashMap<_, _> =
+            (similar.rows.iter().map(key).zip(&similar.places).rev()).collect();
+        for (pair, place) in self.rows.iter().zip(&self.places) {
             if let Some(other) = places.get(&key(pair)) {
-                let [a, b] = names.each_ref().map(|name| match name {
-                    RowName::Id(id) => quoted(id),
-                    RowName::Position(position) => position.to_string(),
-                });
+                let id = |row| directory.id(row).filter(|_| self.is_written());
+                let [a, b] = pair.map(|row| id(row).map_or(row.to_string(), |id| quoted(&id)));
                 let message = format!(
-                    "{a} and {b} are dissimilar here, but similar in {}, {other}; remove one",
-                    similar.source
+                    "{a} and {b} are dissimilar here, but similar at {other} of {}; remove one",
+                    similar.what
                 );
-                return Err(self.blame(Error::input("contradictory-pair", message), *place));
+                return Err(self.blame(Error::input("contradictory-pair", message).at(*place)));
             }
         }
         Ok(())

@@ -15,7 +15,8 @@ use crate::source::text::Text;
 use crate::{Error, Result};
 
 const FORMAT: &str = "sulearn-model";
-const VERSION: u64 = 1;
+/// The newest version that is read.
+const VERSION: u64 = 2;
 
 /// A fitted model. It holds no ids, and no rows except the centres of a Gaussian model.
 #[derive(Debug, Clone, PartialEq)]
@@ -32,6 +33,19 @@ pub(crate) struct ModelFile {
     fit: Provenance,
     pub encoding: Encoding,
     pub classifier: Classifier,
+}
+
+impl ModelFile {
+    /// The least version whose readers score it rightly.
+    fn needed_version(&self) -> u64 {
+        // A reader of version 1 would take a column's own codes for a missing value as numbers.
+        let has_own_codes = self
+            .encoding
+            .columns
+            .iter()
+            .any(|column| !column.reading.missing.is_empty());
+        if has_own_codes { 2 } else { 1 }
+    }
 }
 
 /// What the fit found. Scores don't depend on it.
@@ -56,6 +70,13 @@ fn invalid(fault: impl std::fmt::Display) -> Error {
     let message =
         format!("it is damaged, or not a sulearn model ({fault}); give a file that `fit` wrote");
     Error::input("invalid-model", message)
+}
+
+fn newer(version: u64) -> Error {
+    let message = format!(
+        "the model needs parts of version {version} of the format that this sulearn doesn't know; install a newer sulearn"
+    );
+    Error::input("unsupported-version", message)
 }
 
 fn check_size(bytes: usize) -> Result<()> {
@@ -83,17 +104,16 @@ impl Model {
             prior_interval: assessment.map(|found| found.prior_interval),
             verdict: assessment.map(|found| found.verdict),
         };
-        let (format, version) = (FORMAT.to_owned(), VERSION);
-        Self {
-            file: ModelFile {
-                format,
-                version,
-                classes,
-                fit,
-                encoding,
-                classifier,
-            },
-        }
+        let mut file = ModelFile {
+            format: FORMAT.to_owned(),
+            version: 0,
+            classes,
+            fit,
+            encoding,
+            classifier,
+        };
+        file.version = file.needed_version();
+        Self { file }
     }
 
     /// Reads the text of a model file.
@@ -105,13 +125,13 @@ impl Model {
             return Err(invalid("its format or version is unknown"));
         }
         if version > VERSION {
-            let message = format!(
-                "the model has version {version} of the format, and this sulearn reads up to \
-                 {VERSION}; install a newer sulearn"
-            );
-            return Err(Error::input("unsupported-version", message));
+            return Err(newer(version));
         }
         let file: ModelFile = serde_json::from_str(text).map_err(invalid)?;
+        // Files have the least version that will do, so this one holds something unknown.
+        if version > file.needed_version() {
+            return Err(newer(version));
+        }
         let is_share = |share: f64| (0.0..=1.0).contains(&share);
         let Provenance {
             lambda,

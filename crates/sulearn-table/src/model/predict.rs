@@ -18,7 +18,7 @@ impl Model {
     /// The score of each row. A score of 0 or more is class 1.
     pub fn scores(&self, data: &Data) -> Result<(Vec<f64>, Remarks)> {
         let mut all = Vec::new();
-        let remarks = Encoder::new(&self.file.encoding, data, None)?.scan(
+        let (remarks, _) = Encoder::new(&self.file.encoding, data, None)?.scan(
             |_| Ok(Some(())),
             |features, _| self.score(&features),
             |scores| {
@@ -52,7 +52,7 @@ pub fn predict(
         ["id", "class", "score"].into_iter().chain(probability),
     );
     output.write(&header)?;
-    let mut remarks = encoder.scan(
+    let (mut remarks, scanned) = encoder.scan(
         |row| {
             let given = id.and_then(|column| row.cells.get(column));
             Ok(Some(given.map_or_else(
@@ -83,6 +83,15 @@ pub fn predict(
         remarks
             .warnings
             .push(Warning::new("no-id-column", message).remedy(remedy));
+    }
+    if let (None, Some((place, _))) = (id, scanned.first_gap()) {
+        let message = format!(
+            "the row at {place} is empty, so it is not scored and the row numbers below it don't count it"
+        );
+        let remedy = Remedy::new("delete it, write NA in it, or name rows by {}", "id");
+        remarks
+            .warnings
+            .push(Warning::new("ambiguous-row", message).remedy(remedy));
     }
     Ok(remarks)
 }

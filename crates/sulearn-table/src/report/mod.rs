@@ -115,7 +115,7 @@ impl Summary {
         } = self.report;
         let found = self.report.assessment.as_ref();
         let columns = self.model.file.encoding.columns.iter().zip(&self.missing);
-        let columns = columns.map(|(Encoded { name, kind }, &missing)| {
+        let columns = columns.map(|(Encoded { name, kind, .. }, &missing)| {
             let r#type = match kind {
                 Kind::Number { .. } => "number",
                 Kind::Category { .. } => "category",

@@ -4,8 +4,8 @@ use serde::Serialize;
 use sulearn::Points;
 
 use crate::columns::encoding::{Encoded, level_name};
-use crate::words::{rounded, shown};
-use crate::{Model, Result};
+use crate::words::{printable, rounded, shown};
+use crate::{Data, Model, Result};
 
 /// About how many bars the histogram has.
 const BARS: f64 = 30.0;
@@ -38,6 +38,12 @@ pub(crate) struct Histogram {
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub(crate) struct Contrast {
     column: String,
+    /// What the file calls the column at length.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    label: Option<String>,
+    /// The means as days, if the column holds dates.
+    #[serde(skip)]
+    days: Option<[String; 2]>,
     level: Option<String>,
     /// In class 1 and class −1: the mean, or the level's share.
     pub means: [f64; 2],
@@ -47,21 +53,41 @@ pub(crate) struct Contrast {
 
 impl Contrast {
     pub(super) fn title(&self) -> String {
-        match &self.level {
-            Some(level) => format!("{} = {}", shown(&self.column), shown(level)),
-            None => shown(&self.column),
-        }
+        let label = (self.label.as_ref()).map_or(String::new(), |label| {
+            format!(" ({})", printable(label, 40))
+        });
+        let level =
+            (self.level.as_ref()).map_or(String::new(), |level| format!(" = {}", shown(level)));
+        shown(&self.column) + &label + &level
     }
 
     pub(super) fn shown_means(&self) -> [String; 2] {
-        self.means.map(|mean| match self.level {
-            Some(_) => format!("{:.0}%", 100.0 * mean),
-            None => rounded(mean),
-        })
+        self.days
+            .clone()
+            .unwrap_or(self.means.map(|mean| match self.level {
+                Some(_) => format!("{:.0}%", 100.0 * mean),
+                None => rounded(mean),
+            }))
     }
 }
 
 impl Portrait {
+    /// Adds the labels that the table has for its columns.
+    pub(crate) fn labelled(mut self, data: &Data) -> Self {
+        for (&column, codebook) in data
+            .codebooks
+            .iter()
+            .filter(|(_, book)| !book.label.is_empty())
+        {
+            let own = self
+                .contrasts
+                .iter_mut()
+                .filter(|c| c.column == data.names[column]);
+            own.for_each(|contrast| contrast.label = Some(codebook.label.clone()));
+        }
+        self
+    }
+
     /// `weights` is empty if there are none.
     pub(crate) fn new(model: &Model, points: Points, weights: &[f64]) -> Result<Self> {
         let blocks = points.values().chunks(SCORED_ROWS * points.dim());
@@ -71,7 +97,11 @@ impl Portrait {
             .concat();
         let moments = Moments::new(points, weights, &scores);
         let mut features = (0..points.dim()).map(|feature| moments.compare(feature));
-        let strongest = |Encoded { name, kind }: &Encoded| {
+        let strongest = |Encoded {
+                             name,
+                             kind,
+                             reading,
+                         }: &Encoded| {
             let compared = features.by_ref().take(kind.width()).enumerate();
             // Levels of a two-way split tie but for rounding, so the first is preferred.
             let (at, (means, effect)) =
@@ -89,6 +119,11 @@ impl Portrait {
                 .map(|levels| level_name(&levels[at]).to_owned());
             Some(Contrast {
                 column: name.clone(),
+                label: None,
+                days: reading
+                    .shown(means[0])
+                    .zip(reading.shown(means[1]))
+                    .map(Into::into),
                 level,
                 means,
                 effect,

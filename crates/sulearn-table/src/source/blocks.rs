@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use super::bytes::Stream;
 use super::delimited::is_blank;
 use super::fields::Fields;
+use super::footnotes::{Strays, lone_text};
 use super::layout::is_comment;
 use super::records::Records;
 use super::{Data, Source, libsvm, plain};
@@ -16,13 +17,14 @@ use crate::error::Place;
 const BLOCK_CELLS: usize = 1 << 16;
 const BLOCK_ROWS: usize = 1 << 13;
 const BLOCK_BYTES: usize = 1 << 21;
+/// How many of the last rows are kept, as they may hold totals.
+const LAST_ROWS: usize = 3;
 
 pub(crate) struct Row<'a> {
     /// From 0.
     pub index: usize,
     pub place: Place,
-    /// Only such a row can be the last of the table.
-    pub ends_block: bool,
+
     pub cells: &'a [Cell<'a>],
 }
 
@@ -30,7 +32,7 @@ pub(crate) struct Block<'a> {
     data: &'a Data<'a>,
     first: usize,
     /// A text file's records, one after another.
-    pub(crate) text: Vec<u8>,
+    text: Vec<u8>,
     /// Each row's place, and the end of its record or else its index in the source.
     rows: Vec<(Place, usize)>,
 }
@@ -39,13 +41,67 @@ pub(crate) struct Block<'a> {
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Scanned {
     pub rows: usize,
-    /// Blank rows that have data below them.
-    pub(super) blank: usize,
+    pub(super) strays: Strays,
+    /// The first row and the last ones: each one's index, its entry in a block, and any record.
+    edges: Vec<(usize, (Place, usize), Vec<u8>)>,
+}
+
+impl Scanned {
+    /// The first empty row that may be a respondent's, and the number of rows above it.
+    pub(crate) fn first_gap(&self) -> Option<(Place, usize)> {
+        self.strays.first_gap
+    }
+
+    fn add(&mut self, block: &Block) {
+        for at in
+            (0..block.len()).filter(|&at| block.first + at == 0 || at + LAST_ROWS >= block.len())
+        {
+            let (place, end) = block.rows[at];
+            self.edges.push(match block.data.text() {
+                Some(_) => {
+                    let start = at.checked_sub(1).map_or(0, |above| block.rows[above].1);
+                    (
+                        block.first + at,
+                        (place, end - start),
+                        block.text[start..end].to_vec(),
+                    )
+                }
+                None => (block.first + at, (place, end), Vec::new()),
+            });
+        }
+        self.rows += block.len();
+        (self.edges).retain(|(index, ..)| *index == 0 || index + LAST_ROWS >= self.rows);
+    }
+}
+
+impl Data<'_> {
+    /// Visits the first row of a pass, and its last few.
+    pub(crate) fn for_each_edge_row(&self, scanned: &Scanned, mut visit: impl FnMut(Row)) {
+        for (first, row, text) in scanned.edges.iter().cloned() {
+            let block = Block {
+                data: self,
+                first,
+                text,
+                rows: vec![row],
+            };
+            let visit = |row: Row| {
+                visit(row);
+                Ok(())
+            };
+            // The pass has reported any fault.
+            block.for_each_row(visit).ok();
+        }
+    }
 }
 
 impl Block<'_> {
     pub(crate) fn len(&self) -> usize {
         self.rows.len()
+    }
+
+    /// False if no cell has a point or a comma.
+    pub(crate) fn may_hold_marks(&self) -> bool {
+        self.text.is_empty() || memchr::memchr2(b'.', b',', &self.text).is_some()
     }
 
     /// The place and text of each row of a text file.
@@ -77,7 +133,7 @@ impl Block<'_> {
                     (fields.get_or_insert_with(|| Fields::new(*separator))).cells(record())
                 }
                 Source::Libsvm(_, indices) => indices.cells(record()),
-                Source::Sheet(grid) => Ok(grid.row(at).collect()),
+                Source::Sheet(grid) | Source::Typed(grid) => Ok(grid.row(at).collect()),
                 Source::Columns(columns) => Ok(columns.iter().map(|c| c.cell(at)).collect()),
                 Source::Matrix(points) => {
                     Ok(points.row(at).iter().map(|&x| Cell::Number(x)).collect())
@@ -88,7 +144,7 @@ impl Block<'_> {
                 visit(Row {
                     index: self.first + offset,
                     place,
-                    ends_block: offset + 1 == self.len(),
+
                     cells: &cells,
                 })
             });
@@ -111,8 +167,8 @@ pub(crate) struct Blocks<'a> {
     records: Option<Records<Stream>>,
     block_rows: usize,
     pub(super) scanned: Scanned,
-    trailing_blanks: usize,
-    failed: bool,
+
+    ended: bool,
     /// Progress, in stored bytes of a text file or else in rows.
     pub(super) done: Arc<AtomicU64>,
     pub(super) total: u64,
@@ -126,8 +182,8 @@ impl<'a> Blocks<'a> {
             records: None,
             block_rows: (BLOCK_CELLS / width.max(1)).clamp(4, BLOCK_ROWS),
             scanned: Scanned::default(),
-            trailing_blanks: 0,
-            failed: false,
+
+            ended: false,
             done: Arc::default(),
             total: data.rows.unwrap_or(0) as u64,
         };
@@ -143,17 +199,35 @@ impl<'a> Blocks<'a> {
 
     /// Adds the source's next line to the block, if that is a row. Returns false at the end.
     fn advance(&mut self, block: &mut Block) -> Result<bool> {
-        let first_line = self.data.body.map_or(0, |body| body.first_line);
+        let first_line = self
+            .data
+            .body
+            .filter(|body| !body.is_list)
+            .map_or(0, |body| body.first_line);
+        let (strays, width) = (&mut self.scanned.strays, self.data.names.len());
+        let above = block.first + block.len();
         let Some(records) = &mut self.records else {
             let at = self.done.fetch_add(1, Ordering::Relaxed) as usize;
             match &self.data.source {
                 _ if at as u64 >= self.total => return Ok(false),
                 Source::Sheet(grid) if grid.lines[at] < first_line => {}
                 Source::Sheet(grid) => {
-                    let above = at.checked_sub(1).map_or(0, |above| grid.lines[above]);
-                    self.scanned.blank += grid.lines[at] - first_line.max(above + 1);
+                    let expected =
+                        first_line.max(at.checked_sub(1).map_or(0, |at| grid.lines[at]) + 1);
+                    if grid.lines[at] > expected {
+                        strays.add_blank(
+                            grid.lines[at] - expected,
+                            Some((Place::Line(expected), above)),
+                        );
+                    }
+                    let lone = match grid.cell(at, 0) {
+                        Cell::Text(text) if grid.row(at).skip(1).all(Cell::is_empty) => Some(text),
+                        _ => None,
+                    };
+                    strays.add_row(lone.filter(|_| above > 0), false, width);
                     block.rows.push((Place::Line(grid.lines[at]), at));
                 }
+                Source::Typed(_) => block.rows.push((Place::Row(at + 1), at)),
                 _ => block.rows.push((Place::Position(at), at)),
             }
             return Ok(true);
@@ -161,24 +235,28 @@ impl<'a> Blocks<'a> {
         let Some((line, record)) = records.next()? else {
             return Ok(false);
         };
-        let is_remark = |separator: u8| {
-            let is_one_cell = || separator == b' ' || !record.contains(&separator);
-            self.data.names.len() > 1 && is_comment(record) && is_one_cell()
-        };
-        match self.data.separator() {
-            Some(separator) if line < first_line || is_remark(separator) => {}
-            Some(separator) if is_blank(record, separator) => self.trailing_blanks += 1,
-            None if !libsvm::is_row(record) => {}
-            _ => {
-                self.scanned.blank += std::mem::take(&mut self.trailing_blanks);
-                if block.rows.is_empty() {
-                    let expected = (record.len() + record.len() / 8) * self.block_rows;
-                    block.text.reserve(expected.min(BLOCK_BYTES));
-                }
-                block.text.extend_from_slice(record);
-                block.rows.push((Place::Line(line), block.text.len()));
+        if let Some(separator) = self.data.separator() {
+            let has_cells = || separator != b' ' && record.contains(&separator);
+            if line < first_line || width > 1 && is_comment(record) && !has_cells() {
+                return Ok(true);
+            } else if is_blank(record, separator) {
+                strays.add_blank(
+                    1,
+                    (width == 1 || has_cells()).then_some((Place::Line(line), above)),
+                );
+                return Ok(true);
             }
+            let lone = lone_text(record, separator).filter(|_| above > 0);
+            strays.add_row(lone, lone.is_some() && !has_cells(), width);
+        } else if !libsvm::is_row(record) {
+            return Ok(true);
         }
+        if block.rows.is_empty() {
+            let expected = (record.len() + record.len() / 8) * self.block_rows;
+            block.text.reserve(expected.min(BLOCK_BYTES));
+        }
+        block.text.extend_from_slice(record);
+        block.rows.push((Place::Line(line), block.text.len()));
         Ok(true)
     }
 }
@@ -193,17 +271,23 @@ impl<'a> Iterator for Blocks<'a> {
             text: Vec::new(),
             rows: Vec::new(),
         };
-        while !self.failed && block.len() < self.block_rows && block.text.len() < BLOCK_BYTES {
+        let block_rows = self.block_rows;
+        let has_room = |block: &Block| block.len() < block_rows && block.text.len() < BLOCK_BYTES;
+        // A block stays open while its last rows may yet prove to be notes.
+        while !self.ended && (has_room(&block) || self.scanned.strays.notes > 0) {
             match self.advance(&mut block) {
                 Ok(true) => {}
-                Ok(false) => break,
+                Ok(false) => {
+                    self.ended = true;
+                    block.rows.truncate(block.len() - self.scanned.strays.notes);
+                }
                 Err(error) => {
-                    self.failed = true;
+                    self.ended = true;
                     return Some(Err(error));
                 }
             }
         }
-        self.scanned.rows += block.len();
+        self.scanned.add(&block);
         (block.len() > 0).then_some(Ok(block))
     }
 }

@@ -70,12 +70,24 @@ fn sample(start: &[u8], separator: u8) -> (Vec<(usize, Vec<u8>)>, Option<Error>)
 /// The separator that cuts the most records into the same number of cells.
 fn likeliest_separator(start: &[u8]) -> u8 {
     let agreement = |separator: u8| {
-        let (records, _) = sample(start, separator);
+        let (mut records, _) = sample(start, separator);
+        // Comments are prose, and may outnumber the rows of a short list.
+        let is_prose = |record: &[u8]| record.starts_with(b"# ") || record.starts_with(b"% ");
+        if !records.iter().all(|(_, record)| is_prose(record)) {
+            records.retain(|(_, record)| !is_prose(record));
+        }
         let mut fields = Fields::new(separator);
         // A record that cannot be cut still counts, so that its fault is the one reported.
         let widths =
             (records.iter()).map(|(_, record)| fields.cells(record).map_or(2, |cells| cells.len()));
-        let (_, count) = mode(widths.filter(|&width| width > 1));
+        let widths: Vec<_> = widths.filter(|&width| width > 1).collect();
+        // The lines of an adjacency list differ in length, but all have the separator.
+        let (_, count) = mode(widths.iter().copied());
+        let count = if widths.len() == records.len() {
+            count.max(2 * widths.len() / 3 + 1)
+        } else {
+            count
+        };
         (count, records.len())
     };
     // The last wins a tie: commas also stand in numbers and in prose.

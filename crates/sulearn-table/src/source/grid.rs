@@ -41,6 +41,8 @@ impl Grid {
     pub(super) fn set(&mut self, row: usize, column: usize, cell: Cell) -> Result<()> {
         self.cells[row * self.width + column] = match cell {
             Cell::Number(value) => Stored::Value(Cell::Number(value)),
+            Cell::Fraction(value) => Stored::Value(Cell::Fraction(value)),
+            Cell::Date { days, since_1904 } => Stored::Value(Cell::Date { days, since_1904 }),
             Cell::Text(text) => {
                 let start = self.text.len();
                 check_grid(0, start + text.len())?;
@@ -51,12 +53,25 @@ impl Grid {
         Ok(())
     }
 
-    pub(super) fn row(&self, row: usize) -> impl Iterator<Item = Cell<'_>> {
-        let cells = &self.cells[row * self.width..][..self.width];
-        cells.iter().map(|&stored| match stored {
+    /// Repeats a cell in another row.
+    pub(super) fn copy(&mut self, column: usize, from: usize, to: usize) {
+        self.cells[to * self.width + column] = self.cells[from * self.width + column];
+    }
+
+    pub(super) fn cell(&self, row: usize, column: usize) -> Cell<'_> {
+        match self.cells[row * self.width + column] {
             Stored::Value(cell) => cell,
             Stored::Text(start, end) => Cell::Text(&self.text[start as usize..end as usize]),
-        })
+        }
+    }
+
+    pub(super) fn row(&self, row: usize) -> impl Iterator<Item = Cell<'_>> {
+        (0..self.width).map(move |column| self.cell(row, column))
+    }
+
+    #[cfg(feature = "stata")]
+    pub(super) fn is_ascii(&self) -> bool {
+        self.text.is_ascii()
     }
 
     /// The rows, for finding a sheet's layout.

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use super::header;
 use crate::cell::number::{Decimal, is_number};
 use crate::cell::spelling::{Spelling, Value};
 use crate::cell::{Cell, loose_name};
@@ -21,12 +22,16 @@ pub(super) struct Body {
     pub top_line: usize,
     /// No line above this one is data.
     pub first_line: usize,
+    /// Whether it is read as a list: from its first line, with any number of cells in each.
+    pub is_list: bool,
 }
 
 pub(super) struct Layout {
     pub body: Body,
     /// The names of the columns, if there is a header.
     pub header: Option<Vec<String>>,
+    /// What a further row of the header says of each column.
+    pub labels: Vec<String>,
     pub remarks: Remarks,
 }
 
@@ -52,7 +57,7 @@ impl Line {
         self.cells.iter().filter(|cell| !cell.is_empty()).count()
     }
 
-    fn cell(&self, column: usize) -> &str {
+    pub(super) fn cell(&self, column: usize) -> &str {
         self.cells.get(column).map_or("", String::as_str)
     }
 }
@@ -61,7 +66,9 @@ impl Body {
     /// Cuts a row down to the table's width, unless that would lose a cell or leave one out.
     pub(super) fn trim(&self, cells: &mut Vec<Cell>) -> Result<()> {
         let found = cells.len();
-        if found < self.width || cells[self.width..].iter().any(|cell| !cell.is_empty()) {
+        if self.is_list {
+            return Ok(());
+        } else if found < self.width || cells[self.width..].iter().any(|cell| !cell.is_empty()) {
             let remedy = if found < self.width {
                 "give every column a cell, even an empty one"
             } else {
@@ -93,8 +100,41 @@ pub(super) fn find(rows: &[Line], spaced: bool, options: &ReadOptions) -> Result
         (remarks.notes).push(format!("passed over {titles} above the table"));
     }
     let (top, below) = (&rows[titles], &rows[titles + 1..]);
-    let guess = || holds_names(top, &options.names) || is_header(top, below).unwrap_or(true);
-    let has_header = options.header.unwrap_or_else(guess);
+    let extra = match options.header_rows {
+        None if options.header == Some(false) => 0,
+        None => header::count_extra(top, below, &options.missing),
+        Some(count) => {
+            let extra = count.saturating_sub(1).min(below.len());
+            // The count may have taken in the titles, but cannot mean a row of numbers.
+            let is_data = |row: &Line| {
+                2 * row
+                    .cells
+                    .iter()
+                    .filter(|cell| header::is_quantity(cell))
+                    .count()
+                    >= row.filled()
+            };
+            let overshoots = below[..extra].last().is_some_and(is_data);
+            if overshoots {
+                extra.saturating_sub(titles)
+            } else {
+                extra
+            }
+        }
+    };
+    let guess =
+        || extra > 0 || holds_names(top, &options.names) || is_header(top, below).unwrap_or(true);
+    let given = options
+        .header_rows
+        .map(|count| count > 0)
+        .or(options.header);
+    let has_header = given.unwrap_or_else(guess);
+    if extra > 0 && options.header_rows.is_none() {
+        remarks.guessed(
+            format!("took {} rows for the header", extra + 1),
+            "header_rows",
+        );
+    }
     // A separator at the end of every line makes no column.
     let used = rows[titles..].iter().map(Line::extent).max().unwrap_or(0);
     let width = top.cells.len().min(used);
@@ -103,20 +143,23 @@ pub(super) fn find(rows: &[Line], spaced: bool, options: &ReadOptions) -> Result
         // NumPy writes its header as a comment.
         *first = first.strip_prefix("# ").unwrap_or(first).to_owned();
     }
-    if !has_header {
+    let (names, labels) = header::names(&names, &below[..extra]);
+    if !has_header && given.is_none() {
         remarks.guessed("found no header, so the first row is data", "header");
-    } else if options.header.is_none() && names.iter().all(|name| is_number(name)) {
+    } else if given.is_none() && names.iter().all(|name| is_number(name)) {
         remarks.guessed("took the first row's numbers as names", "header");
     }
     let body = Body {
         width,
         top_line: top.number,
-        first_line: top.number + usize::from(has_header),
+        first_line: rows[titles + extra].number + usize::from(has_header),
+        is_list: false,
     };
     let header = has_header.then_some(names);
     Ok(Layout {
         body,
         header,
+        labels,
         remarks,
     })
 }
@@ -165,7 +208,12 @@ fn count_titles(rows: &[Line], spaced: bool) -> usize {
     };
     let full = plain_titles + (plain_titles..candidates).take_while(is_sparse).count();
     let lone = rows[plain_titles..full].iter().all(|row| row.filled() == 1);
-    if full > plain_titles && heads_the_rest(full).unwrap_or(lone) {
+    // Unless they name columns that it leaves without a name, and so are its first row.
+    let leaves_a_gap = |above: &Line| {
+        above.filled() > 1 && !above.cell(0).is_empty() && rows[full].cell(0).is_empty()
+    };
+    if full > plain_titles && !leaves_a_gap(&rows[full - 1]) && heads_the_rest(full).unwrap_or(lone)
+    {
         full
     } else {
         plain_titles

@@ -5,7 +5,9 @@ mod blocks;
 pub(crate) mod bytes;
 mod delimited;
 mod fields;
+mod footnotes;
 mod grid;
+mod header;
 mod layout;
 mod libsvm;
 mod names;
@@ -14,8 +16,10 @@ mod plain;
 mod records;
 mod scan;
 pub(crate) mod text;
+mod typed;
 mod workbook;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -26,6 +30,8 @@ use self::grid::Grid;
 use self::layout::Body;
 pub(crate) use self::libsvm::Indices;
 use self::text::Text;
+use self::workbook::Sheet;
+use crate::cell::date::DateOrder;
 use crate::cell::number::Decimal;
 use crate::cell::{Cell, canonical};
 use crate::limits::check_columns;
@@ -44,11 +50,15 @@ pub struct ReadOptions {
     pub decimal: Option<Decimal>,
     /// Whether the first row names the columns.
     pub header: Option<bool>,
+    /// How many rows the header has. It overrules `header`.
+    pub header_rows: Option<usize>,
+    /// The order of day and month in dates such as `03/04/2024`.
+    pub date_order: Option<DateOrder>,
     /// The sheet of a workbook.
     pub sheet: Option<String>,
     /// Names that columns are expected to have. A first row that holds one is a header.
     pub names: Vec<String>,
-    /// Further spellings of a missing value.
+    /// Further spellings of a missing value. `COLUMN=TEXT` holds for that column alone.
     pub missing: Vec<String>,
     /// Hears of every pass over the rows, as the stage `reading`, and may cancel it.
     pub monitor: Monitor,
@@ -80,12 +90,25 @@ impl Column {
     }
 }
 
+/// What a file says of one column, besides its name.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Codebook {
+    /// The question, or the unit.
+    pub label: String,
+    /// Codes, and the words that they stand for.
+    pub values: Vec<(f64, String)>,
+    pub missing: Vec<String>,
+    pub categorical: bool,
+}
+
 #[derive(Clone)]
 enum Source<'a> {
     /// With its separator. A space stands for any run of spaces.
     Delimited(Text, u8),
     Libsvm(Text, Indices),
     Sheet(Arc<Grid>),
+    /// From a file that declares its names and types.
+    Typed(Arc<Grid>),
     Columns(Arc<[Column]>),
     Matrix(Points<'a>),
 }
@@ -100,6 +123,10 @@ pub struct Data<'a> {
     pub(crate) file: Option<String>,
     /// Without the label of a LIBSVM file, which follows them in each row.
     pub(crate) names: Vec<String>,
+    /// Each name that several columns were given, with those columns. Theirs end in their numbers.
+    repeated: Vec<(String, Vec<usize>)>,
+    pub(crate) codebooks: BTreeMap<usize, Codebook>,
+    pub(crate) sheet: Option<Sheet>,
     /// Whether the names are the user's, rather than made from the columns' numbers.
     pub(crate) has_header: bool,
     /// Known without a further pass, except for a delimited file or a sheet.
@@ -157,11 +184,20 @@ impl<'a> Data<'a> {
             let given = header.as_ref().map(|names| canonical(&names[column]));
             (given.filter(|name| !name.is_empty())).unwrap_or_else(|| unnamed(column))
         };
+        let mut names: Vec<_> = (0..width).map(name).collect();
+        let repeated = if header.is_some() {
+            names::tell_apart(&mut names)
+        } else {
+            Vec::new()
+        };
         Ok(Self {
             source,
             body: None,
             file: None,
-            names: (0..width).map(name).collect(),
+            names,
+            repeated,
+            codebooks: BTreeMap::new(),
+            sheet: None,
             has_header: header.is_some(),
             rows,
             options: options.clone(),
@@ -177,6 +213,19 @@ impl<'a> Data<'a> {
             (body.first_line, data.has_header) = (body.top_line, false);
         }
         data
+    }
+
+    /// The same file as a list of lines. `option` is the one that chooses its sheet.
+    pub(crate) fn as_list(&self, option: &'static str) -> Self {
+        let mut list = self.clone();
+        list.body.iter_mut().for_each(|body| body.is_list = true);
+        (list.sheet.iter_mut()).for_each(|sheet| sheet.option = sheet.option.and(Some(option)));
+        list
+    }
+
+    /// The line at which the layout took the data to begin, if there is a layout.
+    pub(crate) fn data_line(&self) -> Option<usize> {
+        self.body.map(|body| body.first_line)
     }
 
     fn text(&self) -> Option<&Text> {
@@ -207,12 +256,24 @@ impl<'a> Data<'a> {
 
     /// Names this data's file in an error.
     pub(crate) fn blame(&self, mut error: Error) -> Error {
-        let in_top_line = self
-            .body
-            .is_some_and(|body| error.line() == Some(body.top_line));
-        if in_top_line && error.code() == "not-a-number" {
-            let advice = "give {} if this row names the columns";
-            error = error.remedy(Remedy::new(advice, "header").with("yes"));
+        if let (Some(body), Some(line), "not-a-number") = (self.body, error.line(), error.code()) {
+            if line == body.top_line {
+                let advice = "give {} if this row names the columns";
+                error = error.remedy(Remedy::new(advice, "header").with("yes"));
+            } else if line <= body.first_line + 1 {
+                let advice = "count it in {} if this row belongs to the header";
+                error = error.remedy(Remedy::new(advice, "header_rows"));
+            }
+        }
+        // Faults that lie in no one row, or in the ids, may be those of the wrong sheet.
+        let doubts_the_sheet = error.line().is_none() || error.code() == "unknown-id";
+        if let Some(option) = self
+            .sheet
+            .as_ref()
+            .and_then(|sheet| sheet.option)
+            .filter(|_| doubts_the_sheet)
+        {
+            error = error.remedy(Remedy::new("choose another sheet with {}", option));
         }
         match &self.file {
             Some(file) => error.in_file(file),

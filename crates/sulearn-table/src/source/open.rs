@@ -9,13 +9,15 @@ use super::bytes::{Bytes, first_bytes};
 use super::layout::{self, Layout, SAMPLE_ROWS};
 use super::records::line_breaks;
 use super::text::{Text, encoding_named};
-use super::{Data, ReadOptions, Source, delimited, libsvm, workbook};
+use super::typed::Format;
+use super::{Codebook, Data, ReadOptions, Source, delimited, libsvm, workbook};
 use crate::limits::LINE_BYTES;
 use crate::words::quoted;
 use crate::{Error, Result};
 
 impl Data<'_> {
-    /// Opens delimited text, LIBSVM text or a workbook, plain or gzipped. `-` is standard input.
+    /// Opens delimited or LIBSVM text, plain or gzipped, a workbook, or an SPSS, Stata or Parquet
+    /// file. `-` is standard input.
     pub fn open(path: &Path, options: &ReadOptions) -> Result<Self> {
         let started = Instant::now();
         let name = match path.to_str() {
@@ -44,23 +46,33 @@ impl Data<'_> {
             .as_deref()
             .map(encoding_named)
             .transpose()?;
-        let mut data = if bytes.starts_with(b"PK\x03\x04")? {
-            Self::from_workbook(&bytes, options)?
-        } else {
-            Self::from_text(name, Text::new(bytes, encoding)?, options)?
+        if bytes.starts_with(b"PK\x03\x04")? {
+            return Self::from_workbook(name, &bytes, options);
+        }
+        let mut data = match Format::of(&first_bytes(&mut bytes.clone(), 16)?) {
+            Some(format) => {
+                let table = format.read(&bytes, encoding)?;
+                let (width, rows) = (table.names.len(), Some(table.grid.lines.len()));
+                let source = Source::Typed(Arc::new(table.grid));
+                let mut data = Self::new(source, width, Some(table.names), rows, options)?;
+                (data.codebooks, data.remarks) = (table.codebooks, table.remarks);
+                data
+            }
+            None => Self::from_text(name, Text::new(bytes, encoding)?, options)?,
         };
         data.file = Some(name.to_owned());
         Ok(data)
     }
 
-    fn from_workbook(bytes: &Bytes, options: &ReadOptions) -> Result<Self> {
-        let sheet = workbook::read(bytes, options.sheet.as_deref())?;
-        let lines: Vec<_> = sheet.grid.as_lines().take(SAMPLE_ROWS).collect();
-        let mut layout = layout::find(&lines, false, options)?;
-        if let Some(name) = sheet.chosen {
-            (layout.remarks).guessed(format!("read the sheet {}", quoted(&name)), "sheet");
-        }
-        Self::laid_out(Source::Sheet(Arc::new(sheet.grid)), layout, options)
+    fn from_workbook(name: &str, bytes: &Bytes, options: &ReadOptions) -> Result<Self> {
+        let (sheet, grid, remarks) = workbook::read(bytes, options.sheet.as_deref())?;
+        let name = format!("{name}, sheet {}", quoted(&sheet.name));
+        let lines: Vec<_> = grid.as_lines().take(SAMPLE_ROWS).collect();
+        let layout = layout::find(&lines, false, options).map_err(|error| error.in_file(&name))?;
+        let mut data = Self::laid_out(Source::Sheet(Arc::new(grid)), layout, options)?;
+        data.remarks.include("", remarks);
+        (data.file, data.sheet) = (Some(name), Some(sheet));
+        Ok(data)
     }
 
     fn from_text(name: &str, text: Text, options: &ReadOptions) -> Result<Self> {
@@ -84,6 +96,20 @@ impl Data<'_> {
     fn laid_out(source: Source<'static>, layout: Layout, options: &ReadOptions) -> Result<Self> {
         let mut data = Self::new(source, layout.body.width, layout.header, None, options)?;
         (data.body, data.remarks) = (Some(layout.body), layout.remarks);
+        for (column, label) in layout
+            .labels
+            .into_iter()
+            .enumerate()
+            .filter(|(_, l)| !l.is_empty())
+        {
+            data.codebooks.insert(
+                column,
+                Codebook {
+                    label,
+                    ..Codebook::default()
+                },
+            );
+        }
         Ok(data)
     }
 }
@@ -108,11 +134,8 @@ fn first_lines(text: &Text) -> Result<Vec<u8>> {
 
 /// Refuses a file that is not text, naming the format where it is a familiar one.
 fn require_text(text: &Text) -> Result<()> {
-    const FORMATS: [(&[u8], &str); 9] = [
+    const FORMATS: [(&[u8], &str); 6] = [
         (b"\xd0\xcf\x11\xe0", "an old or encrypted Excel workbook"),
-        (b"PAR1\x15", "a Parquet file"),
-        (b"$FL2", "an SPSS file"),
-        (b"<stata_dta>", "a Stata file"),
         (b"\x93NUMPY", "a NumPy array"),
         (b"BZh91AY", "packed with bzip2"),
         (b"\xfd7zXZ", "packed with xz"),
@@ -120,6 +143,9 @@ fn require_text(text: &Text) -> Result<()> {
         (b"%PDF-", "a PDF file"),
     ];
     let stored = first_bytes(&mut text.bytes.unpacked()?.0, 16)?;
+    if let Some(format) = Format::of(&stored) {
+        return Err(format.refusal("it is gzipped, and must be unpacked first"));
+    }
     let start = first_bytes(&mut text.read()?.0, 4096)?;
     let is_control = |byte: &&u8| **byte < b' ' && !b"\t\n\r\x0c\x1a\x1b".contains(byte);
     let binary = start.iter().filter(is_control).count() * 20 > start.len();
@@ -132,6 +158,6 @@ fn require_text(text: &Text) -> Result<()> {
         None if json => "JSON",
         None => return Ok(()),
     };
-    let message = format!("it is {what}; give CSV or LIBSVM text, plain or gzipped, or .xlsx");
+    let message = format!("it is {what}; give CSV, LIBSVM, .xlsx, .sav, .dta or .parquet");
     Err(Error::input("unsupported-format", message))
 }

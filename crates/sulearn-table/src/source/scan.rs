@@ -8,7 +8,7 @@ use std::sync::atomic::Ordering;
 use rayon::prelude::*;
 
 use super::{Block, Blocks, Data, Row, Scanned};
-use crate::words::counted;
+use crate::words::{counted, quoted};
 use crate::{Error, Remarks, Result};
 
 impl Data<'_> {
@@ -61,16 +61,32 @@ impl Data<'_> {
         Ok(all)
     }
 
-    /// What the user should know of how the rows were read.
-    pub(crate) fn remarks(&self, scanned: &Scanned) -> Remarks {
-        let mut remarks = self.remarks.clone();
+    /// What was guessed of the file, whatever its layout.
+    pub(crate) fn remarks_on_source(&self) -> Remarks {
+        let mut remarks = Remarks::default();
         let found = self.text().filter(|_| self.options.encoding.is_none());
         if let Some(name) = found.and_then(|text| text.other_encoding()) {
             remarks.guessed(format!("read the text as {name}"), "encoding");
         }
-        if scanned.blank > 0 {
-            let rows = counted(scanned.blank, "empty row");
+        if let Some((name, Some(option))) =
+            self.sheet.as_ref().map(|sheet| (&sheet.name, sheet.option))
+        {
+            remarks.guessed(format!("read the sheet {}", quoted(name)), option);
+        }
+        remarks
+    }
+
+    /// What the user should know of how the rows were read.
+    pub(crate) fn remarks(&self, scanned: &Scanned) -> Remarks {
+        let (mut remarks, strays) = (self.remarks_on_source(), &scanned.strays);
+        remarks.include("", self.remarks.clone());
+        if strays.blank > 0 {
+            let rows = counted(strays.blank, "empty row");
             (remarks.notes).push(format!("passed over {rows}; row numbers don't count them"));
+        }
+        if strays.notes > 0 {
+            let lines = counted(strays.notes, "line");
+            (remarks.notes).push(format!("passed over {lines} of notes below the table"));
         }
         remarks
     }

@@ -1,6 +1,7 @@
 //! One sheet of an .xlsx workbook, as typed cells.
 
 use std::io::{self, BufReader, Read};
+use std::ops::Range;
 
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
 
@@ -8,15 +9,27 @@ use super::bytes::Bytes;
 use super::grid::Grid;
 use crate::cell::Cell;
 use crate::limits::{WORKBOOK_BYTES, check_columns, too_large};
-use crate::words::{listed, quoted};
-use crate::{Error, Remedy, Result};
+use crate::words::{counted, listed, quoted};
+use crate::{Error, Remarks, Result, Warning};
 
 type Workbook = Xlsx<BufReader<Bytes>>;
 
-pub(super) struct Sheet {
-    pub grid: Grid,
-    /// The sheet's name, if there were others to choose from.
-    pub chosen: Option<String>,
+/// Which sheet was read.
+#[derive(Clone)]
+pub(crate) struct Sheet {
+    pub name: String,
+    pub since_1904: bool,
+    /// The option that chooses another, if this one was a guess among several.
+    pub option: Option<&'static str>,
+}
+
+/// What a first pass finds of a sheet.
+#[derive(Default)]
+struct Survey {
+    columns: Range<usize>,
+    /// The count of formulas with no stored value, and the row and column of the first.
+    uncomputed: usize,
+    first_uncomputed: (u32, u32),
 }
 
 fn damaged(error: impl std::fmt::Display) -> Error {
@@ -32,7 +45,7 @@ fn oversized() -> Error {
 }
 
 /// Reads the sheet of this name, or else the first visible one with more than one column.
-pub(super) fn read(bytes: &Bytes, name: Option<&str>) -> Result<Sheet> {
+pub(super) fn read(bytes: &Bytes, name: Option<&str>) -> Result<(Sheet, Grid, Remarks)> {
     check_size(bytes)?;
     let mut workbook: Workbook = Xlsx::new(BufReader::new(bytes.clone())).map_err(damaged)?;
     let sheets = workbook.sheets_metadata().iter();
@@ -44,27 +57,55 @@ pub(super) fn read(bytes: &Bytes, name: Option<&str>) -> Result<Sheet> {
     let wanted: Vec<_> = wanted.map(|sheet| sheet.name.clone()).collect();
     if wanted.is_empty() {
         let all = listed(sheets.iter().map(|sheet| quoted(&sheet.name)));
-        let message = format!("there is no such sheet, only {all}");
-        return Err(
-            Error::input("unknown-sheet", message).remedy(Remedy::new("correct {}", "sheet"))
-        );
+        let message = format!("there is no such sheet; name one of {all}");
+        return Err(Error::input("unknown-sheet", message));
     }
 
-    let mut chosen = (&wanted[0], 0..0);
+    let mut chosen = (&wanted[0], Survey::default());
     for name in &wanted {
-        let columns = used_columns(&mut workbook, name)?;
-        if columns.len() > chosen.1.len() {
-            chosen = (name, columns);
+        let found = survey(&mut workbook, name)?;
+        if found.columns.len() > chosen.1.columns.len() {
+            chosen = (name, found);
         }
-        if chosen.1.len() > 1 {
+        if chosen.1.columns.len() > 1 {
             break;
         }
     }
-    let (name, columns) = chosen;
-    Ok(Sheet {
-        grid: read_grid(&mut workbook, name, columns)?,
-        chosen: (wanted.len() > 1).then(|| name.clone()),
-    })
+    let (
+        name,
+        Survey {
+            columns,
+            uncomputed,
+            first_uncomputed: (row, column),
+        },
+    ) = chosen;
+    let mut grid = read_grid(&mut workbook, name, &columns)?;
+    let mut remarks = Remarks::default();
+    let filled = fill_merged(&mut workbook, name, &columns, &mut grid)?;
+    if filled > 0 {
+        (remarks.notes).push(format!(
+            "filled {} from the merged cell above",
+            counted(filled, "cell")
+        ));
+    }
+    if uncomputed > 0 {
+        let message = format!(
+            "the sheet stores no value for {}, the first in row {}, column {}, and they count as \
+             missing; open the workbook in a spreadsheet and save it",
+            counted(uncomputed, "formula"),
+            row as usize + 1,
+            column as usize + 1
+        );
+        remarks
+            .warnings
+            .push(Warning::new("uncomputed-formula", message));
+    }
+    let sheet = Sheet {
+        name: name.clone(),
+        since_1904: workbook.has_1904_epoch(),
+        option: (wanted.len() > 1).then_some("sheet"),
+    };
+    Ok((sheet, grid, remarks))
 }
 
 /// Unpacks every part once without keeping it, since the sizes that a zip file states may be false.
@@ -82,60 +123,118 @@ fn check_size(bytes: &Bytes) -> Result<()> {
     Ok(())
 }
 
-/// Visits the row, column and value of each cell that holds something.
-fn for_each_cell(
-    workbook: &mut Workbook,
-    sheet: &str,
-    mut visit: impl FnMut(usize, usize, Cell) -> Result<()>,
-) -> Result<()> {
-    let mut cells = workbook.worksheet_cells_reader(sheet).map_err(damaged)?;
-    while let Some(cell) = cells.next_cell().map_err(damaged)? {
-        let error;
-        let value = match cell.get_value() {
-            DataRef::Empty => continue,
-            DataRef::Int(value) => Cell::Number(*value as f64),
-            DataRef::Float(value) => Cell::Number(*value),
-            DataRef::Bool(value) => Cell::Text(if *value { "TRUE" } else { "FALSE" }),
-            DataRef::DateTime(value) => Cell::Number(value.as_f64()),
-            DataRef::Error(kind) => {
-                error = kind.to_string();
-                Cell::Text(&error)
-            }
-            DataRef::SharedString(text) => Cell::Text(text),
-            DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => {
-                Cell::Text(text)
-            }
-        };
-        let (row, column) = cell.get_position();
-        if !value.is_empty() {
-            visit(row as usize, column as usize, value)?;
+/// `text` is room for the name of an error.
+fn typed<'a>(
+    value: &'a DataRef,
+    percent: bool,
+    since_1904: bool,
+    text: &'a mut String,
+) -> Cell<'a> {
+    match value {
+        DataRef::Empty => Cell::EMPTY,
+        DataRef::Int(value) => Cell::Number(*value as f64),
+        DataRef::Float(value) if percent => Cell::Fraction(*value),
+        DataRef::Float(value) => Cell::Number(*value),
+        DataRef::Bool(value) => Cell::Text(if *value { "TRUE" } else { "FALSE" }),
+        // A duration or a time of day is the same in either epoch.
+        DataRef::DateTime(time) if time.is_duration() || (0.0..1.0).contains(&time.as_f64()) => {
+            Cell::Number(time.as_f64())
+        }
+        DataRef::DateTime(time) => Cell::Date {
+            days: time.as_f64(),
+            since_1904,
+        },
+        DataRef::Error(error) => {
+            *text = error.to_string();
+            Cell::Text(text)
+        }
+        DataRef::SharedString(text) => Cell::Text(text),
+        DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => {
+            Cell::Text(text)
         }
     }
-    Ok(())
 }
 
-fn used_columns(workbook: &mut Workbook, sheet: &str) -> Result<std::ops::Range<usize>> {
-    let (mut first, mut end) = (usize::MAX, 0);
-    for_each_cell(workbook, sheet, |_, column, _| {
-        (first, end) = (first.min(column), end.max(column + 1));
-        check_columns(end)
-    })?;
-    Ok(first.min(end)..end)
+fn survey(workbook: &mut Workbook, sheet: &str) -> Result<Survey> {
+    let mut cells = workbook.worksheet_cells_reader(sheet).map_err(damaged)?;
+    let (mut found, mut first, mut end) = (Survey::default(), usize::MAX, 0);
+    while let Some(cell) = cells.next_cell_with_formula_metadata().map_err(damaged)? {
+        if !typed(&cell.value, false, false, &mut String::new()).is_empty() {
+            (first, end) = (
+                first.min(cell.pos.1 as usize),
+                end.max(cell.pos.1 as usize + 1),
+            );
+            check_columns(end)?;
+        } else if cell.formula.is_some() && cell.value == DataRef::Empty {
+            found.uncomputed += 1;
+            if found.uncomputed == 1 {
+                found.first_uncomputed = cell.pos;
+            }
+        }
+    }
+    found.columns = first.min(end)..end;
+    Ok(found)
 }
 
-fn read_grid(
+/// Whether a number format multiplies by 100. A quoted or escaped sign is only printed.
+fn shows_percent(format: &str) -> bool {
+    (format.split('"').step_by(2))
+        .any(|code| code.replace("\\%", "").replace("_%", "").contains('%'))
+}
+
+fn read_grid(workbook: &mut Workbook, sheet: &str, columns: &Range<usize>) -> Result<Grid> {
+    let (mut grid, since_1904) = (Grid::new(columns.len()), workbook.has_1904_epoch());
+    let mut cells = workbook.worksheet_cells_reader(sheet).map_err(damaged)?;
+    let formats = cells
+        .styles()
+        .iter()
+        .map(|style| style.number_format.as_ref());
+    let percents: Vec<_> = formats
+        .map(|f| f.is_some_and(|f| shows_percent(&f.format_code)))
+        .collect();
+    let mut text = String::new();
+    while let Some((cell, style)) = cells.next_cell_with_style_id().map_err(damaged)? {
+        let (line, column) = (
+            cell.get_position().0 as usize + 1,
+            cell.get_position().1 as usize,
+        );
+        let cell = typed(
+            cell.get_value(),
+            percents.get(style) == Some(&true),
+            since_1904,
+            &mut text,
+        );
+        let row = match grid.lines.last() {
+            _ if cell.is_empty() || !columns.contains(&column) => continue,
+            Some(&last) if last > line => return Err(damaged("cells out of order")),
+            Some(&last) if last == line => grid.lines.len() - 1,
+            _ => grid.push_row(line)?,
+        };
+        grid.set(row, column - columns.start, cell)?;
+    }
+    Ok(grid)
+}
+
+/// Repeats each cell that is merged downwards in the rows that it covers, and counts those.
+fn fill_merged(
     workbook: &mut Workbook,
     sheet: &str,
-    columns: std::ops::Range<usize>,
-) -> Result<Grid> {
-    let mut grid = Grid::new(columns.len());
-    for_each_cell(workbook, sheet, |row, column, cell| {
-        let at = match grid.lines.last() {
-            Some(&last) if last > row + 1 => return Err(damaged("cells out of order")),
-            Some(&last) if last == row + 1 => grid.lines.len() - 1,
-            _ => grid.push_row(row + 1)?,
-        };
-        grid.set(at, column - columns.start, cell)
-    })?;
-    Ok(grid)
+    columns: &Range<usize>,
+    grid: &mut Grid,
+) -> Result<usize> {
+    let mut filled = 0;
+    for merged in workbook.merge_cells_by_sheet_name(sheet).map_err(damaged)? {
+        let (line, column) = (merged.start.0 as usize + 1, merged.start.1 as usize);
+        if let (Ok(top), true) = (grid.lines.binary_search(&line), columns.contains(&column)) {
+            let end = grid
+                .lines
+                .partition_point(|&line| line <= merged.end.0 as usize + 1);
+            (top + 1..end).for_each(|row| grid.copy(column - columns.start, top, row));
+            filled += (top + 1..end).len();
+        }
+        if filled > grid.lines.len() * grid.width {
+            return Err(damaged("merged cells overlap"));
+        }
+    }
+    Ok(filled)
 }

@@ -69,7 +69,7 @@ pub fn evaluate(model: &Model, data: &Data, labeling: &Labeling) -> Result<Evalu
 
     // By label and by class, the positive one first.
     let mut counts = [[0; 2]; 2];
-    let mut remarks = encoder.scan(
+    let (mut remarks, _) = encoder.scan(
         |row| Ok(labels.of(row)),
         |features, truths| Ok((model.score(&features)?, truths)),
         |(scores, truths)| {

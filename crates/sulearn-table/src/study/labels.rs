@@ -7,7 +7,7 @@ use crate::cell::spelling::{Spelling, Value};
 use crate::cell::{Cell, canonical};
 use crate::limits::{append, check_matrix};
 
-use crate::cell::number::Decimal;
+use crate::columns::spellings::Spellings;
 use crate::source::{Block, Data, ReadOptions, Row};
 use crate::words::{counted, listed, quoted};
 use crate::{Error, Remedy, Result};
@@ -49,7 +49,7 @@ impl Labels {
             .get(column)
             .map_or("label", String::as_str)
             .to_owned();
-        let spelling = Spelling::new(Decimal::Point, &data.options.missing);
+        let spelling = Spellings::declared(data).of(column).clone();
         let as_level = |text: &String| {
             let level = spelling.level(Cell::Text(text));
             level.map_or_else(|| canonical(text), Into::into)
@@ -197,10 +197,11 @@ impl Labeled {
         let columns: Vec<_> = (0..data.names.len())
             .filter(|&c| Some(c) != labels.column)
             .collect();
-        let (dim, decimal) = (columns.len(), data.decimal(&columns, None)?);
+        let (dim, spellings) = (columns.len(), Spellings::found(data, &columns)?);
         check_matrix(data.rows.unwrap_or(0), dim).map_err(|error| data.blame(error))?;
-        let spelling = Spelling::new(decimal.unwrap_or(Decimal::Point), &data.options.missing);
-        let number = |row: &Row, column: usize| match spelling.value(row.cells[column]) {
+
+        let number = |row: &Row, column: usize| match spellings.of(column).value(row.cells[column])
+        {
             Value::Number(value) => Ok(value),
             _ => {
                 let message = format!("column {} must hold a number", quoted(&data.names[column]));

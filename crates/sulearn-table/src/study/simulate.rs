@@ -10,6 +10,7 @@ use crate::internal::{Draw, Form, Study};
 use crate::output::{exact, write_row};
 use crate::source::{Data, Row, Scanned, unnamed};
 
+use crate::columns::spellings::Spellings;
 use crate::words::quoted;
 use crate::{Error, Remarks, Remedy, Result};
 
@@ -82,7 +83,7 @@ pub fn simulate(
         )));
     }
     let features: Vec<_> = columns.iter().copied().filter(|&c| Some(c) != id).collect();
-    let decimal = data.decimal(&features, None)?.unwrap_or(Decimal::Point);
+    let spellings = Spellings::found(data, &features)?;
 
     let lines = data.collect(|row| {
         Ok(labels.of(&row).map(|positive| Line {
@@ -92,9 +93,20 @@ pub fn simulate(
                 .into_owned(),
             text: match data.indices() {
                 Some(indices) => libsvm_text(&row, indices.first, indices.end),
-                None => csv_text(columns.iter().map(|&column| match row.cells[column] {
-                    cell if Some(column) == id => cell.typed(),
-                    cell => with_point(cell, decimal),
+                None => csv_text(columns.iter().map(|&column| {
+                    match row.cells[column] {
+                        cell if Some(column) == id => cell.typed(),
+                        cell => match data
+                            .codebooks
+                            .get(&column)
+                            .map(|book| (book, spellings.of(column).level(cell)))
+                        {
+                            // The CSV file has no codebook.
+                            Some((book, None)) if !book.missing.is_empty() => "".into(),
+                            Some((book, Some(level))) if book.categorical => level,
+                            _ => with_point(cell, spellings.of(column).decimal),
+                        },
+                    }
                 })),
             },
         }))

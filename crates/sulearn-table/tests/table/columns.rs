@@ -12,6 +12,14 @@ fn with_column(rows: usize, cell: impl Fn(usize) -> String) -> String {
     format!("x,c\n{}", lines.collect::<String>())
 }
 
+fn without_ranges(model: &sulearn_table::Model) -> serde_json::Value {
+    let mut columns = encoded(model);
+    for column in columns.as_array_mut().unwrap() {
+        column.as_object_mut().unwrap().remove("seen");
+    }
+    columns
+}
+
 #[test]
 fn a_fit_on_a_file_has_the_weights_of_the_closed_form() {
     // x is 3, 1, −4 and the imputed mean 0, so mean φφᵀ + 2λI = diag(26/4 + 1, 2). With π = ¾,
@@ -62,7 +70,7 @@ fn na_is_missing_among_numbers_and_a_level_among_words() {
         { "name": "n", "type": "number", "fill": 3.0 },
         { "name": "continent", "type": "category", "levels": [null, "EU", "NA"], "shares": [0.25, 0.5, 0.25] },
     ]);
-    assert_eq!(encoded(&model), expected);
+    assert_eq!(without_ranges(&model), expected);
 }
 
 #[test]
@@ -79,7 +87,7 @@ fn options_set_the_roles_of_columns() {
         { "name": "code", "type": "category", "levels": ["007", "7"], "shares": [0.25, 0.75] },
         { "name": "x", "type": "number", "fill": 6.0 },
     ]);
-    assert_eq!(encoded(&model), expected);
+    assert_eq!(without_ranges(&model), expected);
     // The spellings of "missing" are saved with the model.
     let (scores, _) = model
         .scores(&open("code,x\n7,6\n7,-99\n7,refused\n"))

@@ -2,13 +2,17 @@
 
 mod columns;
 mod evaluation;
+mod exports;
 mod files;
+mod formats;
 mod libsvm;
 mod limits;
 mod model;
+mod nominations;
 mod output;
 mod pairs;
 mod simulation;
 mod streaming;
 mod summary;
 mod support;
+mod types;

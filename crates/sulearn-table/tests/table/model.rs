@@ -33,6 +33,14 @@ fn a_version_1_gaussian_model_scores_as_it_always_did() {
 }
 
 #[test]
+fn a_version_2_model_scores_as_it_always_did() {
+    let model = Model::from_json(include_str!("models/v2-codes.json")).unwrap();
+    // (trust − 3)/2 + (share − 50)/100 + [town = Bude] + ¼, where a trust of 9 is missing, and so 3.
+    let table = "trust,share,town\n5,75%,2\n9,9,Ayr\nRefused,50,Bude\n";
+    assert_close(&model.scores(&open(table)).unwrap().0, &[2.5, -0.16, 1.25]);
+}
+
+#[test]
 fn a_model_survives_its_file_exactly() {
     let (model, _) = fit_file("x,c\n0.1,é\n1e-7,\"a\"\"b\"\n,é\n0.30000000000000004,\n").unwrap();
     let folder = tempfile::tempdir().unwrap();
@@ -80,11 +88,18 @@ fn a_damaged_model_is_refused() {
 
 #[test]
 fn a_newer_model_is_refused_as_such() {
-    let newer = r#"{"format": "sulearn-model", "version": 2, "anything": []}"#;
+    let newer = r#"{"format": "sulearn-model", "version": 3, "anything": []}"#;
     assert_refused(
         Model::from_json(newer),
         "unsupported-version",
         None,
-        &["version 2", "newer"],
+        &["version 3", "newer"],
+    );
+    let unknown_part = LINEAR.replace("\"version\": 1", "\"version\": 2");
+    assert_refused(
+        Model::from_json(&unknown_part),
+        "unsupported-version",
+        None,
+        &[],
     );
 }

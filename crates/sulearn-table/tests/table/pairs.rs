@@ -70,7 +70,7 @@ fn faulty_pairs_name_their_file_and_line() {
         ("1,2\n1,6\n", false, "id-out-of-range", Some(2), "5 rows"),
         ("0,1\n1,2\n", false, "id-out-of-range", Some(1), "from 1"),
         ("1,2\nr1,r2\n", false, "unknown-id", Some(2), "--id"),
-        ("1,2\n3,\n", false, "invalid-pairs", Some(2), "lacks"),
+        ("a,b\n1,\n3,NA\n,2\n", false, "empty-data", None, "no pair"),
         (
             "a,b,same\n1,2,1\n3,4,0\n",
             false,

@@ -1,0 +1,181 @@
+//! Dates and times as people write them, as numbers of days.
+
+use std::str::FromStr;
+
+use chrono::{FixedOffset, NaiveDate, Weekday};
+use serde::{Deserialize, Serialize};
+
+use crate::words::quoted;
+use crate::{Error, Result};
+
+/// Days count from 30 December 1899, as in a spreadsheet. This is 1 January 1970.
+pub(crate) const UNIX_EPOCH: f64 = 25_569.0;
+/// Day 0 of the workbooks that count from 1904.
+pub(crate) const EPOCH_1904: f64 = 1462.0;
+pub(crate) const DAY_SECONDS: f64 = 86_400.0;
+
+/// In English, German, French, Spanish, Italian, Portuguese and Dutch. Three letters are enough.
+const MONTHS: [&str; 12] = [
+    "january januar jänner janvier enero gennaio janeiro januari",
+    "february februar février febrero febbraio fevereiro februari",
+    "march märz mrz mars marzo março maart mrt",
+    "april avril abril aprile",
+    "may mai mayo maggio maio mei",
+    "june juni juin junio giugno junho",
+    "july juli juillet julio luglio julho",
+    "august août agosto augustus",
+    "september septembre septiembre settembre setembro",
+    "october oktober octobre octubre ottobre outubro",
+    "november novembre noviembre novembro",
+    "december dezember décembre diciembre dicembre dezembro",
+];
+/// Words that stand between the parts of a date.
+const FILLERS: &str = "st nd rd th of de t at 年 月 日 년 월 일";
+
+/// Which comes first in a date such as `03/04/2024`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum DateOrder {
+    /// Day, month, year.
+    Dmy,
+    /// Month, day, year.
+    Mdy,
+}
+
+impl FromStr for DateOrder {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        match name {
+            "dmy" => Ok(Self::Dmy),
+            "mdy" => Ok(Self::Mdy),
+            _ => {
+                let message = format!("the order of dates is {}; give dmy or mdy", quoted(name));
+                Err(Error::input("invalid-option", message))
+            }
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Moment {
+    /// A time of day, or a duration.
+    Time(f64),
+    /// The days if the day comes first, and if the month does. They are equal if that is no question.
+    Date([Option<f64>; 2]),
+}
+
+pub(crate) fn parse(text: &str) -> Option<Moment> {
+    if !(4..=64).contains(&text.len()) || !text.bytes().any(|byte| byte.is_ascii_digit()) {
+        return None;
+    }
+    let clock_at = text.find(':').map_or(text.len(), |colon| {
+        text[..colon]
+            .trim_end_matches(|c: char| c.is_ascii_digit())
+            .len()
+    });
+    let (day, clock) = text.split_at(clock_at);
+    let time = if clock.is_empty() {
+        0.0
+    } else {
+        seconds(clock)? / DAY_SECONDS
+    };
+    if day.is_empty() {
+        return Some(Moment::Time(time));
+    }
+    let readings = days(day)?.map(|days| Some(days? + time));
+    (readings != [None; 2]).then_some(Moment::Date(readings))
+}
+
+/// `14:30`, `2:30:15.5 pm` or `14:30:00+02:00`, in seconds from midnight UTC.
+fn seconds(clock: &str) -> Option<f64> {
+    let is_clock = |c: char| c.is_ascii_digit() || ":.".contains(c);
+    let (clock, rest) = clock.split_at(clock.find(|c| !is_clock(c)).unwrap_or(clock.len()));
+    let (hours, minutes) = clock.split_once(':')?;
+    let (minutes, seconds) = minutes.split_once(':').unwrap_or((minutes, "0"));
+    let sixtieths = |text: &str| text.parse().ok().filter(|x: &f64| *x < 60.0);
+    let (mut hours, mut offset) = (hours.parse::<u32>().ok()?, 0);
+    let rest = rest.to_ascii_lowercase().replace('.', "");
+    for word in rest
+        .split(' ')
+        .map(|w| w.trim_start_matches("utc").trim_start_matches("gmt"))
+    {
+        match word {
+            "" | "z" => {}
+            "am" | "pm" if hours <= 12 => hours = hours % 12 + 12 * u32::from(word == "pm"),
+            _ if word.len() == 3 => {
+                offset = FixedOffset::from_str(&format!("{word}00"))
+                    .ok()?
+                    .local_minus_utc()
+            }
+            _ => offset = FixedOffset::from_str(word).ok()?.local_minus_utc(),
+        }
+    }
+    let minutes = f64::from(hours) * 60.0 + sixtieths(minutes).filter(|_| minutes.len() == 2)?;
+    Some(minutes * 60.0 + sixtieths(seconds)? - f64::from(offset))
+}
+
+/// The two readings of a date without a time.
+fn days(text: &str) -> Option<[Option<f64>; 2]> {
+    let mut named = None;
+    for word in text.split(|c: char| c.is_ascii_digit() || " /-.,".contains(c)) {
+        let word = word.to_lowercase();
+        let is_named = |names: &&str| names.split(' ').any(|name| name.starts_with(&word));
+        if word.is_empty() || FILLERS.split(' ').any(|filler| filler == word) {
+            continue;
+        } else if word.len() >= 3 && named.is_none() && MONTHS.iter().any(is_named) {
+            named = MONTHS
+                .iter()
+                .position(is_named)
+                .map(|at| (at + 1).to_string());
+        } else {
+            Weekday::from_str(&word).ok()?;
+        }
+    }
+    let numbers = text.split(|c: char| !c.is_ascii_digit());
+    let numbers: Vec<_> = numbers.filter(|digits| !digits.is_empty()).collect();
+    let marked = |count| {
+        text.contains(['年', '년'])
+            || ['/', '-', '.']
+                .iter()
+                .any(|&m| text.matches(m).count() >= count)
+    };
+    let sure = |year, month, day| Some([serial(year, month, day); 2]);
+    match (&numbers[..], named.as_deref()) {
+        (&[year], Some(month)) if year.len() == 4 => sure(year, month, "1"),
+        (&[year, day], Some(month)) if year.len() == 4 => sure(year, month, day),
+        (&[day, year], Some(month)) => sure(year, month, day),
+        (&[year, month] | &[month, year], None)
+            if year.len() == 4 && month.len() == 2 && marked(1) && !text.contains('.') =>
+        {
+            sure(year, month, "1")
+        }
+        (&[year, month, day], None) if year.len() == 4 && marked(2) => sure(year, month, day),
+        // Versions and codes, such as 1.2.10, have no slash and no padding.
+        (&[a, b, year], None)
+            if marked(2) && (year.len() == 4 || text.contains('/') || a.len() + b.len() == 4) =>
+        {
+            Some([serial(year, b, a), serial(year, a, b)])
+        }
+        _ => None,
+    }
+}
+
+fn serial(year: &str, month: &str, day: &str) -> Option<f64> {
+    let year = match (year.len(), year.parse().ok()?) {
+        // As spreadsheets have it.
+        (2, short @ ..30) => 2000 + short,
+        (2, short) => 1900 + short,
+        (4, full @ 1500..2500) => full,
+        _ => return None,
+    };
+    let part = |digits: &str| digits.parse().ok().filter(|_| digits.len() <= 2);
+    let date = NaiveDate::from_ymd_opt(year, part(month)?, part(day)?)?;
+    Some(f64::from(date.to_epoch_days()) + UNIX_EPOCH)
+}
+
+/// The day that a number stands for, as in `2024-03-01`.
+pub(crate) fn iso(days: f64) -> Option<String> {
+    NaiveDate::from_epoch_days((days - UNIX_EPOCH).floor() as i32).map(|date| date.to_string())
+}
