@@ -37,8 +37,8 @@ pub(crate) struct Spelling {
     pub date_order: Option<DateOrder>,
     /// Whether 50% is 0.5 rather than 50. `None` takes the number that the cell holds.
     pub fractions: Option<bool>,
-    /// Whether days count from 1904. `None` takes the number that the cell holds.
-    pub since_1904: Option<bool>,
+    /// Whether days that count from 1904 are moved to the usual epoch.
+    pub one_epoch: bool,
     /// Codes, and the words that stand for them.
     pub labels: Vec<(f64, String)>,
     /// With any number that each spells, so that `-99` also stands for `-99.0`.
@@ -56,7 +56,7 @@ impl Spelling {
             decimal,
             date_order: None,
             fractions: None,
-            since_1904: None,
+            one_epoch: false,
             labels: Vec::new(),
             missing: Vec::new(),
         };
@@ -122,7 +122,10 @@ impl Spelling {
         let (written, value, mark) = match cell {
             Cell::Fraction(x) if self.fractions == Some(false) => (x, shifted(x, 2), Mark::Percent),
             Cell::Fraction(x) => (x, x, Mark::Percent),
-            Cell::Date { days, since_1904 } => (days, self.days(days, since_1904), Mark::Date),
+            Cell::Date { days, since_1904 } if since_1904 && self.one_epoch => {
+                (days, days + EPOCH_1904, Mark::Date)
+            }
+            Cell::Date { days, .. } => (days, days, Mark::Date),
             _ if let Some(&(code, _)) = self.labels.iter().find(|(_, label)| spells(label)) => {
                 return self.number(code, code, marked);
             }
@@ -155,13 +158,8 @@ impl Spelling {
         };
         days.map_or(Value::Word, |days| {
             marked(Mark::Date);
-            Value::Number(self.days(days, false))
+            Value::Number(days)
         })
-    }
-
-    fn days(&self, days: f64, since_1904: bool) -> f64 {
-        let wanted = self.since_1904.unwrap_or(since_1904);
-        days + EPOCH_1904 * (f64::from(since_1904) - f64::from(wanted))
     }
 
     /// A cell as the level of a category, or `None` if it is missing.

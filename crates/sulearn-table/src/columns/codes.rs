@@ -80,10 +80,11 @@ pub(super) fn seen(numbers: &Numbers) -> Seen {
     let (spread, count) = (numbers.spread(), numbers.count as f64);
     // The further the extreme lies from the mean, the heavier the tail, and the more room it needs.
     let margin = |distance: f64| {
-        let least = if numbers.whole {
+        let is_scale = numbers.whole && low >= 0.0 && high <= 7.0;
+        let least = if is_scale {
             spread.max(1.5)
         } else {
-            spread
+            high - low
         };
         (distance * (distance / spread) / 2.0).max(least) * (1.0 + 30.0 / count)
     };

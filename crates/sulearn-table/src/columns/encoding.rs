@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::cell::date::{self, DateOrder, EPOCH_1904};
+use crate::cell::date::{self, DateOrder};
 use crate::cell::number::Decimal;
 use crate::limits::COLUMNS;
 use crate::words::quoted;
@@ -67,8 +67,6 @@ pub(crate) enum Unit {
     Fraction,
     /// Days since 30 December 1899.
     Date,
-    #[serde(rename = "date-1904")]
-    Date1904,
 }
 
 /// The numbers that the fit saw.
@@ -82,11 +80,7 @@ pub(crate) struct Seen {
 impl Reading {
     /// The day that a number stands for, if the column holds dates.
     pub(crate) fn shown(&self, value: f64) -> Option<String> {
-        match self.unit? {
-            Unit::Date => date::iso(value),
-            Unit::Date1904 => date::iso(value + EPOCH_1904),
-            Unit::Percent | Unit::Fraction => None,
-        }
+        date::iso(value).filter(|_| self.unit == Some(Unit::Date))
     }
 }
 

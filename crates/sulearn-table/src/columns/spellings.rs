@@ -53,7 +53,7 @@ impl Spellings {
         all
     }
 
-    /// For these columns of a table to learn from. Numbers stay as its cells hold them.
+    /// For these columns of a table to learn from. Percentages stay as its cells hold them.
     pub(crate) fn found(data: &Data, columns: &[usize]) -> Result<Self> {
         let marks = Marks::new(data, columns, &data.options.missing)?;
         let lists = marks.lists();
@@ -64,7 +64,7 @@ impl Spellings {
             (all.own.iter_mut().flatten().map(|own| &mut **own)).chain([&mut all.common])
         {
             spelling.fractions = Some(data.sheet.is_some());
-            spelling.since_1904 = Some(data.sheet.as_ref().is_some_and(|sheet| sheet.since_1904));
+            spelling.one_epoch = true;
         }
         if all.decimal == Some(Decimal::Comma) && data.options.decimal.is_none() {
             (all.remarks).guessed("read commas in numbers as decimal marks", "decimal");
@@ -167,6 +167,6 @@ fn convert_to(column: &Encoded, spelling: &mut Spelling) {
         let unit = column.reading.unit;
         let small = seen.range.iter().all(|edge| edge.abs() <= 1.5);
         spelling.fractions = Some(unit == Some(Unit::Fraction) || unit.is_none() && small);
-        spelling.since_1904 = Some(unit == Some(Unit::Date1904));
+        spelling.one_epoch = true;
     }
 }

@@ -288,11 +288,7 @@ pub(crate) fn reading(
     if let Kind::Number { .. } = kind {
         reading.seen = Some(seen(&profile.numbers));
         if profile.marks.contains(&Mark::Date) {
-            reading.unit = Some(if spelling.since_1904 == Some(true) {
-                Unit::Date1904
-            } else {
-                Unit::Date
-            });
+            reading.unit = Some(Unit::Date);
             reading.date_order = spelling.date_order;
         } else if profile.marks.contains(&Mark::Percent) {
             reading.unit = Some(if spelling.fractions == Some(true) {

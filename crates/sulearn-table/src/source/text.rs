@@ -15,6 +15,9 @@ use crate::{Error, Remedy, Result};
 /// How many bytes the detector is shown, from the first that are not ASCII.
 const SAMPLE_BYTES: u64 = 1 << 17;
 
+/// A domain that has the detector prefer Windows-1252 where a few signs, such as £, could be either.
+const WESTERN: &[u8] = b"uk";
+
 /// A text file, which can be read as UTF-8 any number of times.
 #[derive(Clone)]
 pub(crate) struct Text {
@@ -99,7 +102,7 @@ impl Read for Detecting {
         let more = rest.by_ref().take(SAMPLE_BYTES).read_to_end(&mut sample)?;
         let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
         detector.feed(&sample, (more as u64) < SAMPLE_BYTES);
-        let encoding = told.get_or_init(|| detector.guess(None, Utf8Detection::Allow));
+        let encoding = told.get_or_init(|| detector.guess(Some(WESTERN), Utf8Detection::Allow));
         self.stream = decoded(Cursor::new(sample).chain(rest), encoding);
         self.stream.read(buffer)
     }

@@ -18,7 +18,7 @@ type Workbook = Xlsx<BufReader<Bytes>>;
 #[derive(Clone)]
 pub(crate) struct Sheet {
     pub name: String,
-    pub since_1904: bool,
+
     /// The option that chooses another, if this one was a guess among several.
     pub option: Option<&'static str>,
 }
@@ -102,7 +102,7 @@ pub(super) fn read(bytes: &Bytes, name: Option<&str>) -> Result<(Sheet, Grid, Re
     }
     let sheet = Sheet {
         name: name.clone(),
-        since_1904: workbook.has_1904_epoch(),
+
         option: (wanted.len() > 1).then_some("sheet"),
     };
     Ok((sheet, grid, remarks))

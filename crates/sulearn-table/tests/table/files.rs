@@ -198,6 +198,7 @@ fn the_encoding_is_told_named_and_can_be_overridden() {
     for (encoding, towns) in [
         (encoding_rs::WINDOWS_1251, ["Москва", "Новгород"]),
         (encoding_rs::WINDOWS_1252, ["Genève", "Zürich"]),
+        (encoding_rs::WINDOWS_1252, ["Sì", "£ or €"]),
         (encoding_rs::SHIFT_JIS, ["さいたま市", "東京都"]),
     ] {
         // The first letter that is not ASCII comes long after the layout was judged.
