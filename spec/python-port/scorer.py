@@ -40,7 +40,8 @@ def encode(column: Json, cell: Any) -> list[float]:
 def check(file: Json) -> None:
     """12.1."""
     parts = file.get("encoding", {}).get("columns") or []
-    needed = 2 if any("missing" in column for column in parts) else 1
+    parts = [*parts, file.get("classifier", {}).get("scaling") or {}]
+    needed = 2 if any("missing" in p or "unit_length" in p for p in parts) else 1
     newer = file.get("format") == "sulearn-model" and file.get("version", 1) > needed
     require(not newer, "unsupported-version")
     require(jsonschema.Draft202012Validator(SCHEMA).is_valid(file), "invalid-model")
@@ -71,6 +72,9 @@ def scores(file: Json, table: dict[str, list[Any]]) -> Array:
     classifier = file["classifier"]
     scaling, model = classifier["scaling"], classifier["model"]
     x = (np.hstack(blocks) - scaling["center"]) * scaling["factor"]
+    if scaling.get("unit_length"):
+        lengths = np.linalg.norm(np.hstack(blocks) * scaling["factor"], axis=1)
+        x /= np.where(lengths > 0, lengths, 1)[:, None]
     if model["kind"] == "gaussian":
         squares = ((x[:, None, :] - np.array(model["centres"])) ** 2).sum(axis=2)
         x = (

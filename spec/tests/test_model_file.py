@@ -78,7 +78,9 @@ def test_the_example_scorer_repeats_predict(model, estimator, tmp_path):
 
     columns = survey(tmp_path)
     options = f"--id id --model {model} --estimator {estimator} --prior 0.7"
-    if estimator == "unbiased":
+    if (estimator, model) == ("unbiased", "linear"):
+        options += " --scale tf-idf"
+    elif estimator == "unbiased":
         options += f" --missing income={columns['income'][1]}"
     sulearn(f"fit people.csv --pairs pairs.csv -o model.json {options}")
     predicted = list(

@@ -171,7 +171,7 @@ struct Method {
     #[arg(long, value_parser = Names::of(ModelName::ALL, ModelName::as_str))]
     model: Option<String>,
 
-    /// How columns are scaled; it is learned here and kept in the model [default: standard]
+    /// How columns are scaled; it is learned here and kept in the model [default: auto]
     #[arg(long, value_parser = Names::of(Scale::ALL, Scale::as_str))]
     scale: Option<String>,
 

@@ -5,7 +5,7 @@ pub(crate) mod predict;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use sulearn::{Classifier, Estimator, Report, Verdict};
+use sulearn::{Classifier, Estimator, Report, Scale, Verdict};
 
 use crate::columns::encoding::Encoding;
 use crate::internal::Output;
@@ -44,7 +44,12 @@ impl ModelFile {
             .columns
             .iter()
             .any(|column| !column.reading.missing.is_empty());
-        if has_own_codes { 2 } else { 1 }
+        // Nor would it bring rows to unit length.
+        if has_own_codes || self.classifier.scale() == Scale::TfIdf {
+            2
+        } else {
+            1
+        }
     }
 }
 

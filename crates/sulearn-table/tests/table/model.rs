@@ -41,6 +41,17 @@ fn a_version_2_model_scores_as_it_always_did() {
 }
 
 #[test]
+fn rows_of_unit_length_need_version_2() {
+    let (mut training, mut options) = (sulearn_table::Training::default(), plain_options());
+    training.similar = Some(sulearn_table::PairSet::Positions(&[[0, 1]]));
+    options.scale = sulearn::Scale::TfIdf;
+    let (model, _) =
+        sulearn_table::fit(&open("a,b\n1,0\n2,1\n0,3\n"), &training, &options).unwrap();
+    assert_eq!(json(&model.to_json())["version"], 2);
+    assert_eq!(Model::from_json(&model.to_json()).unwrap(), model);
+}
+
+#[test]
 fn a_model_survives_its_file_exactly() {
     let (model, _) = fit_file("x,c\n0.1,é\n1e-7,\"a\"\"b\"\n,é\n0.30000000000000004,\n").unwrap();
     let folder = tempfile::tempdir().unwrap();
