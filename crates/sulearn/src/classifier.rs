@@ -1,15 +1,16 @@
 //! A fitted classifier: scaling, model and weights, which give scores (section 4) and classes (clause 9.1).
 
-use rayon::prelude::*;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::error::check_len;
-use crate::linalg::{BLOCK, Features, Row, dot};
+use crate::linalg::{BLOCK, Features, Matrix, Row};
 use crate::loss::sigmoid;
-use crate::model::{Builtin, Model, Scaling, checked_dim, map_rows};
+use crate::model::{Builtin, Classes, Model, Scaling, checked_dim, map_rows};
 use crate::{Error, Points, Result, Rows, Scale};
 
 /// f(x) = w·φ(scaled x). A score of 0 or more predicts class +1.
+///
+/// With more than two classes, each has its own w and score, and the greatest wins. Classes count from 0.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Classifier<M = Builtin> {
     pub(crate) scaling: Scaling,
@@ -17,6 +18,8 @@ pub struct Classifier<M = Builtin> {
     pub(crate) weights: Vec<f64>,
     /// Whether f is the log-odds of class +1.
     pub(crate) log_odds: bool,
+    #[serde(skip_serializing_if = "Classes::are_two")]
+    pub(crate) classes: Classes,
 }
 
 impl<M: Model> Classifier<M> {
@@ -27,6 +30,7 @@ impl<M: Model> Classifier<M> {
             model,
             weights,
             log_odds: false,
+            classes: Classes(2),
         }
         .checked()
     }
@@ -34,6 +38,11 @@ impl<M: Model> Classifier<M> {
     /// The number of columns that it takes.
     pub fn dim(&self) -> usize {
         self.scaling.dim()
+    }
+
+    /// The number of classes.
+    pub fn n_classes(&self) -> usize {
+        self.classes.0
     }
 
     /// How it scales the columns. This is never [`Scale::Auto`], but what that chose.
@@ -46,7 +55,8 @@ impl<M: Model> Classifier<M> {
         &self.model
     }
 
-    /// w: one weight for each feature of the scaled columns, then the constant's.
+    /// w: one weight for each feature of the scaled columns, then the constant's. More than two classes
+    /// have one such run each, here and in [`Self::coefficients`].
     pub fn weights(&self) -> &[f64] {
         &self.weights
     }
@@ -54,12 +64,14 @@ impl<M: Model> Classifier<M> {
     /// For a linear model: one weight for each column in its own units, then the constant.
     /// There are none under [`Scale::TfIdf`], whose scores are not linear in the columns.
     pub fn coefficients(&self) -> Option<Vec<f64>> {
-        self.model
-            .is_identity()
-            .then(|| self.scaling.unscale(&self.weights))?
+        let runs = self
+            .weights
+            .chunks_exact(self.weights.len() / self.classes.width());
+        let runs = runs.map(|w| self.model.is_identity().then(|| self.scaling.unscale(w))?);
+        Some(runs.collect::<Option<Vec<_>>>()?.concat())
     }
 
-    /// f(x) for each point.
+    /// f(x) for each point. More than two classes have one score each, point after point.
     pub fn scores<'a>(&self, points: impl Into<Rows<'a>>) -> Result<Vec<f64>> {
         let points = points.into();
         check_len("columns", self.dim(), points.dim())?;
@@ -76,44 +88,65 @@ impl<M: Model> Classifier<M> {
         }
     }
 
-    /// For each point, whether its class is +1.
+    /// For each point, whether its class is +1: of more than two, the first.
     pub fn predict<'a>(&self, points: impl Into<Rows<'a>>) -> Result<Vec<bool>> {
-        Ok(self.scores(points)?.into_iter().map(|f| f >= 0.0).collect())
+        Ok(self
+            .classify(points)?
+            .into_iter()
+            .map(|class| class == 0)
+            .collect())
     }
 
-    /// The probability of class +1 at a score, where the estimator gives one.
+    /// Each point's class, from 0. Of two, 0 is +1.
+    pub fn classify<'a>(&self, points: impl Into<Rows<'a>>) -> Result<Vec<usize>> {
+        Ok(self.classes.likeliest(&self.scores(points)?))
+    }
+
+    /// The probability of class +1 at a score, where there are two classes and the estimator gives one.
     pub fn probability(&self, score: f64) -> Option<f64> {
-        self.log_odds.then(|| sigmoid(score))
+        (self.log_odds && self.classes.are_two()).then(|| sigmoid(score))
+    }
+
+    /// The probability of each class, point after point, from their [`scores`](Self::scores), where the
+    /// estimator gives them. None is below about 10⁻¹³.
+    pub fn probabilities(&self, scores: &[f64]) -> Option<Vec<f64>> {
+        self.log_odds.then(|| self.classes.probabilities(scores))
     }
 
     pub(crate) fn score_rows(&self, rows: Vec<Row<'_>>) -> Result<Vec<f64>> {
+        let (width, dim) = (
+            self.classes.width(),
+            self.weights.len() / self.classes.width() - 1,
+        );
+        let w = Matrix::new(width, dim + 1, self.weights.clone()).transpose();
         if self.model.is_identity() {
-            return Ok(Features::scaled(rows, &self.scaling).scores(&self.weights));
+            return Ok(Features::scaled(rows, &self.scaling).scores_many(w.values(), width));
         }
-        let (w, constant) = self.weights.split_at(self.weights.len() - 1);
-        let mut scores = vec![0.0; rows.len()];
-        scores
-            .par_chunks_mut(16 * BLOCK)
-            .zip(rows.par_chunks(16 * BLOCK))
-            .try_for_each(|(scores, rows)| {
-                let features = map_rows(&self.model, &self.scaling, rows)?;
-                scores
-                    .iter_mut()
-                    .zip(features.chunks_exact(w.len()))
-                    .for_each(|(f, phi)| *f = dot(w, phi) + constant[0]);
-                Ok(())
-            })?;
+        let (identity, mut scores) = (
+            Scaling::identity(dim),
+            Vec::with_capacity(rows.len() * width),
+        );
+        for rows in rows.chunks(64 * BLOCK) {
+            let features = map_rows(&self.model, &self.scaling, rows)?;
+            scores.extend(
+                Features::scaled(Row::all(&features, dim), &identity)
+                    .scores_many(w.values(), width),
+            );
+        }
         Ok(scores)
     }
 
     pub(crate) fn checked(self) -> Result<Self> {
+        if self.classes.0 < 2 {
+            return Err(Error::option("a classifier needs two classes or more"));
+        }
         let Scaling { center, factor, .. } = &self.scaling;
         Points::new(center, self.dim())?.check_finite("scaling's centres")?;
         check_len("scaling factors", self.dim(), factor.len())?;
         Points::new(factor, self.dim())?.check_finite("scaling's factors")?;
         check_len(
             "weights",
-            checked_dim(&self.model, self.dim())? + 1,
+            (checked_dim(&self.model, self.dim())? + 1).saturating_mul(self.classes.width()),
             self.weights.len(),
         )?;
         Points::new(&self.weights, self.weights.len())?.check_finite("weights")?;
@@ -129,18 +162,22 @@ impl<'de> Deserialize<'de> for Classifier {
             model: Builtin,
             weights: Vec<f64>,
             log_odds: bool,
+            #[serde(default)]
+            classes: Classes,
         }
         let Unchecked {
             scaling,
             model,
             weights,
             log_odds,
+            classes,
         } = Unchecked::deserialize(deserializer)?;
         Self {
             scaling,
             model,
             weights,
             log_odds,
+            classes,
         }
         .checked()
         .map_err(serde::de::Error::custom)

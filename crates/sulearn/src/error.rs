@@ -133,6 +133,16 @@ pub enum Error {
     #[error("the fit was cancelled")]
     Cancelled,
 
+    #[error(
+        "{classes} classes need at least {needed} pairs, but these are worth {pairs}: \
+         ask for fewer classes, or collect more pairs"
+    )]
+    TooManyClasses {
+        classes: usize,
+        pairs: usize,
+        needed: usize,
+    },
+
     #[error("row {} of the sparse points {fault}", row + 1)]
     InvalidSparseRow { row: usize, fault: &'static str },
 }
@@ -149,7 +159,7 @@ impl Error {
             | Self::InvalidSparseRow { .. } => "dimension-mismatch",
             Self::NonFinite { .. } => "non-finite",
             Self::InvalidWeight { .. } => "invalid-weight",
-            Self::TooFewPairs { .. } => "too-few-pairs",
+            Self::TooFewPairs { .. } | Self::TooManyClasses { .. } => "too-few-pairs",
             Self::TooFewPoints { .. } => "too-few-points",
             Self::IdOutOfRange { .. } => "id-out-of-range",
             Self::InvalidOption { .. } => "invalid-option",

@@ -18,13 +18,17 @@
 //! - [`fit()`] chooses everything by name, and says whether to trust the result.
 //! - [`Unbiased`] is the paper's estimator for any [`loss`], [`model`] and [`solver`], yours included.
 //! - [`Likelihood`] is our extension, which uses who is paired with whom, for any model.
+//! - [`Pairing`] adds a row's own pairs to its probabilities, and scores any model by the pair likelihood.
 //! - [`Sums`] and [`Stream`] fit the squared loss on data that are split up, or larger than memory.
 
 mod assessment;
 mod classifier;
+mod columns;
 mod data;
 mod error;
+mod findings;
 mod fit;
+mod graph;
 pub mod laws;
 mod likelihood;
 mod linalg;
@@ -38,14 +42,16 @@ pub mod prior;
 mod report;
 pub mod risk;
 pub mod solver;
+mod statistics;
 mod tuning;
 mod unbiased;
 
 pub use classifier::Classifier;
+pub use columns::Column;
 pub use data::{Pairs, Points, Rows, Sample, SparsePoints};
 pub use error::{Error, Result};
-pub use fit::{Stream, fit, fit_labeled, fit_sums};
-pub use likelihood::Likelihood;
+pub use findings::{ClassCount, Coefficient, KnownRows, Share, SharedColumn, Subgroup};
+pub use fit::{Likelihood, Pairing, Posterior, Stream, fit, fit_labeled, fit_sums};
 pub use monitor::Monitor;
 pub use names::{Design, Estimator, LossName, ModelName, Scale, SolverName, Verdict};
 pub use options::Options;

@@ -2,7 +2,8 @@
 
 use crate::error::{check_lambda, check_prior, check_uneven_prior};
 use crate::names::{Design, Estimator, LossName, ModelName, Scale, SolverName};
-use crate::{Error, Monitor, Result};
+use crate::tuning::likelihood::search::MOST_CLASSES;
+use crate::{Column, Error, Monitor, Result};
 
 /// Settings for [`fit`](crate::fit()). Start from the default and set fields; `None` means "choose for me".
 #[derive(Debug, Clone)]
@@ -30,6 +31,12 @@ pub struct Options {
     pub assess: bool,
     /// Progress and cancellation.
     pub monitor: Monitor,
+    /// The number of classes, 2 by default. More need the likelihood, which can also choose it from held-out pairs.
+    pub n_classes: Option<usize>,
+    /// The user's columns, for controls and messages. By default each value of a point is one.
+    pub columns: Vec<Column>,
+    /// The columns, from 0, that partners share anyway. Only agreement beyond them counts. They stay features.
+    pub controls: Vec<usize>,
 }
 
 impl Default for Options {
@@ -46,6 +53,9 @@ impl Default for Options {
             seed: 0,
             assess: true,
             monitor: Monitor::default(),
+            n_classes: Some(2),
+            columns: Vec::new(),
+            controls: Vec::new(),
         }
     }
 }
@@ -54,7 +64,33 @@ impl Options {
     /// Finds every fault that does not depend on the data.
     pub fn validate(&self) -> Result<()> {
         self.lambdas.iter().copied().try_for_each(check_lambda)?;
+        match self.n_classes {
+            Some(k @ 0..2) => {
+                return Err(Error::option(format!(
+                    "the number of classes is {k}: give 2 or more"
+                )));
+            }
+            Some(size) if size > MOST_CLASSES => {
+                return Err(Error::TooLarge {
+                    what: "classes",
+                    size,
+                    limit: MOST_CLASSES,
+                });
+            }
+            _ => {}
+        }
         match self.chosen_estimator() {
+            Estimator::Unbiased if self.n_classes != Some(2) => Err(Error::option(
+                "the unbiased estimator has two classes only: for more, use the likelihood estimator, with no loss or solver",
+            )),
+            Estimator::Unbiased if !self.controls.is_empty() => Err(Error::option(
+                "the unbiased estimator cannot allow for controls: use the likelihood estimator, with no loss or solver",
+            )),
+            Estimator::Likelihood if self.n_classes != Some(2) && self.prior.is_some() => {
+                Err(Error::option(
+                    "a prior is the share of one of two classes: leave it out, or ask for two",
+                ))
+            }
             Estimator::Unbiased => {
                 self.backend(LossName::Squared)?;
                 self.prior.map_or(Ok(()), check_uneven_prior)

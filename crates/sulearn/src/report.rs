@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Classifier;
 use crate::model::Builtin;
 use crate::names::{Design, Estimator, LossName, SolverName, Verdict};
+use crate::{ClassCount, Classifier, Coefficient, KnownRows, Share, SharedColumn, Subgroup};
 
 /// A classifier with its report.
 #[derive(Debug, Clone, PartialEq)]
@@ -65,6 +65,27 @@ pub struct Assessment {
     pub agreement: Option<Agreement>,
     /// The evidence on the share: points (share, likelihood relative to the best).
     pub share_profile: Vec<[f64; 2]>,
+    /// Each class's share: the largest first, unless a prior says otherwise. The first is `share`.
+    #[serde(default)]
+    pub shares: Vec<Share>,
+    /// The shares in each level of each subgroup that was asked for.
+    #[serde(default)]
+    pub subgroups: Vec<Subgroup>,
+    /// For the linear likelihood, where there is clear signal and each has enough pairs.
+    #[serde(default)]
+    pub coefficients: Vec<Coefficient>,
+    /// How alike partners are in each column that varies, up to a thousand features.
+    #[serde(default)]
+    pub shared_columns: Vec<SharedColumn>,
+    /// What known rows say, if there are any.
+    #[serde(default)]
+    pub known: Option<KnownRows>,
+    /// The evidence for each number of classes, where that was chosen.
+    #[serde(default)]
+    pub class_counts: Vec<ClassCount>,
+    /// The expected accuracy on the table's own rows once their pairs are used too, by [`Pairing`](crate::Pairing).
+    #[serde(default)]
+    pub accuracy_with_pairs: Option<f64>,
 }
 
 /// How often held-out pairs were classed as they say: alike if similar, apart if dissimilar.

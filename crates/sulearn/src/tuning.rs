@@ -2,6 +2,8 @@
 //! tolerance of clause 6.2, except those that the specification leaves open: [`selection`], [`scaling`], [`gaussian`]
 //! and [`prior`]. Sizes that follow the processor's caches and registers stay with their loops, in `linalg`.
 
+pub(crate) mod likelihood;
+
 /// What is too large, and what counts as sparse.
 pub(crate) mod size {
     /// The widest square matrix that is ever allocated: 2 GiB.

@@ -1,188 +1,135 @@
-//! The verdict: whether held-out pairs support a fit, in plain words.
+//! Whether held-out pairs support a fit, in plain words. Each check has a file, and the [`verdict`] gathers them.
 
-mod agreement;
-mod warnings;
+mod columns;
+mod known;
+mod members;
+mod pairs;
+mod residual;
+mod share;
+mod signal;
+mod traits;
+mod verdict;
 
-use crate::likelihood::pool::Pool;
-use crate::likelihood::{Evidence, HeldOut};
-use crate::{Agreement, Assessment, Design, Options, Verdict, Warning};
+use crate::likelihood::{Evidence, Study, subgroups};
 
-/// Signal needs this correlation of partners' scores, in standard errors, and this gain in log-likelihood.
-const SIGNAL: (f64, f64) = (2.5, 9.0);
-/// The same for a reliable fit: far beyond what trying several settings can find in noise.
-const CLEAR_SIGNAL: (f64, f64) = (4.0, 22.0);
-/// A reliable fit has at least this accuracy,
-const RELIABLE_ACCURACY: f64 = 0.8;
-/// makes at most this fraction of the errors of always naming the larger class,
-const RELIABLE_ERRORS: f64 = 2.0 / 3.0;
-/// and has an interval for the share that is no wider than this.
-const RELIABLE_WIDTH: f64 = 0.25;
+use crate::model::Model;
 
-/// The final classifier's score for each person of the pool.
-#[derive(Clone, Copy)]
-pub(crate) enum Scores<'a> {
-    Likelihood(&'a [f64]),
-    Unbiased(&'a [f64]),
+use crate::{Assessment, Classifier, Design, Estimator, Options, Result, Share, Verdict, Warning};
+
+/// What the checks have found.
+#[derive(Default)]
+struct Findings {
+    warnings: Vec<Warning>,
+    /// Reasons not to rely on the fit.
+    doubts: Vec<String>,
 }
 
-pub(crate) fn assess<M>(
-    evidence: &Evidence<'_, M>,
-    scores: Scores<'_>,
+impl Findings {
+    fn warn(&mut self, code: &str, message: impl Into<String>) {
+        self.warnings.push(Warning::new(code, message));
+    }
+
+    fn doubt(&mut self, reason: impl Into<String>) {
+        self.doubts.push(reason.into());
+    }
+}
+
+/// Judges the `classifier`. Without enough pairs to hold some out, the `evidence` is not used.
+pub(crate) fn assess<M: Model>(
+    study: &Study<'_>,
+    evidence: Option<&Evidence<'_, M>>,
+    classifier: &Classifier<M>,
     options: &Options,
-    warnings: &mut Vec<Warning>,
-) -> Assessment {
-    let pool = &evidence.pool;
-    let (Scores::Likelihood(final_scores) | Scores::Unbiased(final_scores)) = scores;
-    warnings.extend(warnings::about_pairs(pool));
-    warnings.extend(warnings::one_class(final_scores));
-    let Some(held_out) = &evidence.held_out else {
-        return Assessment {
-            design: options.design.unwrap_or(Design::Random),
-            share: options.prior.unwrap_or(0.5),
-            prior_interval: [0.0, 1.0],
-            verdict: Verdict::Doubtful,
-            reasons: vec![
-                "There are too few pairs to hold any out, so nothing could be checked.".into(),
-            ],
-            accuracy: None,
-            arbitrary_share: 0.0,
-            agreement: None,
-            share_profile: Vec::new(),
-        };
+) -> Result<(Assessment, Vec<Warning>)> {
+    let evidence = evidence.filter(|evidence| evidence.graph.is_foldable());
+    let classes = &classifier
+        .classes
+        .likeliest(&classifier.score_rows(study.everyone.rows.clone())?);
+    let (stage, mut findings) = (options.monitor.stage("checking", 1), Findings::default());
+    let is_unbiased = options.chosen_estimator() == Estimator::Unbiased;
+    pairs::check(study, &mut findings);
+    members::check(&study.sample, options, &mut findings);
+    share::check_one_class(classes, &mut findings);
+    let unknown = |share| Share {
+        share,
+        interval: [0.0, 1.0],
     };
-    let agreement = agreement::measure(pool, held_out);
-    let signal = agreement.z >= SIGNAL.0 && held_out.gain >= SIGNAL.1;
-    if matches!(scores, Scores::Unbiased(_)) {
-        warnings.extend(warnings::looks_nominated(held_out, signal));
-    }
-    let (mut verdict, mut reasons, mut accuracy) =
-        (Verdict::NoSignal, vec![describe(&agreement, signal)], None);
-    let (mut prior_interval, mut share_profile) = ([0.0, 1.0], Vec::new());
-    if signal {
-        warnings.extend(warnings::about_share(held_out, options.prior));
-        let expected = expected_accuracy(pool, held_out, scores);
-        let doubts = doubts(held_out, &agreement, expected, warnings);
-        verdict = if doubts.is_empty() {
-            Verdict::Reliable
-        } else {
-            Verdict::Doubtful
-        };
-        accuracy = (width(held_out) <= RELIABLE_WIDTH && is_clear(held_out, &agreement))
-            .then_some(expected);
-        if doubts.is_empty() {
-            reasons.push(format!(
-                "About {} of new rows should be classed correctly.",
-                percent(expected)
-            ));
+    let mut found = Assessment {
+        design: options.design.unwrap_or(Design::Random),
+        share: options.prior.unwrap_or(0.5),
+        prior_interval: [0.0, 1.0],
+        verdict: Verdict::Doubtful,
+        reasons: vec![
+            "There are too few pairs to hold any out, so nothing could be checked.".into(),
+        ],
+        accuracy: None,
+        arbitrary_share: 0.0,
+        agreement: None,
+        share_profile: Vec::new(),
+        shares: [1.0, -1.0]
+            .map(|sign| unknown(0.5 + sign * (options.prior.unwrap_or(0.5) - 0.5)))
+            .into(),
+        subgroups: Vec::new(),
+        coefficients: Vec::new(),
+        shared_columns: Vec::new(),
+        known: known::check(study, evidence, classes, is_unbiased, &mut findings),
+        class_counts: evidence
+            .filter(|_| options.n_classes.is_none())
+            .map_or_else(Vec::new, |of| of.counts.clone()),
+        accuracy_with_pairs: None,
+    };
+
+    let mut telling = None;
+    if let Some(
+        evidence @ Evidence {
+            graph,
+            held_out,
+            kept,
+            ..
+        },
+    ) = evidence
+    {
+        let agreement = signal::measure(graph, held_out);
+        let traits = traits::Traits::find(evidence, options, &stage)?;
+        let has_signal =
+            signal::is_there(graph, held_out, &agreement) && !traits.is_any_direction();
+        if is_unbiased {
+            share::check_design(held_out, has_signal, &mut findings);
         }
-        reasons.extend(doubts);
-        (prior_interval, share_profile) = (held_out.interval, held_out.curve.clone());
-    } else {
-        reasons.push(
-            "Either the pairs do not follow a class, or these columns and this model cannot tell the classes apart. \
-             Neither the classes nor their shares should be used."
-                .into(),
-        );
+
+        found.reasons = vec![signal::describe(
+            &agreement,
+            has_signal,
+            traits.is_any_direction(),
+        )];
+        (found.design, found.agreement, found.arbitrary_share) =
+            (held_out.design(), Some(agreement), held_out.arbitrary_share);
+        found.shares = held_out.shares.iter().map(|of| unknown(of.share)).collect();
+        found.verdict = Verdict::NoSignal;
+        if has_signal {
+            traits.report(options, held_out.arbitrary_share, &mut findings);
+            let is_named = found.known.as_ref().is_some_and(|known| known.settle_names);
+            share::check(held_out, options.prior, is_named, &mut findings);
+            let own: Vec<usize> = kept.iter().map(|&i| classes[i]).collect();
+            telling = Some(evidence);
+            let accuracy = verdict::expected_accuracy(held_out, &own, is_unbiased);
+            verdict::give(&mut found, evidence, &agreement, accuracy, &mut findings);
+            let names_rows = !graph.separate_members
+                && !is_unbiased
+                && graph.links.len() == study.everyone.links.len();
+            found.accuracy_with_pairs =
+                (found.accuracy.filter(|_| names_rows)).map(|_| held_out.accuracy_with_pairs);
+            (found.shares, found.share_profile) = (held_out.shares.clone(), held_out.curve.clone());
+            found.coefficients = evidence.coefficients.clone();
+        } else {
+            found.reasons.push(verdict::NO_SIGNAL.into());
+        }
+        found.shared_columns = traits.columns;
+        (found.share, found.prior_interval) = (found.shares[0].share, found.shares[0].interval);
     }
-
-    Assessment {
-        design: held_out.design,
-        share: held_out.share,
-        prior_interval,
-        verdict,
-        reasons,
-        accuracy,
-        arbitrary_share: held_out.calibration.rho(),
-        agreement: Some(agreement),
-        share_profile,
-    }
-}
-
-/// The mean held-out probability of the class that is predicted.
-fn expected_accuracy(pool: &Pool<'_>, held_out: &HeldOut, scores: Scores<'_>) -> f64 {
-    let right = held_out
-        .probabilities()
-        .enumerate()
-        .map(|(i, eta)| match scores {
-            Scores::Likelihood(_) => eta.max(1.0 - eta),
-            Scores::Unbiased(scores) => {
-                if scores[i] >= 0.0 {
-                    eta
-                } else {
-                    1.0 - eta
-                }
-            }
-        });
-    let accuracy: f64 = right
-        .zip(held_out.masses(pool))
-        .map(|(right, mass)| right * mass)
-        .sum();
-    if warnings::reaches_half(held_out) {
-        accuracy.max(1.0 - accuracy)
-    } else {
-        accuracy
-    }
-}
-
-fn describe(agreement: &Agreement, signal: bool) -> String {
-    let Agreement {
-        pairs,
-        observed,
-        chance,
-        ..
-    } = *agreement;
-    let finding = if signal {
-        "Partners are more alike than chance allows"
-    } else {
-        "Partners are no more alike than chance allows"
-    };
-    format!(
-        "{finding}: {} of {pairs} held-out pairs were classed as they say, against {} by chance.",
-        percent(observed),
-        percent(chance)
-    )
-}
-
-/// Every reason not to rely on a fit that has some signal.
-fn doubts(
-    held_out: &HeldOut,
-    agreement: &Agreement,
-    accuracy: f64,
-    warnings: &[Warning],
-) -> Vec<String> {
-    let mut doubts = Vec::new();
-    let majority = held_out.share.max(1.0 - held_out.share);
-    if !is_clear(held_out, agreement) {
-        doubts.push("The evidence is thin: more pairs would show whether it holds.".into());
-    } else if accuracy < RELIABLE_ACCURACY || 1.0 - accuracy > RELIABLE_ERRORS * (1.0 - majority) {
-        doubts.push(format!(
-            "The fit tells the classes apart poorly: about {} of new rows should be classed correctly, \
-             and always naming the larger class would give {}.",
-            percent(accuracy),
-            percent(majority)
-        ));
-    }
-    if width(held_out) > RELIABLE_WIDTH {
-        let [low, high] = held_out.interval.map(percent);
-        doubts.push(format!(
-            "The share of class 1 is poorly determined: it may be anywhere from {low} to {high}."
-        ));
-    }
-    doubts.extend(
-        warnings
-            .iter()
-            .filter_map(|warning| warnings::as_doubt(&warning.code))
-            .map(String::from),
-    );
-    doubts
-}
-
-fn is_clear(held_out: &HeldOut, agreement: &Agreement) -> bool {
-    agreement.z >= CLEAR_SIGNAL.0 && held_out.gain >= CLEAR_SIGNAL.1
-}
-
-fn width(held_out: &HeldOut) -> f64 {
-    held_out.interval[1] - held_out.interval[0]
+    found.subgroups = subgroups(study, telling, options, &stage)?;
+    stage.advance()?;
+    Ok((found, findings.warnings))
 }
 
 fn percent(share: f64) -> String {

@@ -1,5 +1,6 @@
 //! Borrowed views of the data (section 1 of the specification), and their random orders and folds.
 
+mod annotations;
 mod pairs;
 mod points;
 mod rows;

@@ -1,5 +1,6 @@
 //! A whole sample: U, S and D, with survey weights (clauses 1.2 to 1.6).
 
+use super::annotations::Annotations;
 use super::{Pairs, Relation, Rows};
 use crate::error::check_len;
 use crate::linalg::Row;
@@ -16,6 +17,7 @@ pub struct Sample<'a> {
     pub(crate) weights: Option<&'a [f64]>,
     /// In a subsample, how many rows of the whole table each row stands for; `weights` include it.
     pub(crate) stands_for: Option<&'a [f64]>,
+    pub(crate) about: Annotations<'a>,
     pairs: [Pairs<'a>; 2],
 }
 
@@ -26,6 +28,7 @@ impl<'a> Sample<'a> {
             unlabeled: unlabeled.into(),
             weights: None,
             stands_for: None,
+            about: Annotations::default(),
             pairs: [Pairs::Rows(&[]); 2],
         }
     }
@@ -86,7 +89,12 @@ impl<'a> Sample<'a> {
             return Err(Error::Empty { what: UNLABELED });
         }
         self.check_pairs()?;
-        check_counts(self.unlabeled.len(), self.pairs.map(|pairs| pairs.len()))?;
+        self.about.check_shape(self.unlabeled.len())?;
+        let [similar, dissimilar] = self.pairs.map(|pairs| pairs.len());
+        check_counts(
+            self.unlabeled.len(),
+            [similar + self.about.groups.len(), dissimilar],
+        )?;
         if let Some(weights) = self.weights {
             check_weights(weights, self.unlabeled.len())?;
             if !weights.is_empty() && weights.iter().all(|&weight| weight == 0.0) {

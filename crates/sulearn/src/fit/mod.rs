@@ -1,13 +1,17 @@
 //! Fitting by name: the one place where the estimator, prior, loss and solver are chosen.
 
+mod likelihood;
+mod pairing;
 mod stream;
 mod sums;
 
+pub use likelihood::Likelihood;
+pub use pairing::{Pairing, Posterior};
 pub use stream::Stream;
 pub use sums::fit_sums;
 
-use crate::assessment::{Scores, assess};
-use crate::likelihood::{self, Evidence};
+use crate::assessment::assess;
+use crate::likelihood::Study;
 use crate::loss::{ConvexLoss, DoubleHinge, Logistic, Squared};
 use crate::model::Builtin;
 use crate::parallel::in_pool;
@@ -57,29 +61,44 @@ pub(crate) fn fit_unbiased(
 ) -> Result<Fit> {
     let (loss, solver) = options.backend(LossName::Squared)?;
     // The pair likelihood is our best estimate of the share, and our only test of the pairs.
-    let gather = |sample| {
-        let options = Options {
-            lambdas: Vec::new(),
-            scale: Scale::Standard,
-            ..options.clone()
-        };
-        Evidence::gather(sample, &options, &likelihood::builtin(&options))
+    let scale = if options.scale == Scale::TfIdf {
+        Scale::TfIdf
+    } else {
+        Scale::Auto
     };
-    let (prior, evidence) = match (options.prior, sample) {
+    let checking = Options {
+        lambdas: Vec::new(),
+        scale,
+        ..options.clone()
+    };
+    if sample.is_some_and(|sample| !sample.about.groups.is_empty()) {
+        return Err(Error::option(
+            "the unbiased estimator needs pairs drawn at random, and not groups: use the likelihood estimator, with no loss or solver",
+        ));
+    }
+    let sample = sample.filter(|_| options.assess || options.prior.is_none());
+    let study = sample
+        .map(|sample| Study::new(sample, &checking))
+        .transpose()?;
+    let gather = || {
+        study
+            .as_ref()
+            .map(|study| study.fit(&checking, &likelihood::builtin(&checking)))
+            .transpose()
+    };
+    let (prior, evidence) = match (options.prior, &study) {
         (Some(prior), _) => (prior, None),
-        (None, Some(sample)) => {
-            let evidence = gather(sample)?;
-            let share = evidence
-                .held_out
-                .as_ref()
-                .ok_or(Error::PriorNotIdentified)?
-                .share;
-            (share.max(LEAST_MAJORITY), Some(evidence))
+        (None, Some(study)) if !study.everyone.is_foldable() => {
+            return Err(Error::PriorNotIdentified);
         }
-        (None, None) => {
-            return Err(Error::option(
-                "sums alone cannot estimate the prior: give it, or a subsample",
-            ));
+        (None, _) => {
+            let evidence = gather()?.ok_or_else(|| {
+                Error::option("sums alone cannot estimate the prior: give it, or a subsample")
+            })?;
+            (
+                evidence.held_out.shares[0].share.max(LEAST_MAJORITY),
+                Some(evidence),
+            )
         }
     };
     let fitted = train(prior)?;
@@ -91,15 +110,14 @@ pub(crate) fn fit_unbiased(
         })
         .collect();
     let mut assessment = None;
-    if let Some(sample) = sample.filter(|_| options.assess) {
-        let evidence = evidence.map_or_else(|| gather(sample), Ok)?;
-        let scores = fitted.classifier.score_rows(evidence.pool.rows.clone())?;
-        assessment = Some(assess(
-            &evidence,
-            Scores::Unbiased(&scores),
-            options,
-            &mut warnings,
-        ));
+    if let Some(study) = study.as_ref().filter(|_| options.assess) {
+        let evidence = match evidence {
+            None if study.everyone.is_foldable() => gather()?,
+            evidence => evidence,
+        };
+        let (found, more) = assess(study, evidence.as_ref(), &fitted.classifier, options)?;
+        assessment = Some(found);
+        warnings.extend(more);
     }
     let report = Report {
         estimator: Estimator::Unbiased,

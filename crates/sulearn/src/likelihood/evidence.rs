@@ -1,250 +1,241 @@
-//! What held-out people say: the best model, design and λ, and then the share and the probabilities.
+//! A whole fit: search on held-out people, refit on everyone, and calibrate.
+
+use std::time::Instant;
 
 use rayon::prelude::*;
 
-use super::Candidates;
-use super::calibrate::{Calibration, Calibrator};
-use super::direction::{Parameters, Setting, Training};
-use super::pool::Pool;
-use super::search::{Folds, Trial, best};
-use super::share::{Share, is_misnamed, logit};
-use crate::linalg::{Features, Gathered, Row};
-use crate::loss::sigmoid;
-use crate::model::{Model, Scaling, checked_dim, map_rows, middle};
-use crate::monitor::Stage;
+use super::coefficients::coefficients;
+use super::folds::Folds;
+use super::held_out::HeldOut;
+use super::objective::Parameters;
+use super::search::{Choices, Found, best, search};
+use super::standard::alignment;
+use super::starts::Starts;
+use super::study::Study;
+use super::training::{Setting, Training, with_training};
+use crate::graph::Graph;
+use crate::linalg::{Matrix, Row};
+use crate::model::Classes;
+use crate::model::{Model, Scaling, middle};
+use crate::tuning::likelihood::search::{
+    CLEAR_GAIN, HELD_OUT_PAIRS, MAX_OTHERS, SAME_SPLIT, SEARCH_PAIRS, SEARCH_PAIRS_PER_WEIGHT,
+};
 use crate::unbiased::descending;
-use crate::{Design, Error, Estimator, Options, Result, Sample};
+use crate::{ClassCount, Coefficient, Design, Estimator, Options, Result};
 
-/// Unlabeled points outside every pair serve only to average η, so more than these add nothing.
-pub(super) const MAX_OTHERS: usize = 100_000;
-/// The search runs on at most this many pairs, and twice as many other points.
-const SEARCH_PAIRS: usize = 3_000;
-
-/// Up to this many values are copied together, since passes over rows scattered in a large table are slow.
-const MAX_GATHERED: usize = 1 << 22;
-/// A gain that the best of the settings tried can show on pairs with no signal.
-const LUCK: f64 = 6.0;
+/// Makes the models to choose among, given the people and their scaling.
+pub(crate) type Candidates<'c, M> = dyn Fn(&[Row<'_>], &Scaling) -> Result<Vec<M>> + Sync + 'c;
 
 pub(crate) struct Evidence<'a, M> {
-    pub pool: Pool<'a>,
+    /// The people who were held out, with wild values drawn in, and who they are among everyone.
+    pub graph: Graph<'a>,
+    pub kept: Vec<usize>,
     pub scaling: Scaling,
     pub model: M,
-    /// Absent when there are too few pairs to hold any out.
-    pub held_out: Option<HeldOut>,
+    pub lambda: f64,
+    /// One row for each feature of the scaled columns, and one for the constant.
+    pub weights: Matrix,
+    /// With too few pairs to hold any out, these scores are the fit's own.
+    pub held_out: HeldOut,
+    /// Whether the pairs bear out different splits about equally.
+    pub has_rival: bool,
+    pub counts: Vec<ClassCount>,
+    pub coefficients: Vec<Coefficient>,
+    pub solve_seconds: f64,
 }
 
-pub(crate) struct HeldOut {
-    pub design: Design,
-    pub(super) setting: Setting,
-    /// The log-likelihood of the nominated design over the random one, where the design was not given.
-    pub nominated_margin: Option<f64>,
-    /// Each person's standard score, from a model that never saw them.
-    pub scores: Vec<f64>,
-    /// The log-likelihood over that of unrelated pairs, at the best share.
-    pub gain: f64,
-    /// The calibration at the share in use: the given prior, or else the estimate.
-    pub calibration: Calibration,
-    pub share: f64,
-    pub interval: [f64; 2],
-    pub curve: Vec<[f64; 2]>,
-    pub(super) start: Parameters,
-}
-
-impl<'a, M: Model + Clone + Send> Evidence<'a, M> {
-    pub fn gather(
-        sample: &Sample<'a>,
+impl Study<'_> {
+    pub fn fit<M: Model + Clone + Send>(
+        &self,
         options: &Options,
         candidates: &Candidates<'_, M>,
-    ) -> Result<Self> {
-        let pool = Pool::new(sample, options.seed, MAX_OTHERS)?;
-        if pool.len() == 0 {
-            return Err(Error::Empty {
-                what: "pairs of two different points",
-            });
-        }
-        let scaling = Scaling::learn(options.scale, &pool.rows, None, sample.dim())?;
-        let models = candidates(&pool.rows, &scaling)?;
-        if !pool.is_foldable() {
-            let model = middle(models);
-            return Ok(Self {
-                pool,
-                scaling,
-                model,
-                held_out: None,
-            });
-        }
-
-        let designs = options
-            .design
-            .map_or(Design::ALL.to_vec(), |design| vec![design]);
-        // A search takes about eight trials for each design, and as many again for the sparse penalty.
-        let stage = options
-            .monitor
-            .stage("holding out pairs", 8 * (models.len() * designs.len() + 1));
-        let (few, lambdas) = (
-            pool.thinned(SEARCH_PAIRS, 2 * SEARCH_PAIRS),
-            descending(&options.lambdas, &[]),
-        );
-        let search = |model: M| {
-            let trial = with_training(&few, &model, &scaling, &stage, |training, _| {
-                Folds::new(training, None)?.search(&designs, &lambdas, model.is_identity())
-            })?;
-            Ok((trial, model))
-        };
-        let (mut trial, model) = best(
-            models
-                .into_par_iter()
-                .map(search)
-                .collect::<Result<Vec<_>>>()?,
-            |found| &found.0,
-        );
-
-        // A check on a given prior can do with the part that was searched. An estimate uses every pair.
+    ) -> Result<Evidence<'_, M>> {
+        let (classes, lambdas) = (self.classes(options)?, descending(&options.lambdas, &[]));
+        let (everyone, width) = (self.tamed(), classes[0].width());
+        let searched = (SEARCH_PAIRS_PER_WEIGHT * self.sample.dim() * width)
+            .clamp(SEARCH_PAIRS, HELD_OUT_PAIRS);
+        // A check on a given prior can do with the part that is searched.
         let only_a_check =
             options.chosen_estimator() == Estimator::Unbiased && options.prior.is_some();
-        let pool = if few.len() == pool.len() && few.links.len() == pool.links.len() || only_a_check
-        {
-            few
-        } else {
-            // The penalty is a prior on w, so it weighs less against more pairs.
-            let shrink = if lambdas.is_empty() {
-                few.links.len() as f64 / pool.links.len() as f64
-            } else {
-                1.0
-            };
-            trial = with_training(&pool, &model, &scaling, &stage, |training, _| {
-                Folds::new(training, Some(&trial.fits[0]))?.trial(
-                    Setting {
-                        lambda: trial.setting.lambda * shrink,
-                        ..trial.setting
-                    },
-                    None,
+        let (graph, kept) = match only_a_check && self.sample.about.subgroups.is_empty() {
+            true => everyone.thinned(searched, 2 * searched),
+            false => everyone.thinned(HELD_OUT_PAIRS, MAX_OTHERS),
+        };
+        let scaling = Scaling::learn(self.scale, &graph.rows, None, self.sample.dim())?;
+        let models = candidates(&graph.rows, &scaling)?;
+        let designs = match options.design {
+            Some(design) => vec![design],
+            None if graph.is_network && options.chosen_estimator() == Estimator::Likelihood => {
+                vec![Design::Nominated]
+            }
+            None => Design::ALL.to_vec(),
+        };
+        // A search takes about eight trials, and as many again for the sparse penalty.
+        let stage = options
+            .monitor
+            .stage("holding out pairs", 8 * (models.len() + 1));
+        let (model, found) = if graph.is_foldable() {
+            let few = graph
+                .thinned(
+                    searched,
+                    graph.links.len().clamp(SEARCH_PAIRS / 2, searched),
                 )
-            })?;
-            pool
-        };
-        let held_out = HeldOut::new(&pool, trial, &designs, options.prior, &stage)?;
-
-        Ok(Self {
-            pool,
-            scaling,
-            model,
-            held_out: Some(held_out),
-        })
-    }
-}
-
-impl HeldOut {
-    fn new(
-        pool: &Pool<'_>,
-        trial: Trial,
-        designs: &[Design],
-        prior: Option<f64>,
-        stage: &Stage,
-    ) -> Result<Self> {
-        let Trial {
-            setting,
-            mut fits,
-            mut scores,
-            ..
-        } = trial;
-        let mut share = Share::estimate(pool, &scores, designs, stage)?;
-        if is_misnamed(share.estimate, prior) {
-            share = share.mirrored();
-            scores.iter_mut().for_each(|g| *g = -*g);
-        }
-        let Share {
-            estimate,
-            interval,
-            curve,
-            account,
-            gain,
-            nominated_margin,
-        } = share;
-        let (design, log_odds) = (account.design, logit(prior.unwrap_or(estimate)));
-        let calibrator = Calibrator {
-            pool,
-            scores: &scores,
-            design,
-            noisy: account.noisy,
-            stage,
-        };
-        let near = calibrator.near(log_odds, &account.nearest(log_odds))?;
-        // The gain goes with the square of the scale, and some of it is luck.
-        let earned = (1.0 - (LUCK / gain.max(1e-9)).powi(2)).max(0.01).sqrt();
-        let calibration = calibrator.tempered(&near, earned, log_odds);
-        let start = fits.swap_remove(0);
-        Ok(Self {
-            design,
-            setting,
-            nominated_margin,
-            scores,
-            gain,
-            calibration,
-            share: estimate,
-            interval,
-            curve,
-            start,
-        })
-    }
-
-    /// Each person's held-out probability of class +1.
-    pub fn probabilities(&self) -> impl Iterator<Item = f64> {
-        self.scores
-            .iter()
-            .map(|g| sigmoid(self.calibration.scale() * g + self.calibration.offset()))
-    }
-
-    /// Each person's weight in the population, summing to 1.
-    pub fn masses(&self, pool: &Pool<'_>) -> Vec<f64> {
-        let boost = if pool.separate_members {
-            self.calibration.theta().exp()
+                .0;
+            let try_model = |model: M| {
+                let choices = Choices {
+                    classes: &classes,
+                    designs: &designs,
+                    lambdas: &lambdas,
+                    on_columns: model.is_identity(),
+                };
+                let found = with_training(&few, &model, &scaling, &stage, |training| {
+                    search(training, &choices)
+                })?;
+                Ok((model, found))
+            };
+            let tried = models
+                .into_par_iter()
+                .map(try_model)
+                .collect::<Result<Vec<_>>>()?;
+            let (model, mut found) = best(tried, |(_, found)| found.trial.gain);
+            if lambdas.is_empty() {
+                // The penalty is a prior on W, so it weighs less against more pairs.
+                found.trial.setting.lambda *= few.pairs() / graph.pairs();
+            }
+            (
+                model,
+                Some((
+                    found,
+                    few.len() == graph.len() && few.links.len() == graph.links.len(),
+                )),
+            )
         } else {
-            1.0
+            (middle(models), None)
         };
-        let masses: Vec<f64> = pool
-            .population()
-            .zip(self.probabilities())
-            .map(|(c, eta)| c / (1.0 - eta + boost * eta))
-            .collect();
-        let total = masses.iter().sum::<f64>().max(f64::MIN_POSITIVE);
-        masses.into_iter().map(|mass| mass / total).collect()
+
+        let everyone =
+            (!only_a_check && everyone.links.len() > graph.links.len()).then_some(&everyone);
+        with_training(&graph, &model, &scaling, &stage, |training| {
+            let (found, start) = match found {
+                Some((found, saw_all)) => held_out_scores(training, found, saw_all)?,
+                None => own_scores(training, designs[0], &lambdas)?,
+            };
+            let (classes, mut setting, started) =
+                (found.classes, found.trial.setting, Instant::now());
+            let solving = options.monitor.stage("solving", 1);
+            let x = match everyone {
+                Some(everyone) => {
+                    let (all, _) = everyone.thinned(usize::MAX, MAX_OTHERS);
+                    setting.lambda *= if lambdas.is_empty() {
+                        graph.pairs() / all.pairs()
+                    } else {
+                        1.0
+                    };
+                    with_training(&all, &model, &scaling, &solving, |all| {
+                        all.fit(classes, setting, &[start])
+                    })?
+                    .x
+                }
+                None => training.fit(classes, setting, &[start])?.x,
+            };
+            let (standard, solve_seconds) = (
+                training.standard(classes, &x),
+                started.elapsed().as_secs_f64(),
+            );
+            solving.advance()?;
+
+            let (order, likeness) = alignment(classes, &found.trial.scores, &standard.scores);
+            let scores = (classes, classes.reordered(&found.trial.scores, &order));
+            let held_out = HeldOut::new(
+                &graph,
+                &self.sample,
+                scores,
+                &designs,
+                options.prior,
+                &stage,
+            )?;
+            let is_clear = held_out.gain >= CLEAR_GAIN;
+            let mut weights = held_out
+                .calibrated(standard.weights(&x[..training.features.dim() * classes.width()]));
+            let is_wanted = is_clear
+                && model.is_identity()
+                && options.assess
+                && options.chosen_estimator() == Estimator::Likelihood;
+            let coefficients = match is_wanted {
+                true => coefficients(
+                    training,
+                    &scaling,
+                    &held_out,
+                    &weights,
+                    self.sample.about.strata,
+                )?,
+                false => Vec::new(),
+            };
+            let shift = weights.combine(&[training.mean, &[0.0]].concat());
+            (weights.row_mut(training.mean.len()).iter_mut().zip(shift))
+                .for_each(|(constant, shift)| *constant -= shift);
+            Ok(Evidence {
+                graph: graph.clone(),
+                kept,
+                scaling: scaling.clone(),
+                model: model.clone(),
+                lambda: setting.lambda,
+                weights,
+                has_rival: is_clear && (found.has_rival || likeness < SAME_SPLIT * SAME_SPLIT),
+                held_out,
+                counts: found.counts,
+                coefficients,
+                solve_seconds,
+            })
+        })
     }
 }
 
-/// Runs `work` on the pool's centred features, and hands it the mean that was taken from them.
-pub(super) fn with_training<T>(
-    pool: &Pool<'_>,
-    model: &dyn Model,
-    scaling: &Scaling,
-    stage: &Stage,
-    work: impl FnOnce(&Training<'_>, &[f64]) -> Result<T>,
-) -> Result<T> {
-    let dim = checked_dim(model, scaling.dim())?;
-    let (gathered, mapped, identity);
-    let (rows, scaling) = if model.is_identity() {
-        gathered = Gathered::of(&pool.rows, dim, MAX_GATHERED);
-        (
-            gathered
-                .as_ref()
-                .map_or_else(|| pool.rows.clone(), Gathered::rows),
-            scaling,
-        )
-    } else {
-        (mapped, identity) = (
-            map_rows(model, scaling, &pool.rows)?,
-            Scaling::identity(dim),
-        );
-        (Row::all(&mapped, dim), &identity)
+/// What the search found, with held-out scores for all of these people, and the best fold's fit.
+fn held_out_scores(
+    training: &Training<'_>,
+    mut found: Found,
+    saw_all: bool,
+) -> Result<(Found, Parameters)> {
+    let (classes, setting) = (found.classes, found.trial.setting);
+    let objective = training.objective(classes, setting);
+    let start = best(found.trial.fits.clone(), |x| objective.at(x).0);
+    if !saw_all {
+        // A fit that saw some of these people could lead a fold to luck, unless the signal is beyond doubt.
+        let lead = (found.trial.gain >= CLEAR_GAIN).then_some(&start);
+        found.trial = Folds::new(training, classes, lead)?.trial(setting, None)?;
+    }
+    Ok((found, start))
+}
+
+/// With too few pairs to hold any out, a single λ can still be fitted, and calibrated on its own pairs.
+fn own_scores(
+    training: &Training<'_>,
+    design: Design,
+    lambdas: &[f64],
+) -> Result<(Found, Parameters)> {
+    let (classes, &[lambda]) = (Classes(2), lambdas) else {
+        return Err(training.graph.too_few_pairs());
     };
-    let (features, mean, variances) = Features::scaled(rows, scaling).centred()?;
-    work(
-        &Training {
-            pool: pool.clone(),
-            features,
-            variances: &variances,
-            stage: stage.clone(),
+    let setting = Setting::new(design, lambda);
+    let x = training
+        .fit(classes, setting, &Starts::new(training, classes)?.all)?
+        .x;
+    let scores = training.standard(classes, &x).scores;
+    let trial = super::folds::Trial {
+        setting,
+        fits: Vec::new(),
+        scores,
+        gain: 0.0,
+        dissents: Vec::new(),
+    };
+    Ok((
+        Found {
+            classes,
+            trial,
+            has_rival: false,
+            counts: Vec::new(),
         },
-        &mean,
-    )
+        x,
+    ))
 }

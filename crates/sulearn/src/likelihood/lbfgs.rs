@@ -5,27 +5,20 @@ use std::collections::VecDeque;
 use crate::Result;
 use crate::linalg::{axpy, difference, dot};
 use crate::monitor::Stage;
-
-const MEMORY: usize = 12;
-const MAX_STEPS: usize = 200;
+use crate::tuning::likelihood::{Stop, search::MEMORY};
 
 /// Returns the value and the gradient.
 type Function<'a> = dyn Fn(&[f64]) -> (f64, Vec<f64>) + 'a;
 
-pub(super) struct Minimum {
-    pub x: Vec<f64>,
-    pub value: f64,
-}
-
-/// Descends from `x` until the predicted decrease has twice in a row been below `tolerance`.
+/// Descends from `x`, and returns where it ends and the value there.
 /// `inverse_curvature` need be right only up to a factor.
 pub(super) fn minimise(
     f: &Function<'_>,
     mut x: Vec<f64>,
     inverse_curvature: &[f64],
-    tolerance: f64,
+    Stop { tolerance, steps }: Stop,
     stage: &Stage,
-) -> Result<Minimum> {
+) -> Result<(Vec<f64>, f64)> {
     let precondition = |g: &[f64]| -> Vec<f64> {
         g.iter()
             .zip(inverse_curvature)
@@ -36,7 +29,7 @@ pub(super) fn minimise(
     // Steps s, changes of gradient y, and 1/(s·y).
     let mut history: VecDeque<(Vec<f64>, Vec<f64>, f64)> = VecDeque::new();
     let mut quiet = 0;
-    for _ in 0..MAX_STEPS {
+    for _ in 0..steps {
         stage.poll()?;
         let mut q: Vec<f64> = gradient.iter().map(|g| -g).collect();
         let mut alphas = Vec::with_capacity(MEMORY);
@@ -73,7 +66,7 @@ pub(super) fn minimise(
         }
         (x, value, gradient) = (next, next_value, next_gradient);
     }
-    Ok(Minimum { x, value })
+    Ok((x, value))
 }
 
 /// A point along `direction` with a sufficient decrease and, if one is found, a flatter slope.
@@ -120,11 +113,11 @@ mod tests {
                 vec![-2.0 * along - 400.0 * x[0] * across, 200.0 * across],
             )
         };
-        let found = minimise(&f, vec![-1.2, 1.0], &[1.0; 2], 1e-16, &Stage::default()).unwrap();
-        assert!(
-            found.x.iter().all(|x| (x - 1.0).abs() < 1e-6),
-            "{:?}",
-            found.x
-        );
+        let stop = Stop {
+            tolerance: 1e-16,
+            steps: 200,
+        };
+        let (found, _) = minimise(&f, vec![-1.2, 1.0], &[1.0; 2], stop, &Stage::default()).unwrap();
+        assert!(found.iter().all(|x| (x - 1.0).abs() < 1e-6), "{:?}", found);
     }
 }

@@ -1,223 +1,136 @@
-//! The log-likelihood of a pool, as a function of each person's score.
+//! Maximises L(Φ·W, θ, ρ) plus the log-priors, over W, θ and perhaps ρ.
 //!
-//! Let η = sigmoid(f) be the probability of class +1, ζ = 1 − η, and π the mean of η under p. A pair's
-//! density over p(x)·p(x′) is a ratio r, which becomes (1 − ρ)·r + ρ if a share ρ of pairs is arbitrary:
-//!
-//! | r          | random design             | nominated design          |
-//! | ---------- | ------------------------- | ------------------------- |
-//! | similar    | (ηη′ + ζζ′) / π_S         | ηη′/π + ζζ′/(1 − π)       |
-//! | dissimilar | (ηζ′ + ζη′) / π_D         | ηζ′/(1 − π) + ζη′/π       |
-//!
-//! p is unknown too, and is given a mass qᵢ on each person. Where pair members are draws of their own,
-//! the best masses have the form qᵢ ∝ nᵢ/(ζᵢ + e^θ·ηᵢ), so one more parameter θ maximises over all of
-//! them, and Σ nᵢ·ln(qᵢ/nᵢ) joins the likelihood. That lets members inform π without biasing it, keeps the
-//! likelihood bounded, and carries U's sampling error into it. Where pairs name rows of the table, θ = 0.
+//! This is the scorer: it maps parameters to scores, and the terms' gradient back. Φ is the model's
+//! features when a direction is sought, and held-out scores when they are calibrated. It is not convex.
 
-use super::pool::Pool;
-use crate::Design;
-use crate::data::Relation;
+use super::lbfgs::minimise;
+use super::terms::{Contributions, Evaluation, Masses, Nuisance, evaluate, priors};
+use crate::graph::Graph;
+use crate::linalg::Features;
+use crate::loss::sigmoid;
+use crate::model::Classes;
+use crate::monitor::Stage;
+use crate::tuning::likelihood::Stop;
+use crate::tuning::likelihood::terms::WEAK_PRECISION;
+use crate::{Design, Result};
 
-/// Scores beyond this are as good as certain, and would underflow a product of probabilities.
-const MAX_SCORE: f64 = 100.0;
+/// Rows as wide as one person's scores: W for each feature, W for the constant, then θ. Last, logit ρ.
+pub(crate) type Parameters = Vec<f64>;
 
-/// The parameters besides the scores.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Nuisance {
-    pub design: Design,
-    pub theta: f64,
-    pub rho: f64,
-}
-
-/// A quadratic pull of the share's log-odds toward a target.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Pin {
-    pub log_odds: f64,
-    pub stiffness: f64,
-}
-
-/// The log-likelihood over that of unrelated pairs, and the derivatives of it less any pull.
-pub(super) struct Evaluation {
-    pub gain: f64,
-    pub pull: f64,
-    /// The population's share of class +1, as log-odds.
-    pub log_odds: f64,
-    pub d_scores: Vec<f64>,
-    pub d_theta: f64,
-    pub d_rho: f64,
-}
-
-/// r = A·η·(η′ or ζ′) + B·ζ·(ζ′ or η′). Returns [A, B] and their derivatives in π.
-fn coefficients(design: Design, relation: Relation, pi: f64, rest: f64) -> ([f64; 2], [f64; 2]) {
-    let inverse = |x: f64, dx: f64| (1.0 / x, -dx / (x * x));
-    let (a, b) = match (design, relation) {
-        (Design::Random, Relation::Similar) => {
-            [inverse(pi * pi + rest * rest, 2.0 * (pi - rest)); 2].into()
-        }
-        (Design::Random, Relation::Dissimilar) => {
-            [inverse(2.0 * pi * rest, 2.0 * (rest - pi)); 2].into()
-        }
-        (Design::Nominated, Relation::Similar) => (inverse(pi, 1.0), inverse(rest, -1.0)),
-        (Design::Nominated, Relation::Dissimilar) => (inverse(rest, -1.0), inverse(pi, 1.0)),
-    };
-    ([a.0, b.0], [a.1, b.1])
-}
-
-impl Design {
-    /// A pair's density over p(x)·p(x′), where its members are of class +1 with the probabilities `eta`,
-    /// that class has the share `prior`, and a share `arbitrary` of pairs is formed regardless of class.
-    pub fn pair_ratio(self, similar: bool, eta: [f64; 2], prior: f64, arbitrary: f64) -> f64 {
-        let relation = if similar {
-            Relation::Similar
-        } else {
-            Relation::Dissimilar
-        };
-        let ([a, b], _) = coefficients(self, relation, prior, 1.0 - prior);
-        let partner = if similar { eta[1] } else { 1.0 - eta[1] };
-        (1.0 - arbitrary) * (a * eta[0] * partner + b * (1.0 - eta[0]) * (1.0 - partner))
-            + arbitrary
-    }
-}
-
-/// One person's probabilities, and 1/(ζ + e^θ·η).
+/// People with their features, which are centred and end with the constant.
 #[derive(Clone, Copy)]
-struct Person {
-    eta: f64,
-    zeta: f64,
-    tilt: f64,
+pub(crate) struct Objective<'a> {
+    pub graph: &'a Graph<'a>,
+    pub features: &'a Features<'a>,
+    /// The variance of each feature but the constant.
+    pub variances: &'a [f64],
+    pub classes: Classes,
+    pub design: Design,
+    /// The prior on each weight but the constant's.
+    pub precision: f64,
+    pub knee: f64,
+    /// The prior on ρ. With none, ρ stays where it starts.
+    pub arbitrary: Option<[f64; 2]>,
 }
 
-/// Σ u·η and Σ u·ζ, for masses u.
-#[derive(Clone, Copy, Default)]
-struct Mass {
-    positive: f64,
-    negative: f64,
+/// A local maximum.
+#[derive(Debug, Clone)]
+pub(crate) struct Peak {
+    pub x: Parameters,
+    pub value: f64,
 }
 
-impl Mass {
-    fn add(&mut self, u: f64, person: Person) {
-        self.positive += u * person.eta;
-        self.negative += u * person.zeta;
+impl Objective<'_> {
+    /// W, with the constant's row.
+    pub fn weights<'x>(&self, x: &'x [f64]) -> &'x [f64] {
+        &x[..self.features.dim() * self.classes.width()]
     }
-}
 
-/// Sums logarithms by multiplying, since a logarithm costs as much as all else in a row.
-struct LogSum {
-    sum: f64,
-    product: f64,
-}
+    pub fn scores(&self, x: &[f64]) -> Vec<f64> {
+        self.features
+            .scores_many(self.weights(x), self.classes.width())
+    }
 
-impl LogSum {
-    const ZERO: Self = Self {
-        sum: 0.0,
-        product: 1.0,
-    };
-
-    fn add(&mut self, weight: f64, x: f64) {
-        if weight != 1.0 {
-            self.sum += weight * x.ln();
-            return;
-        }
-        self.product *= x;
-        if !(1e-100..1e100).contains(&self.product) {
-            *self = Self {
-                sum: self.total(),
-                product: 1.0,
-            };
+    fn nuisance<'x>(&self, x: &'x [f64]) -> Nuisance<'x> {
+        Nuisance {
+            design: self.design,
+            theta: &x[self.weights(x).len()..x.len() - 1],
+            rho: rho(x),
         }
     }
 
-    fn total(&self) -> f64 {
-        self.sum + self.product.ln()
+    pub fn terms(&self, x: &[f64], contributions: Option<&mut Contributions>) -> Evaluation {
+        evaluate(
+            self.graph,
+            self.classes,
+            &self.scores(x),
+            self.nuisance(x),
+            contributions,
+        )
     }
-}
 
-pub(super) fn evaluate(
-    pool: &Pool<'_>,
-    scores: &[f64],
-    nuisance: Nuisance,
-    pin: Option<Pin>,
-) -> Evaluation {
-    let Nuisance { design, theta, rho } = nuisance;
-    let boost = if pool.separate_members {
-        theta.exp()
-    } else {
-        1.0
-    };
-    let (mut frame, mut population, mut draws, mut log_tilts) =
-        (Mass::default(), Mass::default(), 0.0, LogSum::ZERO);
-    let people: Vec<Person> = (scores
-        .iter()
-        .zip(pool.draws.iter().zip(&pool.to_population)))
-    .map(|(f, (&n, c))| {
-        let odds = f.clamp(-MAX_SCORE, MAX_SCORE).exp();
-        let zeta = 1.0 / (1.0 + odds);
-        let person = Person {
-            eta: odds * zeta,
-            zeta,
-            tilt: (1.0 + odds) / (1.0 + boost * odds),
+    /// Each person's η, and their mass in the population.
+    pub fn population(&self, x: &[f64]) -> (Vec<f64>, Vec<f64>) {
+        let eta = self.classes.probabilities(&self.scores(x));
+        let tilts = Masses::new(self.graph, self.classes, &eta, self.nuisance(x).theta).tilts;
+        let masses = self.graph.people.iter().zip(tilts);
+        (
+            eta,
+            masses.map(|(person, tilt)| person.weight * tilt).collect(),
+        )
+    }
+
+    /// The objective and its gradient.
+    pub fn at(&self, x: &[f64]) -> (f64, Vec<f64>) {
+        let (terms, width) = (self.terms(x, None), self.classes.width());
+        let mut gradient = self.features.combine_many(&terms.d_scores, width);
+        gradient.extend(terms.d_theta);
+        let (w, rest) = x.split_at(self.variances.len() * width);
+        let (d_w, d_rest) = gradient.split_at_mut(w.len());
+        let mut value = terms.value
+            + priors::weights(w, self.precision, self.knee, d_w)
+            + priors::weights(&rest[..2 * width], WEAK_PRECISION, f64::INFINITY, d_rest);
+        gradient.push(self.arbitrary.map_or(0.0, |prior| {
+            let (log_prior, d_logit) = priors::arbitrary(x[x.len() - 1], prior);
+            value += log_prior;
+            d_logit + terms.d_rho * rho(x) * (1.0 - rho(x))
+        }));
+        (value, gradient)
+    }
+
+    /// Climbs from `start`.
+    pub fn climb(&self, start: Parameters, stop: Stop, stage: &Stage) -> Result<Peak> {
+        let (width, pairs) = (self.classes.width(), self.graph.pairs());
+        // A pair bends the objective by about a quarter of a feature's variance, and far less in logit ρ.
+        let mut inverse_curvature = Vec::with_capacity(start.len());
+        for variance in self.variances.iter().chain(&[1.0; 2]) {
+            let curvature = 0.25 * variance * pairs + self.precision;
+            inverse_curvature.extend(std::iter::repeat_n(1.0 / curvature, width));
+        }
+        inverse_curvature.push(50.0 / pairs);
+        let negated = |x: &[f64]| {
+            let (value, mut gradient) = self.at(x);
+            gradient.iter_mut().for_each(|g| *g = -*g);
+            (-value, gradient)
         };
-        frame.add(n * person.tilt, person);
-        population.add(n * c * person.tilt, person);
-        draws += n;
-        if pool.separate_members {
-            log_tilts.add(n, person.tilt);
-        }
-        person
-    })
-    .collect();
-    let total = frame.positive + frame.negative;
-    let (pi, rest) = (frame.positive / total, frame.negative / total);
+        let (x, least) = minimise(&negated, start, &inverse_curvature, stop, stage)?;
+        Ok(Peak { x, value: -least })
+    }
+}
 
-    // The pairs' terms, and their derivatives in each η with π held fixed.
-    let table = Relation::BOTH.map(|relation| coefficients(design, relation, pi, rest));
-    let (mut log_ratios, mut d_eta, mut d_pi, mut d_rho) =
-        (LogSum::ZERO, vec![0.0; people.len()], 0.0, 0.0);
-    for link in &pool.links {
-        let ([a, b], [da, db]) = table[link.relation as usize];
-        let (own, other) = (people[link.a], people[link.b]);
-        let (with_eta, with_zeta) = match link.relation {
-            Relation::Similar => (other.eta, other.zeta),
-            Relation::Dissimilar => (other.zeta, other.eta),
-        };
-        let ratio = a * own.eta * with_eta + b * own.zeta * with_zeta;
-        let mixed = (1.0 - rho) * ratio + rho;
-        let inverse = 1.0 / mixed;
-        let d_ratio = (1.0 - rho) * inverse;
-        log_ratios.add(1.0, mixed);
-        d_eta[link.a] += d_ratio * (a * with_eta - b * with_zeta);
-        d_eta[link.b] += d_ratio * link.relation.sign() * (a * own.eta - b * own.zeta);
-        d_pi += d_ratio * (da * own.eta * with_eta + db * own.zeta * with_zeta);
-        d_rho += (1.0 - ratio) * inverse;
-    }
+/// The parameters with these `weights`, θ = 0 and this ρ.
+pub(crate) fn parameters(mut weights: Vec<f64>, classes: Classes, rho: f64) -> Parameters {
+    weights.extend(vec![0.0; classes.width()]);
+    weights.push((rho / (1.0 - rho)).ln());
+    weights
+}
 
-    // Everything else depends on a person through four sums: Σ u·η and Σ u·ζ, over the frame and the
-    // population. Since u·(ζ + e^θ·η) = n, a rise in f moves mass from Σ u·ζ to Σ u·η at a fixed rate.
-    let log_odds = (population.positive / population.negative).ln();
-    let miss = pin.map_or(0.0, |pin| log_odds - pin.log_odds);
-    let force = pin.map_or(0.0, |pin| -pin.stiffness * miss);
-    let (d_positive, d_negative) = ((d_pi * rest - draws) / total, (-d_pi * pi - draws) / total);
-    let (pull_positive, pull_negative) =
-        (force / population.positive, -force / population.negative);
-    let mut d_theta = 0.0;
-    for ((d, person), (n, c)) in d_eta
-        .iter_mut()
-        .zip(people)
-        .zip(pool.draws.iter().zip(&pool.to_population))
-    {
-        let Person { eta, zeta, tilt } = person;
-        let (up, down) = (
-            d_positive + c * pull_positive,
-            d_negative + c * pull_negative,
-        );
-        *d = eta * zeta * (*d + n * tilt * (tilt * (up - boost * down) - (boost - 1.0)));
-        d_theta -= n * tilt * boost * eta * (1.0 + tilt * (up * eta + down * zeta));
-    }
-    Evaluation {
-        gain: log_ratios.total() + log_tilts.total() - draws * (total / draws).ln(),
-        pull: -force * miss / 2.0,
-        log_odds,
-        d_scores: d_eta,
-        d_theta: if pool.separate_members { d_theta } else { 0.0 },
-        d_rho,
-    }
+pub(crate) fn rho(x: &[f64]) -> f64 {
+    sigmoid(x[x.len() - 1])
+}
+
+/// The same fit, in which class k is the one that was `order[k]`.
+pub(crate) fn reordered(x: &[f64], classes: Classes, order: &[usize]) -> Parameters {
+    let (rows, rho) = x.split_at(x.len() - 1);
+    [&classes.reordered(rows, order), rho].concat()
 }

@@ -1,182 +1,176 @@
-//! Chooses λ and the design by the likelihood of out-of-fold scores.
+//! Chooses the design, λ and the number of classes, by the likelihood of held-out scores.
 
 use rayon::prelude::*;
 
-use super::calibrate::{Calibration, Calibrator};
-use super::direction::{Parameters, Setting, Training, agreement, centre_and_spread};
-use crate::data::shuffle::FOLDS;
-use crate::{Design, Result};
+use super::folds::{Folds, Trial};
+use super::training::{Setting, Training};
+use crate::linalg::first_greatest;
+use crate::model::Classes;
+use crate::tuning::likelihood::search::{
+    CLASS_MARGIN, CLASS_PATIENCE, CLEAR_GAIN, FAR_MISS, MARGIN, MAX_RUNGS, PROGRESS,
+    SPARSE_COLUMNS, TYPICAL_PRECISION, WEAK_PARTNERS,
+};
+use crate::{ClassCount, Design, Result};
 
-/// Steps of half a decade that the default search may take each way.
-const MAX_STEPS: i32 = 10;
-
-/// The sparse penalty is tried from this many columns.
-const SPARSE_COLUMNS: usize = 12;
-/// The log-likelihood by which a rival must beat the usual setting.
-const MARGIN: f64 = 2.0;
-
-/// One setting, tried on every fold.
-#[derive(Clone)]
-pub(super) struct Trial {
-    pub setting: Setting,
-    /// What each fold found.
-    pub fits: Vec<Parameters>,
-    /// Each person's standard score, from the fold that left them out.
-    pub scores: Vec<f64>,
-    pub calibration: Calibration,
+/// What may be chosen. No `lambdas` means a walk along the ladder.
+pub(super) struct Choices<'a> {
+    /// Rising.
+    pub classes: &'a [Classes],
+    pub designs: &'a [Design],
+    /// Falling.
+    pub lambdas: &'a [f64],
+    pub on_columns: bool,
 }
 
-pub(super) struct Folds<'a> {
-    whole: &'a Training<'a>,
-    fold_of: Vec<usize>,
-    /// Each fold's training set, and starts found on that alone.
-    parts: Vec<(Training<'a>, Vec<Parameters>)>,
+pub(super) struct Found {
+    pub classes: Classes,
+    pub trial: Trial,
+    /// Whether a different split explained the pairs as well.
+    pub has_rival: bool,
+    /// The evidence for each number of classes that was tried.
+    pub counts: Vec<ClassCount>,
 }
 
-impl<'a> Folds<'a> {
-    /// With a `start`, every fold begins there.
-    pub fn new(whole: &'a Training<'a>, start: Option<&Parameters>) -> Result<Self> {
-        let fold_of = whole.pool.folds();
-        let part = |k| {
-            let training = whole.without(|i| fold_of[i] == k);
-            let starts =
-                start.map_or_else(|| training.starts(), |start| Ok(vec![start.clone()]))?;
-            Ok((training, starts))
-        };
-        let parts = (0..FOLDS)
-            .into_par_iter()
-            .map(part)
+pub(super) fn search(training: &Training<'_>, choices: &Choices<'_>) -> Result<Found> {
+    let open = |classes| {
+        let middle = choices.lambdas.get(choices.lambdas.len() / 2).copied();
+        let lambda = middle.unwrap_or(ladder(typical_rung(training, classes)));
+        let mut folds = Folds::new(training, classes, None)?;
+        let trial = |&design: &Design| folds.trial(Setting::new(design, lambda), None);
+        let trials = choices
+            .designs
+            .par_iter()
+            .map(trial)
             .collect::<Result<_>>()?;
-        Ok(Self {
-            whole,
-            fold_of,
-            parts,
-        })
-    }
-
-    /// The best trial of `lambdas`, or with none, of a search that may also try the sparse penalty.
-    pub fn search(&self, designs: &[Design], lambdas: &[f64], on_columns: bool) -> Result<Trial> {
-        let ridge = |&design: &Design| {
-            let setting = |lambda| Setting {
-                design,
-                lambda,
-                sparse: false,
-            };
-            if lambdas.is_empty() {
-                return self.walk(design, false, self.typical_rung());
-            }
-            let trials = lambdas
-                .iter()
-                .map(|&lambda| self.trial(setting(lambda), None));
-            Ok(best(trials.collect::<Result<_>>()?, |trial| trial))
-        };
-        let mut trials: Vec<Trial> = designs.par_iter().map(ridge).collect::<Result<_>>()?;
         // On weak signal the random design's direction is the safer: it also uses who is in a pair at all.
         let lead = |trial: &Trial| {
-            trial.calibration.gain
-                - if trial.setting.design == Design::Random {
-                    0.0
-                } else {
+            trial.gain
+                + if trial.setting.design == Design::Random {
                     MARGIN
-                }
-        };
-        trials.sort_by(|a, b| lead(b).total_cmp(&lead(a)));
-        let dense = trials.swap_remove(0);
-        if !(lambdas.is_empty() && on_columns && self.whole.variances.len() >= SPARSE_COLUMNS) {
-            return Ok(dense);
-        }
-        let sparse = self.walk(dense.setting.design, true, self.typical_rung() + 2)?;
-        Ok(
-            if sparse.calibration.gain > dense.calibration.gain + MARGIN {
-                sparse
-            } else {
-                dense
-            },
-        )
-    }
-
-    /// The rung of a λ that suits these features and pairs.
-    fn typical_rung(&self) -> i32 {
-        let variances = self.whole.variances;
-        let size =
-            (variances.iter().sum::<f64>() / (variances.len() as f64).sqrt()).clamp(1e-100, 1e100);
-        (2.0 * (5.0 * size / self.whole.pool.links.len() as f64).log10()).round() as i32
-    }
-
-    /// The best trial on a walk each way from `centre`, which stops once the gain no longer grows.
-    fn walk(&self, design: Design, sparse: bool, centre: i32) -> Result<Trial> {
-        let setting = |steps: i32| Setting {
-            design,
-            lambda: ladder(centre + steps),
-            sparse,
-        };
-        let first = self.trial(setting(0), None)?;
-        let walk = |side: i32| {
-            let (mut trials, mut record, mut misses) =
-                (vec![first.clone()], first.calibration.gain, 0);
-            for step in 1..=MAX_STEPS {
-                let next = self.trial(setting(side * step), trials.last())?;
-                // One miss may be noise, unless it is by far.
-                let gain = next.calibration.gain;
-                misses = if gain > record + 0.2 {
-                    0
                 } else {
-                    misses + 1 + usize::from(gain < record - 5.0)
-                };
-                record = record.max(gain);
-                trials.push(next);
-                if misses >= 2 {
-                    break;
+                    0.0
                 }
-            }
-            Ok(trials)
         };
-        let (smoother, rougher) = rayon::join(|| walk(1), || walk(-1));
-        let trials: Vec<Trial> = smoother?
-            .into_iter()
-            .rev()
-            .chain(rougher?.into_iter().skip(1))
-            .collect();
+        let (trial, has_rival) = folds.unite(best(trials, lead))?;
+        Ok((folds, trial, has_rival))
+    };
 
-        Ok(best(trials, |trial| trial))
-    }
-
-    /// Fits every fold, starting from its fit in `from` if there is one.
-    pub fn trial(&self, setting: Setting, from: Option<&Trial>) -> Result<Trial> {
-        let fit = |(k, (training, starts)): (usize, &(Training<'_>, Vec<Parameters>))| {
-            // Too large a λ leaves w near 0, which is stationary, and so no place to start from.
-            let alive = |fit: &&Parameters| {
-                (0.1..f64::MAX).contains(&centre_and_spread(&training.scores(fit)).1)
-            };
-            let warm = from.map(|from| &from.fits[k]).filter(alive);
-            let fit = training.fit(setting, warm.map_or(starts, std::slice::from_ref))?;
-            let scores = self.whole.standard_scores(&fit);
-            Ok((fit, scores))
-        };
-        let (fits, all_scores): (Vec<_>, Vec<_>) = self
-            .parts
-            .par_iter()
-            .enumerate()
-            .map(fit)
-            .collect::<Result<_>>()?;
-        let scores = out_of_fold(&all_scores, &self.fold_of);
-        let stage = &self.whole.stage;
-        let calibration = Calibrator {
-            pool: &self.whole.pool,
-            scores: &scores,
-            design: setting.design,
-            noisy: true,
-            stage,
+    let (mut folds, mut first, mut has_rival) = open(choices.classes[0])?;
+    let mut counts = vec![ClassCount {
+        classes: folds.classes.0,
+        gain: first.gain,
+    }];
+    for &classes in &choices.classes[1..] {
+        if classes.0 > folds.classes.0 + CLASS_PATIENCE {
+            break;
         }
-        .best()?;
-        stage.advance()?;
-        Ok(Trial {
-            setting,
-            fits,
-            scores,
-            calibration,
-        })
+        let next = open(classes)?;
+        counts.push(ClassCount {
+            classes: classes.0,
+            gain: next.1.gain,
+        });
+        if next.1.gain > first.gain + CLASS_MARGIN.0.max(CLASS_MARGIN.1 * first.gain) {
+            (folds, first, has_rival) = next;
+        }
     }
+
+    let (ridge, centre) = (first.setting, typical_rung(training, folds.classes));
+    let trial = if choices.lambdas.is_empty() {
+        let dense = walk(&folds, first, centre)?;
+        if choices.on_columns && training.variances.len() >= SPARSE_COLUMNS {
+            let setting = Setting {
+                lambda: ladder(centre + 2),
+                sparse: true,
+                ..ridge
+            };
+            let sparse = walk(&folds, folds.trial(setting, Some(&dense))?, centre + 2)?;
+            best(vec![dense, sparse], |trial| {
+                trial.gain - if trial.setting.sparse { MARGIN } else { 0.0 }
+            })
+        } else {
+            dense
+        }
+    } else {
+        let trial = |&other: &f64| match other == ridge.lambda {
+            true => Ok(first.clone()),
+            false => folds.trial(
+                Setting {
+                    lambda: other,
+                    ..ridge
+                },
+                Some(&first),
+            ),
+        };
+        best(
+            choices.lambdas.iter().map(trial).collect::<Result<_>>()?,
+            |trial| trial.gain,
+        )
+    };
+    let trial = with_chains(&folds, trial)?;
+    Ok(Found {
+        classes: folds.classes,
+        trial,
+        has_rival,
+        counts,
+    })
+}
+
+/// Where one partner says little of a class, a chain of them may say more. Pairs of a real network are left
+/// alone, since their likeness fades along a chain.
+fn with_chains(folds: &Folds<'_>, trial: Trial) -> Result<Trial> {
+    let (graph, most) = (&folds.whole.graph, (folds.classes.0 as f64).ln());
+    let is_weak = (CLEAR_GAIN..WEAK_PARTNERS * most * graph.pairs()).contains(&trial.gain);
+    if !is_weak || graph.is_network || graph.separate_members {
+        return Ok(trial);
+    }
+    // The members of a chain are no random pair.
+    let setting = Setting {
+        chains: true,
+        design: Design::Nominated,
+        ..trial.setting
+    };
+    let chained = folds.trial(setting, Some(&trial))?;
+    Ok(best(vec![trial, chained], |trial| trial.gain))
+}
+
+/// The rung of a λ that suits these features and pairs.
+fn typical_rung(training: &Training<'_>, classes: Classes) -> i32 {
+    // A difference of two logits has twice the prior variance of one.
+    let precision = TYPICAL_PRECISION * classes.width().min(2) as f64;
+    let variances = training.variances;
+    let size =
+        (variances.iter().sum::<f64>() / (variances.len() as f64).sqrt()).clamp(1e-100, 1e100);
+    (2.0 * (precision * size / training.graph.pairs()).log10()).round() as i32
+}
+
+/// The best trial on a walk each way from `first`, at rung `centre`, which stops once the gain no longer grows.
+fn walk(folds: &Folds<'_>, first: Trial, centre: i32) -> Result<Trial> {
+    let walk = |side: i32| {
+        let (mut record, mut last, mut misses) = (first.clone(), first.clone(), 0);
+        for step in 1..=MAX_RUNGS {
+            let setting = Setting {
+                lambda: ladder(centre + side * step),
+                ..first.setting
+            };
+            last = folds.trial(setting, Some(&last))?;
+            // One miss may be noise, unless it is by far.
+            let rise = last.gain - record.gain;
+            misses = if rise > PROGRESS {
+                0
+            } else {
+                misses + 1 + usize::from(rise < -FAR_MISS)
+            };
+            if rise > 0.0 {
+                record = last.clone();
+            }
+            if misses >= 2 {
+                break;
+            }
+        }
+        Ok(record)
+    };
+    let (smoother, rougher) = rayon::join(|| walk(1), || walk(-1));
+    Ok(best(vec![smoother?, rougher?], |trial| trial.gain))
 }
 
 /// The ladder of λ: …, 0.1, 0.3, 1, 3, 10, …, with 1 at rung 0.
@@ -189,32 +183,7 @@ fn ladder(rung: i32) -> f64 {
     }
 }
 
-/// Takes each person's score from their own fold, once the folds agree on which class is which.
-fn out_of_fold(all_scores: &[Vec<f64>], fold_of: &[usize]) -> Vec<f64> {
-    let mut consensus = vec![0.0; fold_of.len()];
-    let align = |scores: &Vec<f64>| {
-        let sign = if agreement(scores, &consensus) < 0.0 {
-            -1.0
-        } else {
-            1.0
-        };
-        crate::linalg::axpy(&mut consensus, sign / FOLDS as f64, scores);
-        sign
-    };
-    let signs: Vec<f64> = all_scores.iter().map(align).collect();
-    fold_of
-        .iter()
-        .enumerate()
-        .map(|(i, &k)| signs[k] * all_scores[k][i])
-        .collect()
-}
-
-/// The first item whose trial has the greatest gain. There must be one.
-pub(super) fn best<T>(mut items: Vec<T>, trial: impl Fn(&T) -> &Trial) -> T {
-    let gain = |k: usize| trial(&items[k]).calibration.gain;
-    let first = (0..items.len()).fold(
-        0,
-        |best, k| if gain(k) > gain(best) + 1e-6 { k } else { best },
-    );
-    items.swap_remove(first)
+/// The first item of the greatest worth. There must be one.
+pub(super) fn best<T>(mut items: Vec<T>, worth: impl Fn(&T) -> f64) -> T {
+    items.swap_remove(first_greatest(items.iter().map(worth)))
 }

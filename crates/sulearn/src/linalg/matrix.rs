@@ -8,7 +8,7 @@ use faer::{Accum, MatMut, MatRef, Par};
 use nalgebra::DMatrix;
 use rayon::prelude::*;
 
-use super::{Ridge, axpy, dot};
+use super::{axpy, dot};
 use crate::Result;
 use crate::monitor::Stage;
 
@@ -91,6 +91,17 @@ impl Matrix {
         (0..self.rows).map(|i| dot(self.row(i), x)).collect()
     }
 
+    /// selfᵀ·a, which is Σ aᵢ·(row i).
+    pub fn combine(&self, a: &[f64]) -> Vec<f64> {
+        let mut sum = vec![0.0; self.columns];
+        for (i, a) in a.iter().enumerate() {
+            sum.iter_mut()
+                .zip(self.row(i))
+                .for_each(|(sum, x)| *sum += a * x);
+        }
+        sum
+    }
+
     /// self + other.
     pub fn plus(mut self, other: &Self) -> Self {
         axpy(&mut self.values, 1.0, &other.values);
@@ -111,11 +122,6 @@ impl Matrix {
             order.iter().map(|&j| eigen.eigenvalues[j]).collect(),
             Self::from_fn(n, n, |i, j| eigen.eigenvectors[(i, order[j])]),
         )
-    }
-
-    /// x with self·x = b, unless the matrix is not positive definite. [`Ridge`] serves several b.
-    pub fn solve_positive(&self, b: &[f64]) -> Option<Vec<f64>> {
-        Some(Ridge::new(self.clone(), 0.0)?.solve(b.to_vec()))
     }
 
     /// Adds Σ x·xᵀ over the rows x of `block` to the upper triangle.

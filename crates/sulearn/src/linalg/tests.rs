@@ -145,15 +145,14 @@ fn small_matrices() {
     let square = a.product(&a.transpose());
     assert_eq!(square.values(), [5.0, 2.0, 2.0, 5.0]);
     assert_relative_eq!(
-        square.solve_positive(&[9.0, 12.0]).unwrap()[..],
+        super::Ridge::new(square.clone(), 0.0)
+            .unwrap()
+            .solve(vec![9.0, 12.0])[..],
         [1.0, 2.0],
         epsilon = 1e-12
     );
     let (values, vectors) = square.symmetric_eigen();
     assert_relative_eq!(values[..], [7.0, 3.0], epsilon = 1e-12);
     assert_relative_eq!(vectors[(0, 0)] * vectors[(1, 0)], 0.5, epsilon = 1e-12);
-    assert_eq!(
-        Matrix::new(2, 2, vec![1.0, 2.0, 2.0, 1.0]).solve_positive(&[1.0, 1.0]),
-        None
-    );
+    assert!(super::Ridge::new(Matrix::new(2, 2, vec![1.0, 2.0, 2.0, 1.0]), 0.0).is_none());
 }

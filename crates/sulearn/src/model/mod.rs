@@ -2,12 +2,14 @@
 //!
 //! A [`Model`] sees scaled columns, and the library appends the constant 1 to its features.
 
+mod classes;
 mod gaussian;
 mod scaling;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use classes::Classes;
 pub use gaussian::Gaussian;
 
 use crate::error::check_len;

@@ -141,6 +141,7 @@ impl Sums {
                 model: Builtin::Linear,
                 weights: certified.weights,
                 log_odds: false,
+                classes: Default::default(),
             },
             lambda,
             certificate: certified.certificate,

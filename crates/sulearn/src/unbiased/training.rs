@@ -188,6 +188,7 @@ impl<L: ConvexLoss, S: Solver<L>, M: Sync> Unbiased<L, S, M> {
                 model,
                 weights: certified.weights,
                 log_odds: false,
+                classes: Default::default(),
             },
             lambda,
             certificate: certified.certificate,

@@ -1,0 +1,94 @@
+//! The linear model's coefficients with standard errors, from a refit with next to no penalty.
+//!
+//! The classifier's own weights are shrunk, which helps it to predict but would bias an interval.
+
+use super::held_out::HeldOut;
+use super::jackknife::{Units, variances};
+use super::objective::{Objective, parameters};
+use super::training::Training;
+use crate::linalg::Matrix;
+use crate::model::Scaling;
+use crate::statistics::{Z_95, student_factor};
+use crate::tuning::likelihood::calibration::{
+    COEFFICIENT_PRECISION, FINE, MOST_COEFFICIENTS, PAIRS_PER_COEFFICIENT,
+};
+use crate::{Coefficient, Result};
+
+/// There are none if the pairs are too few for so many. `weights` are calibrated, and on centred features.
+pub(super) fn coefficients(
+    training: &Training<'_>,
+    scaling: &Scaling,
+    held_out: &HeldOut,
+    weights: &Matrix,
+    strata: &[usize],
+) -> Result<Vec<Coefficient>> {
+    let (classes, graph, best) = (held_out.classes, &training.graph, &held_out.accounts[0]);
+    let (width, count) = (classes.width(), training.variances.len() * classes.width());
+    if scaling.unit_length
+        || count > MOST_COEFFICIENTS
+        || (count * PAIRS_PER_COEFFICIENT) as f64 > graph.pairs()
+    {
+        return Ok(Vec::new());
+    }
+    let unit = training
+        .variances
+        .iter()
+        .copied()
+        .fold(f64::MIN_POSITIVE, f64::max)
+        .min(1.0);
+    let objective = Objective {
+        graph,
+        features: &training.features,
+        variances: training.variances,
+        classes,
+        design: best.account.design,
+        precision: COEFFICIENT_PRECISION * unit,
+        knee: f64::INFINITY,
+        arbitrary: Some(best.account.arbitrary()),
+    };
+    // Labels number the classes in their own order, which the likelihood needs.
+    let unordered = crate::linalg::inverse(&held_out.order);
+    let start = parameters(
+        classes.reordered(weights.values(), &unordered),
+        classes,
+        best.account.usual_rho(),
+    );
+    let x = objective.climb(start, FINE, &training.stage)?.x;
+    let estimates = |x: &[f64]| classes.reordered(&x[..count], &held_out.order);
+    let units = Units::new(graph, strata);
+    let variances = variances(
+        &objective,
+        &x,
+        &units,
+        &estimates,
+        &|_| Vec::new(),
+        &training.stage,
+    )?;
+    let reach = Z_95 * student_factor(units.freedom(graph.degrees().into_iter().enumerate()));
+    let coefficient = |(at, (estimate, variance)): (usize, (f64, f64))| {
+        let (feature, class) = (at / width, at % width);
+        let (estimate, standard_error) = (
+            estimate * scaling.factor[feature],
+            variance.sqrt() * scaling.factor[feature],
+        );
+        let interval = [
+            estimate - reach * standard_error,
+            estimate + reach * standard_error,
+        ];
+        let is_known =
+            training.variances[feature] > 0.0 && interval.iter().all(|end| end.is_finite());
+        is_known.then_some(Coefficient {
+            feature,
+            class,
+            estimate,
+            standard_error,
+            interval,
+        })
+    };
+    Ok(estimates(&x)
+        .into_iter()
+        .zip(variances)
+        .enumerate()
+        .filter_map(coefficient)
+        .collect())
+}
