@@ -3,7 +3,7 @@
 use super::{Graph, Sets};
 
 use crate::data::shuffle::FOLDS;
-use crate::tuning::likelihood::graph::{LARGEST_BLOCK, MOST_TWINS, PATCH};
+use crate::tuning::likelihood::graph::{LARGEST_BLOCK, MOST_TWINS, PATCH, WHOLE_COMPONENT};
 
 impl Graph<'_> {
     /// The fold of each person. A fold's model sees no link that touches the fold.
@@ -34,7 +34,10 @@ impl Graph<'_> {
         let most = ((LARGEST_BLOCK * linked as f64) as usize).max(2);
         let ends = || self.links.iter().map(|link| [link.a, link.b]);
         let mut blocks = Sets::new(self.len());
-        blocks.absorb(&Sets::of(self.len(), ends()), most);
+        let small = ((WHOLE_COMPONENT * linked as f64) as usize)
+            .max(PATCH)
+            .min(most);
+        blocks.absorb(&Sets::of(self.len(), ends()), small);
         let in_one_unit = ends().filter(|&[a, b]| self.people[a].unit == self.people[b].unit);
         blocks.absorb(&Sets::of(self.len(), in_one_unit), 2 * most);
 

@@ -17,8 +17,10 @@ pub(crate) mod graph {
     pub const DISTINCT_BY_HALF: f64 = 0.9;
     /// Equal rows stay in one fold up to this share of everyone. Commoner ones must be learned from.
     pub const MOST_TWINS: f64 = 0.05;
-    /// A component stays in one fold up to this share of the linked people: half a fold.
+    /// No block is more than this share of the linked people, which is half a fold, or twice that if it is a group.
     pub const LARGEST_BLOCK: f64 = 0.1;
+    /// A component stays in one fold up to this share. A larger one may be most of a class, which all folds need.
+    pub const WHOLE_COMPONENT: f64 = 0.02;
     /// A larger one is cut into patches of this size. A patch holds one class, so more would unbalance the folds.
     pub const PATCH: usize = 12;
     /// A group's member is linked to this many on each side. Six partners all but tell the group's class.
