@@ -1,10 +1,13 @@
-//! Our own backends, cross-validation and the Gram kernel. `cargo bench --bench solvers`.
+//! Our own backends, cross-validation, wide rows and the Gram kernel. `cargo bench --bench solvers`.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use criterion::{Criterion, Throughput};
 use nalgebra::DMatrixView;
-use sulearn::{Design, LossName, Options, Sums};
+use rand::RngExt;
+use rand_chacha::ChaCha8Rng;
+use sulearn::{Design, LossName, Options, Pairs, Sample, Scale, SparsePoints, Sums};
 
 #[allow(dead_code)] // The tests use the rest.
 #[path = "../tests/library/support.rs"]
@@ -61,6 +64,42 @@ fn cross_validation(criterion: &mut Criterion) {
     }
 }
 
+/// The default grid, where coordinate ascent and conjugate gradients stand in for factorisations.
+fn wide(criterion: &mut Criterion) {
+    let (dense, mut group) = (data(2000, 2000), criterion.benchmark_group("wide"));
+    // Texts of 20 to 80 words from a million, with Zipf's frequencies. Class +1 leans to the even words.
+    let mut world = World::new(PRIOR, 1.0, 1, 0);
+    let labels: Vec<bool> = (0..10_000).map(|_| world.class()).collect();
+    let (mut offsets, mut columns) = (vec![0], Vec::new());
+    for &class in &labels {
+        let rng = &mut world.rng;
+        let word = |rng: &mut ChaCha8Rng| {
+            1e6_f64.powf(rng.random()) as u32 & !1 | u32::from(class != rng.random_bool(0.65))
+        };
+        columns.extend(
+            (0..rng.random_range(20..80))
+                .map(|_| word(rng))
+                .collect::<BTreeSet<_>>(),
+        );
+        offsets.push(columns.len());
+    }
+    let draws = (0..10_000).map(|_| [0; 2].map(|_| world.rng.random_range(0..labels.len())));
+    let pairs: Vec<[usize; 2]> = draws.filter(|&[a, b]| labels[a] == labels[b]).collect();
+    let ones = vec![1.0; columns.len()];
+    let texts = SparsePoints::new(&offsets, &columns, &ones, 1_000_000).unwrap();
+    let sparse = Sample::new(texts).with_similar(Pairs::Rows(&pairs));
+    for &loss in LossName::ALL {
+        let mut options = default_solver(loss, LAMBDA);
+        (options.lambdas, options.scale) = (Vec::new(), Scale::Auto);
+        group.bench_function(format!("2000x2000/{loss}"), |b| {
+            b.iter(|| dense.fit(&options))
+        });
+        group.bench_function(format!("sparse-10000x1000000/{loss}"), |b| {
+            b.iter(|| sulearn::fit(&sparse, &options).unwrap())
+        });
+    }
+}
+
 /// Throughput counts the n·d·(d + 1) operations that a symmetric product needs.
 fn gram(criterion: &mut Criterion) {
     let (rows, dim) = (200_000, 100);
@@ -86,6 +125,7 @@ fn main() {
         .configure_from_args();
     single_fits(&mut criterion);
     cross_validation(&mut criterion);
+    wide(&mut criterion);
     gram(&mut criterion);
     criterion.final_summary();
 }

@@ -164,6 +164,16 @@ fn every_route_for_sparse_rows_reaches_the_dense_minimum() {
     }
 }
 
+/// One column dwarfs the rest, which stalls coordinate ascent, and the rows are too wide for a matrix.
+#[test]
+fn conjugate_gradients_finish_an_ill_conditioned_fit() {
+    let data = texts(500, 4000).map(|x| [x, &[1e3 * (1.0 + x[0] - x[2] + x[3])]].concat());
+    for loss in [LossName::Squared, LossName::Logistic] {
+        let options = settings(loss, 1e-2, Scale::None);
+        assert_same_fit(&data.fit(&options), &fit_csr(&as_csr(&data), &options));
+    }
+}
+
 #[test]
 fn a_column_far_from_zero_costs_sparse_rows_no_accuracy() {
     let near = texts(200, 40).map(|x| [x, &[x[0] - x[1]]].concat());

@@ -75,7 +75,7 @@ impl<M: Model> Classifier<M> {
     pub fn scores<'a>(&self, points: impl Into<Rows<'a>>) -> Result<Vec<f64>> {
         let points = points.into();
         check_len("columns", self.dim(), points.dim())?;
-        let scores = self.score_rows(points.rows().collect())?;
+        let scores = self.score_rows(points.to_vec())?;
         // A kernel maps an infinite value to 0, so finite scores do not vouch for the points.
         if self.model.is_identity() && scores.iter().all(|f| f.is_finite()) {
             return Ok(scores);

@@ -40,7 +40,7 @@ pub(crate) mod scaling {
     pub const LEAST_WORDS: usize = 200;
     /// of which a text uses at most this share.
     pub const MOST_FILLED: f64 = 0.1;
-    /// A column that is filled in this share of the rows is a measurement, such as an age, and not a word.
+    /// A column that is filled in this share of the rows, and not just with 1, is a measurement, such as an age, and not a word.
     pub const NEARLY_ALL: f64 = 0.95;
     /// The variance of the number of cells that a row fills, over its mean. Words that fall at random give about 1,
     /// and categories 0, or up to about ½ with gaps and yes-or-no columns.
@@ -91,6 +91,8 @@ pub(crate) mod solver {
     pub const CHEAP_FACTORISATION: f64 = 30.0;
     /// Passes after which an iteration gives up, where no factorisation can take over.
     pub const MAX_PASSES: f64 = 10_000.0;
+    /// Work that goes row by row polls this often, which is a fraction of a second even on wide rows.
+    pub const ROWS_PER_POLL: usize = 1 << 12;
     /// The certificate's slow, compensated pass fills in zeros, so it may read this many cells for each stored value.
     pub const CELLS_PER_VALUE: usize = 64;
 }
@@ -123,6 +125,8 @@ pub(crate) mod newton {
 pub(crate) mod interior_point {
     /// It needs a few dozen iterations at worst, so this only ends a run that rounding has stalled.
     pub const MAX_ITERATIONS: usize = 200;
+    /// Where coordinate ascent has failed, a matrix this wide, 512 MiB, is better than no answer, however sparse the rows.
+    pub const LAST_RESORT: usize = 1 << 13;
     /// Iterations allowed to a start at a small μ, which is quick only if the optimum is near.
     pub const QUICK_ITERATIONS: usize = 50;
     /// μ at a warm start, for scores of size 1.

@@ -62,6 +62,14 @@ impl<'a> Rows<'a> {
         (0..self.len()).map(move |i| rows.row(i))
     }
 
+    /// The same, collected, which is quicker than by way of [`Self::rows`].
+    pub(crate) fn to_vec(self) -> Vec<Row<'a>> {
+        match self.0 {
+            Storage::Dense(points) => Row::all(points.values(), points.dim()),
+            Storage::Sparse(_) => self.rows().collect(),
+        }
+    }
+
     pub(crate) fn check_finite(&self, what: &'static str) -> Result<()> {
         if let Storage::Dense(points) = self.0 {
             return points.check_finite(what);

@@ -72,7 +72,7 @@ impl<'a> Sample<'a> {
         let pairs = self.pairs(relation);
         let named = pairs.positions().as_flattened().iter();
         match pairs.members() {
-            Some(members) => members.rows().collect(),
+            Some(members) => members.to_vec(),
             None => named.map(|&i| self.unlabeled.row(i)).collect(),
         }
     }

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use super::sums::{check_streamable, fit_sums};
 use crate::data::Relation;
 use crate::data::shuffle::mix;
+use crate::linalg::BLOCK;
 use crate::monitor::Stage;
 use crate::{Error, Fit, Options, Pairs, Points, Result, Sample, Sums};
 
@@ -56,7 +57,12 @@ impl Stream {
             members: [1, 2]
                 .map(|k| Reservoir::new(2 * dim, KEPT_ROWS / 2, options.seed.wrapping_add(k))),
             summing: Duration::ZERO,
-            stage: options.monitor.stage("solving", 1),
+            // A narrow batch is summed at once, and reports of it would only break up those of the reading.
+            stage: if dim > BLOCK {
+                options.monitor.stage("summing", 1)
+            } else {
+                Stage::default()
+            },
         })
     }
 

@@ -46,6 +46,11 @@ fn vectors<'a, S: Simd>(
         .map(|((a, b), (c, d))| [*a, *b, *c, *d])
 }
 
+#[inline(always)]
+fn vectors_from<S: Simd>(values: &mut [f64], from: usize) -> &mut [S::f64s] {
+    S::as_mut_simd_f64s(&mut values[from..]).0
+}
+
 /// zᵢ = w·(xᵢ − centre).
 pub(crate) fn dot_rows(rows: &[Row<'_>], centre: &[f64], w: &[f64], z: &mut [f64]) {
     struct Kernel<'a>(&'a [Row<'a>], &'a [f64], &'a [f64], &'a mut [f64]);
@@ -165,14 +170,27 @@ impl ColumnSums {
                     out,
                 ) = self;
                 let (dim, (shift, rest)) = (shift.len(), S::as_simd_f64s(&shift[from..]));
-                let [min, max, sum, squares] =
-                    [min, max, sum, squares].map(|all| S::as_mut_simd_f64s(&mut all[from..]).0);
-                let mut slots = out
-                    .chunks_exact_mut(dim)
-                    .map(|slot| S::as_mut_simd_f64s(&mut slot[from..]).0);
-                let out: [&mut [S::f64s]; GROUP] =
-                    std::array::from_fn(|_| slots.next().unwrap_or_default());
-                for (j, x) in vectors::<S>(rows.map(|x| &x[from..])).enumerate() {
+                // Spelled out, because `map` on an array is not inlined here.
+                let (min, max) = (vectors_from::<S>(min, from), vectors_from::<S>(max, from));
+                let (sum, squares) = (
+                    vectors_from::<S>(sum, from),
+                    vectors_from::<S>(squares, from),
+                );
+                let (first, second) = out.split_at_mut(2 * dim);
+                let ((a, b), (c, d)) = (first.split_at_mut(dim), second.split_at_mut(dim));
+                let out = [
+                    vectors_from::<S>(a, from),
+                    vectors_from::<S>(b, from),
+                    vectors_from::<S>(c, from),
+                    vectors_from::<S>(d, from),
+                ];
+                let rows = [
+                    &rows[0][from..],
+                    &rows[1][from..],
+                    &rows[2][from..],
+                    &rows[3][from..],
+                ];
+                for (j, x) in vectors::<S>(rows).enumerate() {
                     let (mut low, mut high, mut first, mut second) =
                         (min[j], max[j], sum[j], squares[j]);
                     for k in 0..GROUP {
@@ -196,7 +214,9 @@ impl ColumnSums {
             #[inline(always)]
             fn with_simd<S: Simd>(mut self, simd: S) {
                 let done = self.columns(simd, 0);
-                self.columns(pulp::Scalar::new(), done);
+                if done < self.0.shift.len() {
+                    self.columns(pulp::Scalar::new(), done);
+                }
             }
         }
         Arch::new().dispatch(Kernel(self, group(rows), padded(roots), out));

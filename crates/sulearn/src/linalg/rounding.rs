@@ -24,6 +24,7 @@ pub(crate) struct Compensated {
 }
 
 impl Compensated {
+    #[inline(always)]
     pub fn dot(a: &[f64], b: &[f64]) -> Self {
         (a.iter().zip(b)).fold(Self::default(), |sum, (&a, &b)| sum.plus(a, b))
     }

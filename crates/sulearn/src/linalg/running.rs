@@ -1,7 +1,9 @@
 //! Weights that change by one row at a time, at the cost of that row's stored values.
 
+use rayon::prelude::*;
+
 use super::dense::prefetch;
-use super::{Features, Row, Scaling, squared_norm, vectorised};
+use super::{BLOCK, Features, Row, Scaling, squared_norm, vectorised};
 
 /// w, kept so that scoring a row, and adding a multiple of it, touch only what the row stores.
 ///
@@ -41,7 +43,13 @@ impl<'f> Running<'f> {
             }
             (overlap, (length + 2.0 * overlap).max(0.0))
         };
-        let (overlaps, lengths) = features.rows.iter().enumerate().map(measure).unzip();
+        let (overlaps, lengths) = features
+            .rows
+            .par_iter()
+            .with_min_len(BLOCK)
+            .enumerate()
+            .map(measure)
+            .unzip();
         let u = vec![0.0; factor.len()];
         Self {
             features,

@@ -4,7 +4,7 @@ use crate::linalg::{Moments, Row, Scaling};
 use crate::tuning::scaling::{
     LEAST_DISPERSION, LEAST_REPEATED_WORDS, LEAST_WORDS, MOST_FILLED, NEARLY_ALL,
 };
-use crate::{Result, Scale};
+use crate::{Error, Result, Scale};
 
 impl Scale {
     /// The scale that is meant for these rows, which is never `Auto`.
@@ -25,11 +25,10 @@ impl Scaling {
         weights: Option<&[f64]>,
         dim: usize,
     ) -> Result<Self> {
-        let moments = Moments::of(rows, weights, dim)?;
-        Ok(match scale.resolve(rows, dim) {
-            Scale::TfIdf => Self::tf_idf(rows, weights, &moments),
-            scale => Self::from_moments(scale, &moments),
-        })
+        match scale.resolve(rows, dim) {
+            Scale::TfIdf => Self::tf_idf(rows, weights, dim),
+            scale => Ok(Self::from_moments(scale, &Moments::of(rows, weights, dim)?)),
+        }
     }
 
     /// The scaling where only moments are at hand: none if that is asked for, and otherwise standard.
@@ -46,21 +45,27 @@ impl Scaling {
     }
 
     /// idf = 1 + ln((1 + n)/(1 + df)), where df of the n rows fill the column. Weights count as if their mean were 1.
-    fn tf_idf(rows: &[Row<'_>], weights: Option<&[f64]>, moments: &Moments) -> Self {
-        let (n, dim) = (moments.count as f64, moments.mean.len());
-        let mut df = vec![0.0; dim];
+    fn tf_idf(rows: &[Row<'_>], weights: Option<&[f64]>, dim: usize) -> Result<Self> {
+        let weight = |i: usize| weights.map_or(1.0, |weights| weights[i]);
+        let n = (0..rows.len()).filter(|&i| weight(i) > 0.0).count() as f64;
+        let mean_weight = (0..rows.len()).map(weight).sum::<f64>() / n;
+        let (mut df, mut finite) = (vec![0.0; dim], true);
         for (i, row) in rows.iter().enumerate() {
-            let c = weights.map_or(1.0, |weights| weights[i] / moments.weight * n);
-            row.for_each(|j, _| df[j] += c);
+            let share = weight(i) / mean_weight;
+            row.for_each(|j, x| {
+                df[j] += share;
+                finite &= x.is_finite();
+            });
         }
-        Self {
+        if !finite {
+            return Err(Error::Overflow { what: "values" });
+        }
+        let idf = |df: f64| 1.0 + ((1.0 + n) / (1.0 + df)).ln();
+        Ok(Self {
             center: vec![0.0; dim],
-            factor: df
-                .iter()
-                .map(|df| 1.0 + ((1.0 + n) / (1.0 + df)).ln())
-                .collect(),
+            factor: df.into_iter().map(idf).collect(),
             unit_length: true,
-        }
+        })
     }
 
     /// The kind of scaling that this is.
@@ -88,7 +93,9 @@ fn are_word_counts(rows: &[Row<'_>], dim: usize) -> bool {
         row.for_each(|j, x| {
             counts &= x == f64::from(x as u32);
             df[j] += 1;
-            repeated[j] |= x > 1.0;
+            if x > 1.0 {
+                repeated[j] = true;
+            }
             cells += 1.0;
         });
         (filled, squares) = (filled + cells, squares + cells * cells);
@@ -97,8 +104,8 @@ fn are_word_counts(rows: &[Row<'_>], dim: usize) -> bool {
         }
     }
     let (mean, variance) = (filled / n, squares / n - (filled / n).powi(2));
-    let repeats = repeated.into_iter().filter(|&r| r).count() >= LEAST_REPEATED_WORDS;
-    df.into_iter().all(|df| (df as f64) < NEARLY_ALL * n)
+    let repeats = repeated.iter().filter(|&&r| r).count() >= LEAST_REPEATED_WORDS;
+    !(0..dim).any(|j| repeated[j] && df[j] as f64 >= NEARLY_ALL * n)
         && variance
             > if repeats {
                 0.0

@@ -11,7 +11,9 @@
 
 use super::{Problem, Solution};
 use crate::error::check_len;
-use crate::linalg::{Compensated, Matrix, Tally, dot, gamma, gamma_of_dot, squared_norm};
+use crate::linalg::{
+    Compensated, Matrix, Tally, dot, gamma, gamma_of_dot, squared_norm, vectorised,
+};
 use crate::loss::ConvexLoss;
 use crate::tuning::size::SMALL_TABLE;
 use crate::tuning::solver::{AIM, CELLS_PER_VALUE};
@@ -157,6 +159,7 @@ impl Problem<'_> {
         slope: impl Fn(usize, f64) -> f64 + Sync,
         precision: Precision,
     ) -> Result<Bound> {
+        self.poll()?;
         let (features, reach) = (&self.features, self.reach());
         let row = |i: usize, z: f64, sums: &mut RowSums| {
             let a = slope(i, z);
@@ -186,7 +189,8 @@ impl Problem<'_> {
         let r_error = length((0..self.dim()).map(|j| gamma_of_r * terms(j)));
         let steepest = loss.slope(sums.farthest + delta).abs() + gamma(1);
         let row_error = delta * (sums.slopes + steepest) + gamma(8) * (1.0 + sums.size);
-        Ok(self.finish(w, sums.even, [sums.slack, row_error], &r, r_error))
+        let objective = sums.even + (self.lambda * squared_norm(w) - self.pull_of_labels(w)) / 2.0;
+        Ok(self.finish(w, objective, [sums.slack, row_error], &r, r_error))
     }
 
     /// The rows' sums, and r.
@@ -234,24 +238,28 @@ impl Problem<'_> {
             * length(w.iter().zip(&roots).map(|(w, g)| w * g));
         let r_error = (length(columns.map(|j| gamma_of_r * terms(j))) + of_gram) / 2.0;
         let r: Vec<f64> = twice_r.iter().map(|r| -r / 2.0).collect();
-        // Σ qᵢ·e(zᵢ) = (1 + wᵀGw)/4, where G·w = v + 2r − 2λw.
-        let even = (1.0 + Compensated::dot(&self.v, w).value()) / 4.0
-            + (dot(&r, w) - self.lambda * squared_norm(w)) / 2.0;
-        self.finish(w, even, [0.0; 2], &r, r_error)
+        // J, with G·w = v + 2r − 2λw.
+        let objective = (1.0 - self.pull_of_labels(w)) / 4.0 + dot(&r, w) / 2.0;
+        self.finish(w, objective, [0.0; 2], &r, r_error)
+    }
+
+    /// v·w. The tolerance is relative to J, so cancellation here must not inflate J.
+    fn pull_of_labels(&self, w: &[f64]) -> f64 {
+        vectorised(
+            #[inline(always)]
+            || Compensated::dot(&self.v, w).value(),
+        )
     }
 
     /// Puts together the rows' term and r, each with the bound on its error.
     fn finish(
         &self,
         w: &[f64],
-        even: f64,
+        objective: f64,
         [slack, slack_error]: [f64; 2],
         r: &[f64],
         r_error: f64,
     ) -> Bound {
-        // The tolerance is relative to J, so cancellation in v·w must not inflate J.
-        let objective =
-            even + (self.lambda * squared_norm(w) - Compensated::dot(&self.v, w).value()) / 2.0;
         let objective_error = gamma(self.dim()).powi(2) * sum_of_sizes(w, &self.v);
         // Squares can underflow.
         let r_length = (squared_norm(r) + f64::MIN_POSITIVE).sqrt();

@@ -3,6 +3,8 @@
 //! For a trainable loss the odd part is −z/2. So a group with the [`Term`](crate::risk::Term) (even, odd) gives its
 //! rows the weight `even` to share, and adds `odd`·μ to v, where μ is its mean of φ.
 
+use std::borrow::Cow;
+
 use rayon::prelude::*;
 
 use super::folds::Folds;
@@ -20,7 +22,7 @@ pub(super) struct Objective<'a> {
     pub scaling: Scaling,
     pub folds: Option<&'a Folds>,
     /// For each group, what each fold holds of it. Without folds, that is the group itself.
-    pub pieces: Vec<Vec<Part<'a>>>,
+    pub pieces: Vec<Cow<'a, [Part<'a>]>>,
     /// The weight and μ of each piece.
     pub means: Vec<Vec<Mean>>,
     /// The moments of each piece with their scatter, where they stand in for the rows (clause 5.6).
@@ -62,9 +64,12 @@ impl<'a> Objective<'a> {
         data: &'a Supervision<'a>,
         folds: Option<&'a Folds>,
         scaling: Scaling,
+        stage: &Stage,
     ) -> Result<Self> {
         let pieces = pieces(data, folds);
-        let means = each_piece(&pieces, |piece| Mean::from_rows(piece, &scaling))?;
+        let means = each_piece(&pieces, |piece| {
+            stage.poll().and_then(|()| Mean::from_rows(piece, &scaling))
+        })?;
         Ok(Self {
             data,
             scaling,
@@ -210,21 +215,21 @@ fn gram(groups: impl Iterator<Item = (Term, Moments)>, scaling: &Scaling) -> Mat
     gram
 }
 
-fn pieces<'a>(data: &Supervision<'a>, folds: Option<&Folds>) -> Vec<Vec<Part<'a>>> {
-    let split = |(p, part): (usize, &Part<'a>)| match folds {
-        Some(folds) => part.split(FOLDS, |i| folds.of(p, i)),
-        None => vec![part.clone()],
+fn pieces<'a>(data: &'a Supervision<'a>, folds: Option<&Folds>) -> Vec<Cow<'a, [Part<'a>]>> {
+    let split = |(p, part): (usize, &'a Part<'a>)| match folds {
+        Some(folds) => part.split(FOLDS, |i| folds.of(p, i)).into(),
+        None => std::slice::from_ref(part).into(),
     };
     data.parts.par_iter().enumerate().map(split).collect()
 }
 
 fn each_piece<T: Sync, U: Send>(
-    groups: &[Vec<T>],
+    groups: &[impl AsRef<[T]> + Sync],
     map: impl Fn(&T) -> Result<U> + Sync,
 ) -> Result<Vec<Vec<U>>> {
     groups
         .par_iter()
-        .map(|pieces| pieces.par_iter().map(&map).collect())
+        .map(|pieces| pieces.as_ref().par_iter().map(&map).collect())
         .collect()
 }
 

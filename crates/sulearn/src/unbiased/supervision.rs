@@ -113,7 +113,7 @@ impl<'a> Supervision<'a> {
             Part::new(relation.pairs(), sample.members(relation), products, 2)
         });
         let mut parts = [
-            Part::new(UNLABELED, sample.unlabeled.rows().collect(), weights, 1),
+            Part::new(UNLABELED, sample.unlabeled.to_vec(), weights, 1),
             similar,
             dissimilar,
         ];
@@ -206,7 +206,8 @@ impl<'a> Supervision<'a> {
     }
 
     pub fn is_dense(&self) -> bool {
-        self.rows().all(|row| row.dense().is_some())
+        // A group's rows are all stored alike.
+        self.parts.iter().all(|part| part.rows[0].dense().is_some())
     }
 
     /// The rows on which scaling and kernel centres are learned.

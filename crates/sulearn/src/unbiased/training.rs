@@ -15,6 +15,7 @@ use crate::model::{Model, checked_dim, map_rows, middle};
 use crate::parallel::in_pool;
 use crate::solver::{Solver, solve_path};
 use crate::tuning::size::{MAX_SQUARE, WIDE};
+use crate::tuning::solver::ROWS_PER_POLL;
 use crate::{Classifier, Error, Result, Scale};
 
 impl<L: ConvexLoss, S: Solver<L>, M: Sync> Unbiased<L, S, M> {
@@ -27,16 +28,19 @@ impl<L: ConvexLoss, S: Solver<L>, M: Sync> Unbiased<L, S, M> {
             if !model.is_identity() {
                 return self.train_mapped(data, |_| Ok(vec![model]));
             }
-            let folds = self.folds(data, 1)?;
+            let (folds, stage) = (self.folds(data, 1)?, self.monitor.stage("summing", 1));
+            stage.poll()?;
             let (folds, started) = (folds.as_ref(), Instant::now());
             let scale = data.resolve(self.scale);
             if data.is_dense() && scale != Scale::TfIdf {
                 return self.train_linear(&self.summarise(data, folds, scale)?, model, started);
             }
+            stage.poll()?;
             let scaling = data.scaling(scale)?;
+            stage.poll()?;
             let Some(compact) = Compact::of(data.rows(), &scaling) else {
                 return self.train_linear(
-                    &Objective::from_rows(data, folds, scaling)?,
+                    &Objective::from_rows(data, folds, scaling, &stage)?,
                     model,
                     started,
                 );
@@ -47,7 +51,7 @@ impl<L: ConvexLoss, S: Solver<L>, M: Sync> Unbiased<L, S, M> {
                 .map(|part| compact.copy(&part.rows))
                 .collect();
             let data = data.with_rows(copies.iter().map(Gathered::rows), compact.scaling.dim());
-            let objective = Objective::from_rows(&data, folds, compact.scaling.clone())?;
+            let objective = Objective::from_rows(&data, folds, compact.scaling.clone(), &stage)?;
             let mut fit = self.train_linear(&objective, model, started)?;
             fit.classifier.weights = compact.expand(&fit.classifier.weights);
             fit.classifier.scaling = scaling;
@@ -126,7 +130,7 @@ impl<L: ConvexLoss, S: Solver<L>, M: Sync> Unbiased<L, S, M> {
     ) -> Result<Objective<'a>> {
         let narrow = data.dim as f64 <= WIDE * data.problem_rows() as f64 && data.dim < MAX_SQUARE;
         let stage =
-            (self.solver.reads().only_sums && narrow).then(|| self.monitor.stage("solving", 1));
+            (self.solver.reads().only_sums && narrow).then(|| self.monitor.stage("summing", 1));
         Objective::from_moments(data, folds, scale, stage.as_ref())
     }
 
@@ -141,7 +145,7 @@ impl<L: ConvexLoss, S: Solver<L>, M: Sync> Unbiased<L, S, M> {
     ) -> Result<T> {
         let (dim, stage) = (
             checked_dim(model, data.dim)?,
-            self.monitor.stage("solving", 1),
+            self.monitor.stage("summing", 1),
         );
         let mut stored = Vec::new();
         for part in &data.parts {
@@ -179,6 +183,7 @@ impl<L: ConvexLoss, S: Solver<L>, M: Sync> Unbiased<L, S, M> {
             problem.start = Some(trials.swap_remove(best)?.start);
         }
         problem.stage = self.monitor.stage("solving", 1);
+        problem.poll()?;
         let lambda = self.lambdas[best];
         let certified =
             solve_path(&self.loss, &self.solver, &problem, &[lambda])?.swap_remove(0)?;
@@ -197,5 +202,3 @@ impl<L: ConvexLoss, S: Solver<L>, M: Sync> Unbiased<L, S, M> {
         })
     }
 }
-
-const ROWS_PER_POLL: usize = 1 << 12;

@@ -26,7 +26,7 @@ use super::{Problem, Solution, Solver, Start};
 use crate::linalg::squared_norm;
 use crate::loss::{Piece, PiecewiseLinear};
 use crate::tuning::interior_point::{
-    BAND_MU, MAX_ITERATIONS, QUICK_ITERATIONS, TALL, TALL_MU, WARM_MU,
+    BAND_MU, LAST_RESORT, MAX_ITERATIONS, QUICK_ITERATIONS, TALL, TALL_MU, WARM_MU,
 };
 use crate::tuning::solver::{FOLD_AIM, MAX_PASSES};
 use crate::{Error, Result};
@@ -57,13 +57,10 @@ impl<L: PiecewiseLinear> Solver<L> for InteriorPoint {
                 limit: 64,
             }),
         }?;
+        let can_factorise =
+            problem.dim() <= LAST_RESORT || Factorisation::of(problem) != Factorisation::TooLarge;
         match ascend(loss, problem, MAX_PASSES, kinked_step(pieces))? {
-            Some(found)
-                if found.gap <= FOLD_AIM
-                    || Factorisation::of(problem) == Factorisation::TooLarge =>
-            {
-                Ok(found.solution)
-            }
+            Some(found) if found.gap <= FOLD_AIM || !can_factorise => Ok(found.solution),
             _ => solve(pieces, problem),
         }
     }

@@ -16,6 +16,7 @@ use crate::loss::{ConvexLoss, Piece, SmoothLoss};
 use crate::solver::effort::Factorisation;
 use crate::solver::{Problem, Solution};
 use crate::tuning::ascent::{FACTORISATIONS, PASSES_PER_CHECK, SPENT, STEP_ACCURACY, STILL};
+use crate::tuning::solver::ROWS_PER_POLL;
 
 /// The best answer that the ascent found, and its relative gap.
 pub(in crate::solver) struct Ascended {
@@ -44,6 +45,7 @@ pub(in crate::solver) fn ascend(
     let mut a = first_slopes(loss, problem);
     let (mut best, mut visits, mut draws) = (None::<Ascended>, 0, 0);
     loop {
+        problem.poll()?;
         // From the slopes afresh, so that the steps' rounding does not build up.
         let mut w = problem.gradient(&vec![0.0; problem.dim()], &a);
         w.iter_mut().for_each(|w| *w /= -lambda);
@@ -97,11 +99,9 @@ pub(in crate::solver) fn ascend(
                 break;
             }
         }
-        problem.poll()?;
     }
 }
 
-const ROWS_PER_POLL: usize = 1 << 12;
 /// Steps that it takes for a row to arrive from memory.
 const LOOK_AHEAD: usize = 3;
 
@@ -129,7 +129,7 @@ pub(in crate::solver) fn smooth_step(loss: &impl SmoothLoss, z: f64, a: f64, h: 
         }
         *(if excess > 0.0 { &mut high } else { &mut low }) = t;
         let newton = t - excess / (1.0 + h * loss.curvature(t));
-        t = if (low..=high).contains(&newton) && newton != low.min(high) || newton == without {
+        t = if low < newton && newton <= high || newton == without {
             newton
         } else {
             low.midpoint(high)
