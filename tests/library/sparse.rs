@@ -208,6 +208,11 @@ fn tf_idf_is_the_fit_on_rows_that_were_weighted_by_hand() {
         (ours.classifier.scale(), ours.classifier.coefficients()),
         (Scale::TfIdf, None)
     );
+    for units in [1e-200, 1e200] {
+        let text: Vec<f64> = data.similar[..300].iter().map(|x| x * units).collect();
+        let score = |x: &[f64]| ours.classifier.scores(points(x, 300)).unwrap();
+        assert_close(&score(&text), &score(&data.similar[..300]), 1e-12);
+    }
     let saved: Classifier =
         serde_json::from_value(serde_json::to_value(&ours.classifier).unwrap()).unwrap();
     assert_close(

@@ -45,6 +45,7 @@ impl Features<'_> {
             self.sparse_gram(&weight, stage)?
         } else {
             reduce(self.len(), gram_grain(self.len(), dim), leaf, |a, b| {
+                stage.poll()?;
                 Ok(a?.plus(&b?))
             })?
         };

@@ -69,6 +69,7 @@ impl Moments {
             None => Self::scan(&rows[range.clone()], &vec![1.0; range.len()], dim, scatter),
         };
         reduce(rows.len(), gram_grain(rows.len(), dim), leaf, |a, b| {
+            scatter.map_or(Ok(()), Stage::poll)?;
             Ok(a?.merged(&b?))
         })?
         .finite()

@@ -25,6 +25,7 @@ impl Ridge {
     /// that mends it. Callers iterate on true residuals, so that costs steps but not accuracy.
     pub fn factorise(gram: &Matrix, lambda: f64, stage: &Stage) -> Result<Option<Self>> {
         for jitter in [0.0, 1e-15, 1e-14, 1e-13, 1e-11, 1e-8] {
+            stage.poll()?;
             let mut factor = gram.clone();
             (0..gram.rows())
                 .for_each(|j| factor[(j, j)] = (gram[(j, j)] + lambda) * (1.0 + jitter));

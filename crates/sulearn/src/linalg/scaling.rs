@@ -46,14 +46,23 @@ impl Scaling {
         if !self.unit_length {
             return 1.0;
         }
-        // In units of the largest value, so that no square overflows.
-        let (mut largest, mut squares) = (f64::MIN_POSITIVE, 0.0);
-        x.for_each(|_, x| largest = largest.max(x.abs()));
-        x.for_each(|j, x| squares += (x / largest * self.factor[j]).powi(2));
-        if squares == 0.0 {
-            1.0
-        } else {
-            1.0 / squares.sqrt() / largest
+        let squares_in = |per_unit: f64| {
+            let mut squares = 0.0;
+            x.for_each_stored(|j, x| squares += (x * per_unit * self.factor[j]).powi(2));
+            squares
+        };
+        let squares = squares_in(1.0);
+        if squares.is_normal() {
+            return 1.0 / squares.sqrt();
+        }
+        // The squares overflowed or vanished, which they do not in units of the largest value.
+        let per_unit = 1.0
+            / x.stored()
+                .iter()
+                .fold(f64::MIN_POSITIVE, |largest, x| x.abs().max(largest));
+        match squares_in(per_unit) {
+            0.0 => 1.0,
+            squares => per_unit / squares.sqrt(),
         }
     }
 

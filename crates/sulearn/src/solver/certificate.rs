@@ -161,6 +161,7 @@ impl Problem<'_> {
     ) -> Result<Bound> {
         self.poll()?;
         let (features, reach) = (&self.features, self.reach());
+        self.poll()?;
         let row = |i: usize, z: f64, sums: &mut RowSums| {
             let a = slope(i, z);
             sums.add(loss, self.q[i], z, a);

@@ -75,6 +75,7 @@ fn without_gram(problem: &Problem<'_>) -> Result<Option<Vec<f64>>> {
     let start = problem
         .warm_start()
         .map_or_else(|| vec![0.0; problem.dim()], <[f64]>::to_vec);
+    problem.poll()?;
     let half_v: Vec<f64> = problem.v.iter().map(|v| v / 2.0).collect();
     let descent = difference(&half_v, &hessian.times(&start));
     let at_start = 0.25 - (dot(&half_v, &start) + dot(&descent, &start)) / 2.0;

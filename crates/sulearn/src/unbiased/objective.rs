@@ -47,9 +47,15 @@ impl Mean {
         }
     }
 
-    fn from_rows(part: &Part<'_>, scaling: &Scaling) -> Result<Self> {
-        let weight = part.total_weight();
-        let mu = Features::scaled(part.rows.clone(), scaling).combine(|i| part.weight(i) / weight);
+    fn from_rows(part: &Part<'_>, scaling: &Scaling, stage: &Stage) -> Result<Self> {
+        stage.poll()?;
+        let (weight, features) = (
+            part.total_weight(),
+            Features::scaled(part.rows.clone(), scaling),
+        );
+        stage.poll()?;
+        let mu = features.combine(|i| part.weight(i) / weight);
+        stage.poll()?;
         if mu.iter().all(|x| x.is_finite()) {
             Ok(Self { weight, mu })
         } else {
@@ -67,9 +73,7 @@ impl<'a> Objective<'a> {
         stage: &Stage,
     ) -> Result<Self> {
         let pieces = pieces(data, folds);
-        let means = each_piece(&pieces, |piece| {
-            stage.poll().and_then(|()| Mean::from_rows(piece, &scaling))
-        })?;
+        let means = each_piece(&pieces, |piece| Mean::from_rows(piece, &scaling, stage))?;
         Ok(Self {
             data,
             scaling,

@@ -178,12 +178,13 @@ impl<L: ConvexLoss, S: Solver<L>, M: Sync> Unbiased<L, S, M> {
             .iter()
             .map(|trial| trial.as_ref().ok().map(|trial| trial.risk));
         let validation = self.lambdas.iter().copied().zip(risks).collect();
+        let stage = self.monitor.stage("solving", 1);
+        stage.poll()?;
         let (best, mut problem) = (choose(&trials), objective.problem(None));
         if !trials.is_empty() {
             problem.start = Some(trials.swap_remove(best)?.start);
         }
-        problem.stage = self.monitor.stage("solving", 1);
-        problem.poll()?;
+        problem.stage = stage;
         let lambda = self.lambdas[best];
         let certified =
             solve_path(&self.loss, &self.solver, &problem, &[lambda])?.swap_remove(0)?;

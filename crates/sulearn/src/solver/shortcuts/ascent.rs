@@ -49,6 +49,7 @@ pub(in crate::solver) fn ascend(
         // From the slopes afresh, so that the steps' rounding does not build up.
         let mut w = problem.gradient(&vec![0.0; problem.dim()], &a);
         w.iter_mut().for_each(|w| *w /= -lambda);
+        problem.poll()?;
         let z = problem.scores(&w);
         let even = problem.sum_rows(|i| loss.even(z[i]));
         let slack = even + problem.sum_rows(|i| loss.conjugate(a[i]) - a[i] * z[i]);

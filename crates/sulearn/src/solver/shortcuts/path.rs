@@ -32,6 +32,7 @@ pub(crate) fn solve_path<L: ConvexLoss>(
     reduced.path_length = lambdas.len();
     let (mut path, mut earlier, mut slopes) = (Vec::new(), Vec::<Solved>::new(), None);
     for &lambda in lambdas {
+        problem.poll()?;
         (whole.lambda, reduced.lambda) = (lambda, lambda);
         if let Some(start) = predict(&earlier, lambda) {
             reduced.start = Some(Start {

@@ -59,7 +59,10 @@ fn rows_moments_and_sums_give_the_same_problem_without_any_fold() {
         );
         for (used, held_out) in [(None, None), (Some(&folds), None), (Some(&folds), Some(3))] {
             let routes = [
-                (Objective::from_rows(&data, used, scaling.clone()), false),
+                (
+                    Objective::from_rows(&data, used, scaling.clone(), &Stage::default()),
+                    false,
+                ),
                 (
                     Objective::from_moments(&data, used, Scale::Standard, None),
                     false,
