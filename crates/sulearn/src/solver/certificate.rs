@@ -159,9 +159,7 @@ impl Problem<'_> {
         slope: impl Fn(usize, f64) -> f64 + Sync,
         precision: Precision,
     ) -> Result<Bound> {
-        self.poll()?;
         let (features, reach) = (&self.features, self.reach());
-        self.poll()?;
         let row = |i: usize, z: f64, sums: &mut RowSums| {
             let a = slope(i, z);
             sums.add(loss, self.q[i], z, a);

@@ -46,6 +46,7 @@ pub(crate) fn solve_path<L: ConvexLoss>(
             if let Some(span) = &span {
                 solution.weights = span.basis.point(&w);
             }
+            whole.poll()?;
             let certificate = whole
                 .certify(loss, &solution)?
                 .accept(solver.name(), lambda)?;
