@@ -191,9 +191,9 @@ fn a_column_far_from_zero_costs_sparse_rows_no_accuracy() {
 
 #[test]
 fn tf_idf_is_the_fit_on_rows_that_were_weighted_by_hand() {
-    let data = texts(100, 300);
-    let df = |j: usize| data.unlabeled.chunks(300).filter(|x| x[j] > 0.0).count() as f64;
-    let idf: Vec<f64> = (0..300)
+    let data = texts(100, 1200);
+    let df = |j: usize| data.unlabeled.chunks(1200).filter(|x| x[j] > 0.0).count() as f64;
+    let idf: Vec<f64> = (0..1200)
         .map(|j| 1.0 + (101.0 / (1.0 + df(j))).ln())
         .collect();
     let weighted = data.map(|x| {
@@ -209,17 +209,17 @@ fn tf_idf_is_the_fit_on_rows_that_were_weighted_by_hand() {
         (Scale::TfIdf, None)
     );
     for units in [1e-200, 1e200] {
-        let text: Vec<f64> = data.similar[..300].iter().map(|x| x * units).collect();
-        let score = |x: &[f64]| ours.classifier.scores(points(x, 300)).unwrap();
-        assert_close(&score(&text), &score(&data.similar[..300]), 1e-12);
+        let text: Vec<f64> = data.similar[..1200].iter().map(|x| x * units).collect();
+        let score = |x: &[f64]| ours.classifier.scores(points(x, 1200)).unwrap();
+        assert_close(&score(&text), &score(&data.similar[..1200]), 1e-12);
     }
     let saved: Classifier =
         serde_json::from_value(serde_json::to_value(&ours.classifier).unwrap()).unwrap();
     assert_close(
-        &saved.scores(points(&data.similar, 300)).unwrap(),
+        &saved.scores(points(&data.similar, 1200)).unwrap(),
         &by_hand
             .classifier
-            .scores(points(&weighted.similar, 300))
+            .scores(points(&weighted.similar, 1200))
             .unwrap(),
         1e-7,
     );
@@ -232,7 +232,7 @@ fn tf_idf_is_the_fit_on_rows_that_were_weighted_by_hand() {
 
 #[test]
 fn the_automatic_scale_goes_by_content() {
-    let data = texts(150, 400);
+    let data = texts(150, 1000);
     let chosen = |data: Data| {
         let options = settings(LossName::Squared, 1.0, Scale::Auto);
         let scale = data.fit(&options).classifier.scale();
@@ -260,7 +260,7 @@ fn the_automatic_scale_goes_by_content() {
     );
     // One category of many levels, and three yes-or-no columns.
     let table = |x: &[f64]| {
-        let levels = (0..400).map(|j| f64::from(f64::from(j) == length(x)));
+        let levels = (0..1000).map(|j| f64::from(f64::from(j) == length(x)));
         levels.chain(x[..3].iter().map(|x| x.min(1.0))).collect()
     };
     assert_eq!(chosen(data.map(table)), Scale::Standard);

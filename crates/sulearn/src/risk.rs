@@ -8,7 +8,7 @@
 
 use crate::data::{Relation, UNLABELED, check_counts};
 use crate::error::{check_len, check_uneven_prior};
-use crate::loss::Loss;
+use crate::loss::{ConvexLoss, Loss};
 use crate::{Error, Points, Result};
 
 /// R_PN, the supervised risk (clause 3.1): the mean of ℓ(y·f), where `true` stands for y = +1.
@@ -65,25 +65,48 @@ pub fn sdu(
     dissimilar: &[f64],
     unlabeled: &[f64],
 ) -> Result<f64> {
+    let parts = checked_parts(prior, similar, dissimilar, unlabeled)?;
+    let present = parts.into_iter().filter(|(scores, _)| !scores.is_empty());
+    let means = present.map(|(scores, term)| {
+        scores.iter().map(|&f| term.value(loss, f)).sum::<f64>() / scores.len() as f64
+    });
+    finite(means.sum())
+}
+
+/// The derivative of [`sdu`] in each score of `similar`, `dissimilar` and `unlabeled`, in that order, for an optimiser
+/// of your own. At a kink of the loss it is a subgradient.
+pub fn gradient(
+    loss: &(impl ConvexLoss + ?Sized),
+    prior: f64,
+    similar: &[f64],
+    dissimilar: &[f64],
+    unlabeled: &[f64],
+) -> Result<[Vec<f64>; 3]> {
+    let parts = checked_parts(prior, similar, dissimilar, unlabeled)?;
+    // Clause 2.3: o(f) = −f/2.
+    let [u, s, d] = parts.map(|(scores, Term { even, odd })| {
+        let slope = |&f| finite((even * loss.slope(f) - odd / 2.0) / scores.len() as f64);
+        scores.iter().map(slope).collect::<Result<Vec<_>>>()
+    });
+    Ok([s?, d?, u?])
+}
+
+/// U, S and D, each with its term.
+fn checked_parts<'a>(
+    prior: f64,
+    similar: &'a [f64],
+    dissimilar: &'a [f64],
+    unlabeled: &'a [f64],
+) -> Result<[(&'a [f64], Term); 3]> {
     check_uneven_prior(prior)?;
     Relation::Similar.check_even(similar.len())?;
     Relation::Dissimilar.check_even(dissimilar.len())?;
     check_counts(unlabeled.len(), [similar.len(), dissimilar.len()])?;
-    let parts = [unlabeled, similar, dissimilar];
-    let names = [
-        UNLABELED,
-        Relation::Similar.members(),
-        Relation::Dissimilar.members(),
-    ];
-    let terms = Term::unbiased(prior, parts.map(<[f64]>::len));
-    let mut risk = 0.0;
-    for ((scores, name), term) in parts.into_iter().zip(names).zip(terms) {
-        Points::new(scores, 1)?.check_finite(name)?;
-        if !scores.is_empty() {
-            risk += scores.iter().map(|&f| term.value(loss, f)).sum::<f64>() / scores.len() as f64;
-        }
-    }
-    finite(risk)
+    Points::new(unlabeled, 1)?.check_finite(UNLABELED)?;
+    Points::new(similar, 1)?.check_finite(Relation::Similar.members())?;
+    Points::new(dissimilar, 1)?.check_finite(Relation::Dissimilar.members())?;
+    let [u, s, d] = Term::unbiased(prior, [unlabeled.len(), similar.len(), dissimilar.len()]);
+    Ok([(unlabeled, u), (similar, s), (dissimilar, d)])
 }
 
 /// The coefficients with which one part of a sample enters the risk.
@@ -160,7 +183,7 @@ mod tests {
     use approx::assert_relative_eq;
 
     use super::*;
-    use crate::loss::{Hinge, Squared};
+    use crate::loss::{Hinge, Logistic, Squared};
 
     const S: [f64; 6] = [1.5, 0.25, -0.75, -2.0, 3.0, 0.5];
     const D: [f64; 4] = [-1.25, 0.75, 2.5, -0.5];
@@ -192,6 +215,23 @@ mod tests {
                 (sdu(&Hinge, pi, &S, d, &U), r_sdu),
             ] {
                 assert_relative_eq!(found.unwrap(), expected, epsilon = 1e-13);
+            }
+        }
+    }
+
+    #[test]
+    fn the_gradient_is_the_difference_quotient_of_the_risk() {
+        let parts = [S.to_vec(), D.to_vec(), U.to_vec()];
+        let found = gradient(&Logistic, 0.8, &S, &D, &U).unwrap();
+        for (part, slopes) in found.iter().enumerate() {
+            assert_eq!(slopes.len(), parts[part].len());
+            for (i, &slope) in slopes.iter().enumerate() {
+                let moved = |step: f64| {
+                    let mut f = parts.clone();
+                    f[part][i] += step;
+                    sdu(&Logistic, 0.8, &f[0], &f[1], &f[2]).unwrap()
+                };
+                assert_relative_eq!(slope, (moved(1e-5) - moved(-1e-5)) / 2e-5, epsilon = 1e-9);
             }
         }
     }

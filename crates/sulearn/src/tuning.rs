@@ -37,7 +37,7 @@ pub(crate) mod selection {
 /// Telling word counts from other columns.
 pub(crate) mod scaling {
     /// A vocabulary has at least this many words,
-    pub const LEAST_WORDS: usize = 200;
+    pub const LEAST_WORDS: usize = 1000;
     /// of which a text uses at most this share.
     pub const MOST_FILLED: f64 = 0.1;
     /// A column that is filled in this share of the rows, and not just with 1, is a measurement, such as an age, and not a word.

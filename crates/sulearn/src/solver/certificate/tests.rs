@@ -174,6 +174,14 @@ fn the_gap_is_rounded_up_and_does_not_underflow() {
 }
 
 #[test]
+fn the_error_of_r_lengthens_it() {
+    let problem = problem(ROWS.as_flattened(), &[0.0; 3], 0.5);
+    let bound = problem.finish(&[0.0; 3], 0.0, [0.0; 2], &[3.0], 1.0);
+    assert_eq!(bound.bare_gap, 9.0);
+    assert_relative_eq!(bound.certificate.gap, 16.0, epsilon = 1e-12);
+}
+
+#[test]
 fn the_compensated_pass_keeps_the_digits_that_a_product_loses() {
     // (1 + 2⁻³⁰)² = 1 + 2⁻²⁹ + 2⁻⁶⁰.
     let (x, v) = (1.0 + two_to(-30), 2.0 + two_to(-28));
