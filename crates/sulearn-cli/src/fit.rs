@@ -3,15 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use clap::ArgGroup;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+
 use sulearn::{Design, Estimator, LossName, ModelName, Monitor, Options, Scale, SolverName};
 use sulearn_table::internal::{Output, write_model};
-use sulearn_table::{
-    Data, Model, PairSet, ReadOptions, RowName, Summary, Training, UnknownIds, Weights,
-};
+use sulearn_table::{Data, Model, PairSet, PerRow, RowName, Summary, Training, Weights};
 
 use crate::arguments::{Names, Reading, chosen, require_one_stdin};
 use crate::console::{self, Failure, Result};
+use crate::pairs::RowPairs;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -19,12 +18,14 @@ Examples:
   sulearn fit people.xlsx --id id --pairs pairs.csv --missing -99 --weight wt \\
       --known 017=agrees --known 230=disagrees -o model.json --report report.html
   sulearn fit survey.sav --id id --pairs-from friend1,friend2 --unknown-ids skip -o model.json
+  sulearn fit people.csv --id id --pairs pairs.csv --control town --known-column told \
+      --n-classes auto --by region -o model.json
   sulearn fit data.libsvm --similar similar.libsvm --loss double-hinge --prior 0.7 -o model.json";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, next_line_help = true)]
 #[command(
-    override_usage = "sulearn fit <DATA> (--pairs <FILE> | --pairs-from <COLUMNS> | --similar <FILE>) -o <MODEL> [OPTIONS]"
+    override_usage = "sulearn fit <DATA> (--pairs <FILE> | --pairs-from <COLUMNS> | --group <COLUMN> | --similar <FILE>) -o <MODEL> [OPTIONS]"
 )]
 pub struct Arguments {
     /// The unlabeled rows: CSV, LIBSVM, .xlsx, .sav, .dta or .parquet; - is standard input
@@ -51,6 +52,8 @@ pub struct Arguments {
     #[command(flatten)]
     columns: Columns,
     #[command(flatten)]
+    survey: Survey,
+    #[command(flatten)]
     method: Method,
     #[command(flatten)]
     reading: Reading,
@@ -58,56 +61,20 @@ pub struct Arguments {
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Pairs")]
-#[command(group(ArgGroup::new("any-pairs").required(true).multiple(true)))]
+#[command(group(ArgGroup::new("any-pairs").required(true).multiple(true).args([
+    "pairs", "pairs_from", "group", "dissimilar_pairs", "similar", "dissimilar",
+])))]
 struct PairFiles {
-    /// Pairs that share a class, two ids a line or an ego and several alters: values of --id, else row
-    /// numbers of DATA from 1
-    #[arg(
-        long,
-        value_name = "FILE",
-        group = "any-pairs",
-        conflicts_with = "similar"
-    )]
-    pairs: Option<PathBuf>,
+    #[command(flatten)]
+    rows: RowPairs,
 
     /// Pairs that share a class, as points with DATA's columns: rows 1 and 2, then 3 and 4, ...
-    #[arg(long, value_name = "FILE", group = "any-pairs")]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["pairs", "pairs_from"])]
     similar: Option<PathBuf>,
 
-    /// Pairs known to differ, in the form of --pairs
-    #[arg(
-        long,
-        value_name = "FILE",
-        group = "any-pairs",
-        conflicts_with = "dissimilar"
-    )]
-    dissimilar_pairs: Option<PathBuf>,
-
     /// Pairs known to differ, in the form of --similar
-    #[arg(long, value_name = "FILE", group = "any-pairs")]
+    #[arg(long, value_name = "FILE", conflicts_with = "dissimilar_pairs")]
     dissimilar: Option<PathBuf>,
-
-    /// Columns of DATA in which each row names partners who share its class
-    #[arg(
-        long,
-        value_name = "COLUMN[,COLUMN...]",
-        group = "any-pairs",
-        conflicts_with = "similar"
-    )]
-    pairs_from: Vec<String>,
-
-    /// What to do with partners who are not in DATA
-    #[arg(long, value_name = "ACTION", default_value = "error")]
-    #[arg(value_parser = PossibleValuesParser::new(["error", "skip"]).try_map(|name| name.parse::<UnknownIds>()))]
-    unknown_ids: UnknownIds,
-
-    /// The sheet of --pairs, if that is a workbook [default: the first with a table]
-    #[arg(long, value_name = "NAME", requires = "pairs")]
-    pairs_sheet: Option<String>,
-
-    /// The sheet of --dissimilar-pairs
-    #[arg(long, value_name = "NAME", requires = "dissimilar_pairs")]
-    dissimilar_pairs_sheet: Option<String>,
 }
 
 #[derive(clap::Args)]
@@ -125,18 +92,51 @@ struct Columns {
     #[arg(long, value_name = "COLUMN[,COLUMN...]")]
     categorical: Vec<String>,
 
-    /// The column of survey weights
-    #[arg(long, value_name = "COLUMN")]
-    weight: Option<String>,
+    /// What partners share anyway, such as a town. Only agreement beyond these columns counts
+    #[arg(long, value_name = "COLUMN[,COLUMN...]")]
+    control: Vec<String>,
 
-    /// A row whose class is known, to name the classes; repeatable
+    /// The class of some rows, empty for the rest. It names the classes, enters the fit, and checks it
+    #[arg(long, value_name = "COLUMN")]
+    known_column: Option<String>,
+
+    /// A row whose class is known. It names the classes and checks the fit, but doesn't enter it; repeatable
     #[arg(long, value_name = "ID=NAME", value_parser = known_row, allow_hyphen_values = true)]
     known: Vec<(RowName, String)>,
 }
 
 #[derive(clap::Args)]
+#[command(next_help_heading = "Survey")]
+struct Survey {
+    /// The column of survey weights
+    #[arg(long, value_name = "COLUMN")]
+    weight: Option<String>,
+
+    /// The column of the sample's strata, for the intervals
+    #[arg(long, value_name = "COLUMN")]
+    strata: Option<String>,
+
+    /// The column of its clusters (primary sampling units), for the intervals
+    #[arg(long, value_name = "COLUMN")]
+    cluster: Option<String>,
+
+    /// Also give the shares within each level of this column, which --ignore may leave out; repeatable
+    #[arg(long, value_name = "COLUMN")]
+    by: Vec<String>,
+}
+
+#[derive(clap::Args)]
 #[command(next_help_heading = "Method")]
 struct Method {
+    /// The number of classes; `auto` chooses it from held-out pairs
+    #[arg(
+        long,
+        value_name = "K|auto",
+        default_value = "2",
+        allow_hyphen_values = true
+    )]
+    n_classes: String,
+
     /// `unbiased` is the paper's, and is implied by --loss or --solver [default: likelihood]
     #[arg(long, value_parser = Names::of(Estimator::ALL, Estimator::as_str))]
     estimator: Option<String>,
@@ -182,6 +182,10 @@ struct Method {
     /// Fixes the folds and any subsample
     #[arg(long, value_name = "N", default_value_t = Options::default().seed)]
     seed: u64,
+
+    /// Skip the verdict, the intervals and the coefficients
+    #[arg(long)]
+    no_verdict: bool,
 }
 
 fn known_row(text: &str) -> std::result::Result<(RowName, String), &'static str> {
@@ -211,6 +215,16 @@ impl Method {
             options.prior =
                 Some((self.prior.parse()).map_err(|_| Failure::usage("invalid-prior", message))?);
         }
+        options.assess = !self.no_verdict;
+        options.n_classes = match &self.n_classes[..] {
+            "auto" => None,
+            count => Some(count.parse().map_err(|_| {
+                let message = format!(
+                    "the number of classes is {count:?}; give a whole number, 2 or more, or auto"
+                );
+                Failure::usage("invalid-option", message)
+            })?),
+        };
         options.validate()?;
         Ok(options)
     }
@@ -220,16 +234,15 @@ impl Arguments {
     pub fn run(&self) -> Result<()> {
         let options = self.method.options()?;
         let PairFiles {
-            pairs,
+            rows,
             similar,
-            dissimilar_pairs,
             dissimilar,
-            ..
         } = &self.pairs;
-        let inputs = [pairs, similar, dissimilar_pairs, dissimilar]
+        let points = [similar, dissimilar]
             .into_iter()
-            .flatten();
-        let inputs: Vec<&Path> = inputs.chain([&self.data]).map(PathBuf::as_path).collect();
+            .flatten()
+            .map(PathBuf::as_path);
+        let inputs: Vec<&Path> = rows.paths().chain(points).chain([&*self.data]).collect();
         require_one_stdin(&inputs)?;
         let open_output = |path: &PathBuf| match path.to_str() {
             Some("-") => {
@@ -278,47 +291,56 @@ impl Arguments {
             id,
             ignore,
             categorical,
-            weight,
+            control,
+            known_column,
             known,
         } = &self.columns;
-        let names = id
-            .iter()
-            .chain(weight)
-            .chain(ignore)
-            .chain(categorical)
-            .chain(&self.pairs.pairs_from);
-        let reading = self.reading.options(names, &monitor);
+        let Survey {
+            weight,
+            strata,
+            cluster,
+            by,
+        } = &self.survey;
+        let PairFiles {
+            rows,
+            similar,
+            dissimilar,
+        } = &self.pairs;
+        let names = [id, weight, known_column, strata, cluster]
+            .into_iter()
+            .flatten();
+        let names = names.chain([ignore, categorical, control, by].into_iter().flatten());
+        let reading = self.reading.options(names.chain(rows.columns()), &monitor);
         let data = Data::open(&self.data, &reading)?;
-        let open = |path: &Option<PathBuf>, reading: &ReadOptions| {
-            (path.as_ref().map(|path| Data::open(path, reading))).transpose()
+        let lists = rows.open(&reading)?;
+        // A file of points shares DATA's layout.
+        let open = |path: &Option<PathBuf>| {
+            path.as_ref()
+                .map(|path| Data::open(path, &reading))
+                .transpose()
         };
-        // A file of ids has its own layout; one of points shares DATA's.
-        let files = &self.pairs;
-        let list = |sheet: &Option<String>| {
-            let mut list = ReadOptions::default();
-            (list.encoding, list.sheet) = (reading.encoding.clone(), sheet.clone());
-            list
-        };
-        let similar = (
-            open(&files.pairs, &list(&files.pairs_sheet))?,
-            open(&files.similar, &reading)?,
-        );
-        let dissimilar = (
-            open(
-                &files.dissimilar_pairs,
-                &list(&files.dissimilar_pairs_sheet),
-            )?,
-            open(&files.dissimilar, &reading)?,
-        );
+        let points = [open(similar)?, open(dissimilar)?];
 
         let mut training = Training::default();
-        [training.similar, training.dissimilar] = [&similar, &dissimilar].map(|(ids, points)| {
-            (ids.as_ref().map(PairSet::Listed)).or(points.as_ref().map(PairSet::Points))
+        [training.similar, training.dissimilar] = [0, 1].map(|relation| {
+            (lists[relation].as_ref().map(PairSet::Listed))
+                .or(points[relation].as_ref().map(PairSet::Points))
         });
-        (training.pairs_from, training.unknown_ids) = (files.pairs_from.clone(), files.unknown_ids);
+        (training.pairs_from, training.unknown_ids) = (rows.pairs_from.clone(), rows.unknown_ids);
+        [
+            training.group,
+            training.known_column,
+            training.strata,
+            training.cluster,
+        ] = [&rows.group, known_column, strata, cluster]
+            .map(|name| name.clone().map(PerRow::Column));
+        [
+            training.ignore,
+            training.categorical,
+            training.control,
+            training.by,
+        ] = [ignore, categorical, control, by].map(Vec::clone);
         training.id = id.clone();
-        training.ignore = ignore.clone();
-        training.categorical = categorical.clone();
         training.weights = weight.clone().map(Weights::Column);
         training.known = known.clone();
         options.monitor = monitor;

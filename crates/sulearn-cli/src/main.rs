@@ -6,6 +6,8 @@ mod arguments;
 mod console;
 mod demo;
 mod fit;
+mod pairs;
+mod predict;
 mod simulate;
 
 use std::io;
@@ -46,7 +48,7 @@ enum Command {
     /// Learn two classes from a table and pairs of its rows
     Fit(Box<fit::Arguments>),
     /// Class the rows of a table with a saved model
-    Predict(apply::Predict),
+    Predict(predict::Arguments),
     /// Compare a model's classes with true labels
     Evaluate(apply::Evaluate),
     /// Hide the labels of labelled data and draw pairs from them, to try the method or size a study

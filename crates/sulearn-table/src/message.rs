@@ -13,14 +13,15 @@ pub(crate) fn as_fields(option: &str, value: Option<&str>) -> Option<String> {
 }
 
 /// An option that may set something right.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Remedy {
     /// A clause, in which `{}` stands for the option with its value.
+    #[serde(skip)]
     pub advice: &'static str,
     /// The option's name, with underscores.
     pub option: &'static str,
-    /// What to set it to.
+    /// What to set it to. Several columns are joined by commas, and none of them has one.
     pub value: Option<String>,
 }
 
@@ -35,6 +36,12 @@ impl Remedy {
 
     pub(crate) fn with(self, value: &str) -> Self {
         let value = Some(crate::words::shown(value));
+        Self { value, ..self }
+    }
+
+    /// For an option that takes several columns. They are joined by commas, and never cut short.
+    pub(crate) fn with_list(self, columns: Vec<String>) -> Self {
+        let value = Some(columns.join(","));
         Self { value, ..self }
     }
 

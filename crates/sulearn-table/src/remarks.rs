@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use crate::message::{Message, Remedy, Wording};
 use crate::words::quoted;
@@ -18,8 +18,20 @@ pub struct Warning {
     /// The id of the row concerned, if there is one. Reports and models leave it out.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub id: Option<String>,
-    #[serde(skip)]
+    #[serde(
+        rename = "remedies",
+        serialize_with = "remedies",
+        skip_serializing_if = "has_none"
+    )]
     parts: Message,
+}
+
+fn remedies<S: Serializer>(parts: &Message, serializer: S) -> Result<S::Ok, S::Error> {
+    parts.remedies.serialize(serializer)
+}
+
+fn has_none(parts: &Message) -> bool {
+    parts.remedies.is_empty()
 }
 
 impl Warning {

@@ -1,5 +1,7 @@
 //! Fitting a model to a table and its pairs.
 
+mod advice;
+mod annotations;
 mod members;
 mod missing;
 mod preview;
@@ -10,18 +12,19 @@ mod unlabeled;
 
 use std::time::{Duration, Instant};
 
-use sulearn::{Options, Points, Report, Sums, Verdict};
+use sulearn::{Fit, Options, Points, Sums};
 
+use self::annotations::Annotations;
 use self::roles::Roles;
 pub use self::roles::Weights;
-use self::sink::Plan;
+use self::sink::{Plan, Sink};
 use self::unlabeled::Unlabeled;
 use crate::links::known::Known;
 use crate::links::{Given, Links};
 use crate::message::as_fields;
 use crate::report::portrait::Portrait;
 use crate::report::{Seconds, Summary};
-use crate::{Data, Model, PairSet, Result, RowName, UnknownIds, Warning};
+use crate::{Data, Model, PairSet, PerRow, Result, RowName, UnknownIds, Warning};
 
 /// The pairs, and what the columns are for. Start from the default and set what applies.
 #[derive(Clone, Default)]
@@ -33,6 +36,8 @@ pub struct Training<'a> {
     pub dissimilar: Option<PairSet<'a>>,
     /// Columns in which a row names, by their ids, partners who share its class.
     pub pairs_from: Vec<String>,
+    /// Rows with one value share a class. Groups can stand in place of pairs, and are no feature.
+    pub group: Option<PerRow<'a>>,
     /// What to do with partners who are not in the table.
     pub unknown_ids: UnknownIds,
     /// The column of ids.
@@ -41,25 +46,38 @@ pub struct Training<'a> {
     pub ignore: Vec<String>,
     /// Columns that hold categories, even if they look like numbers.
     pub categorical: Vec<String>,
+    /// Columns that partners share anyway. Only agreement beyond them counts. They stay features.
+    pub control: Vec<String>,
     /// Survey weights.
     pub weights: Option<Weights<'a>>,
-    /// Rows whose class is known, with its name. They name the classes, and don't affect the fit.
+    /// Each row's stratum in the survey's design. It is no feature, unless it is a control.
+    pub strata: Option<PerRow<'a>>,
+    /// Each row's primary sampling unit. It is no feature, unless it is a control.
+    pub cluster: Option<PerRow<'a>>,
+    /// Columns within whose levels the shares are wanted. They may be among those left out.
+    pub by: Vec<String>,
+    /// Rows whose class is known, with its name. They name the classes and check the fit, but don't enter it.
     pub known: Vec<(RowName, String)>,
+    /// The class of some rows, missing for the rest. It names the classes, enters the fit and checks it, and is no feature.
+    pub known_column: Option<PerRow<'a>>,
     /// Sums over all the features, if the data and pairs given are only a random subsample of them.
     pub sums: Option<&'a Sums>,
 }
 
 /// Fits a model, with every row of `data` as the unlabeled sample.
 ///
-/// A long file is streamed if [`Options::can_stream`] holds.
+/// The `options`' columns and controls are replaced by those of the table and of `training`.
+/// A long file is streamed if [`Options::can_stream`] holds, and no column of known classes,
+/// subgroups, strata or clusters is given.
 pub fn fit(data: &Data, training: &Training, options: &Options) -> Result<(Model, Summary)> {
     let started = Instant::now();
-    options.validate()?;
+    annotations::check_options(training, options)?;
     let sets = [training.similar, training.dissimilar];
     let points = sets.map(|set| set.and_then(PairSet::points));
     let data = members::widened(data, points);
     let roles = Roles::new(&data, training)?;
-    let known = Known::new(&training.known)?;
+    let about = Annotations::read(&data, &roles, training, options)?;
+    let known = &about.known;
 
     let given = Given {
         id: roles.id,
@@ -71,14 +89,19 @@ pub fn fit(data: &Data, training: &Training, options: &Options) -> Result<(Model
     let links = Links::read(&data, given)?;
     known.check_consistent(&links.known)?;
 
+    let told = (0..known.told.len()).filter(|&row| known.told[row].is_some());
+    let known_rows: Vec<_> = links.known.iter().copied().chain(told).collect();
+    let is_streamable = data.file.is_some() && training.sums.is_none() && !about.need_rows();
     let plan = Plan {
         options,
-        may_stream: options.can_stream() && data.file.is_some() && training.sums.is_none(),
+        may_stream: options.can_stream() && is_streamable,
         pairs: links.pairs(),
-        known_rows: &links.known,
+        known_rows: &known_rows,
     };
-    let mut read = unlabeled::read(&data, &roles, training, plan, links.has_gaps())?;
+    let has_gaps = links.has_gaps() || about.have_gaps();
+    let mut read = unlabeled::read(&data, &roles, training, plan, has_gaps)?;
     read.remarks.include("", links.check(&read.scanned)?);
+    read.remarks.include("", about.check(read.scanned.rows)?);
     if training.sums.is_some() {
         let note = "these rows are a random subsample, which the counts, the verdict and the \
                     profiles describe; the weights come from all the data";
@@ -106,55 +129,85 @@ pub fn fit(data: &Data, training: &Training, options: &Options) -> Result<(Model
             .map(|d| d.opened_in)
             .sum::<Duration>();
     let (streamed, reading) = (sink.is_streaming(), started.elapsed() - sink.summing);
-    let fit = sink.fit(training.sums)?;
+    let options = &roles.options(&data, &encoding, options)?;
+    let fit = sink.fit(|sample| {
+        about.annotated(
+            sample,
+            &links.known,
+            scanned.rows,
+            |sample| match training.sums {
+                Some(sums) => sulearn::fit_sums(sums, Some(sample), options),
+                None => sulearn::fit(sample, options),
+            },
+        )
+    })?;
 
-    let scores = (fit.classifier).scores(Points::new(&sink.known()?, encoding.dim())?)?;
-    let classes = known.classes(&scores);
-    let contradicted = classes
-        .iter()
-        .flat_map(|names| known.contradicted(names, &scores));
-    let contradicted: Vec<_> = contradicted
-        .map(|(at, w)| (w, Some(links.known[at])))
-        .collect();
-    // Known rows that all agree with the fit settle which class is which.
-    let settled = classes.is_some() && contradicted.is_empty();
-    let found = fit_warnings(&fit.report).filter(|(w, _)| !(settled && w.code == "may-be-swapped"));
+    let mut found = advice::warnings(&fit, &encoding, options);
+    let (classes, contradicted) = name_classes(known, &fit, &sink)?;
+    if let Some(assessment) = &fit.report.assessment
+        && assessment.known.is_none()
+        && classes.is_some()
+    {
+        let note = "the known rows name the classes, but the verdict of a streamed fit does not weigh them";
+        remarks.notes.push(note.to_owned());
+        // Known rows that all agree with the fit settle which class is which.
+        found.retain(|(warning, _)| contradicted.is_some() || warning.code != "may-be-swapped");
+    }
+    found.extend(contradicted.map(|(warning, at)| (warning, at.map(|at| links.known[at]))));
     let with_id =
         |(warning, row): (Warning, Option<usize>)| warning.about(row.and_then(|row| links.id(row)));
-    remarks
-        .warnings
-        .extend(found.chain(contradicted).map(with_id));
+    remarks.warnings.extend(found.into_iter().map(with_id));
 
-    let model = Model::new(encoding, classes, fit.classifier, &fit.report);
+    let Fit {
+        classifier,
+        mut report,
+        ..
+    } = fit;
+    let model = Model::new(encoding, classes, classifier, &report, options);
+    report.assessment.take_if(|_| !options.assess);
     let (kept, weights) = sink.kept()?;
     let summary = Summary {
-        portrait: Portrait::new(&model, kept, weights)?.labelled(&data),
+        portrait: Portrait::new(&model, &report, kept, weights)?.labelled(&data),
         model: model.clone(),
         rows: scanned.rows,
         pairs,
+        groups: about.groups.count(),
+        design: about.design(),
+        subgroups: (about.subgroups.iter())
+            .map(|of| (of.column.clone(), of.names.clone()))
+            .collect(),
+        names_rows: points.iter().all(Option::is_none),
         missing,
         streamed,
         remarks,
         seconds: Seconds {
             read: (opening + reading).as_secs_f64(),
-            solve: fit.report.solve_seconds,
+            solve: report.solve_seconds,
             total: (opening + started.elapsed()).as_secs_f64(),
         },
-        report: fit.report,
+        report,
         naming: None,
     };
     Ok((model, summary.worded(as_fields)))
 }
 
-/// The library's warnings with their rows, and one for the worst verdict, so that it reaches those
-/// who see only warnings.
-fn fit_warnings(report: &Report) -> impl Iterator<Item = (Warning, Option<usize>)> {
-    let verdict = report.assessment.as_ref().map(|found| found.verdict);
-    let message = "partners are no more alike than chance allows, so the classes may mean nothing; \
-                   check the pairs, collect more, or add columns that bear on the trait";
-    let no_signal =
-        (verdict == Some(Verdict::NoSignal)).then(|| (Warning::new("no-signal", message), None));
-    let own = report.warnings.iter();
-    own.map(|w| (Warning::new(&w.code, &w.message), w.row))
-        .chain(no_signal)
+/// A warning, with the place among the known rows of the one that it is about.
+type Contradicted = Option<(Warning, Option<usize>)>;
+
+/// The names that known rows give the classes, and which of those rows contradict the fit.
+fn name_classes(
+    known: &Known,
+    fit: &Fit,
+    sink: &Sink,
+) -> Result<(Option<Vec<String>>, Contradicted)> {
+    let features = sink.known()?;
+    let points = Points::new(&features, fit.classifier.dim())?;
+    let checked = (fit.report.assessment.as_ref()).and_then(|found| found.known.as_ref());
+    let labels = match checked {
+        Some(checked) => checked.labels.clone(),
+        None if fit.classifier.n_classes() == 2 => known.vote(&fit.classifier.scores(points)?),
+        None => vec![None; fit.classifier.n_classes()],
+    };
+    let contradicted = known.contradicted(&fit.classifier.classify(points)?, &labels, checked);
+    Ok((known.classes(&labels), contradicted))
 }

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use sulearn::{Fit, Options, Pairs, Points, Sample, Stream, Sums};
+use sulearn::{Column, Fit, Options, Pairs, Points, Sample, Stream};
 
 use super::preview::Preview;
 use crate::Result;
@@ -55,6 +55,8 @@ pub(super) struct Sink<'a> {
     /// The members of similar and dissimilar pairs that are points of their own.
     members: [Vec<f64>; 2],
     stream: Option<Stream>,
+    /// For the stream's messages.
+    columns: Vec<Column>,
     /// Of the rows that went into the stream.
     preview: Preview,
     /// The number of unlabeled rows so far.
@@ -73,6 +75,7 @@ impl<'a> Sink<'a> {
             weights: Vec::new(),
             members: Default::default(),
             stream: None,
+            columns: Vec::new(),
             preview: Preview::new(dim, plan.known_rows),
             rows: 0,
             summing: Duration::ZERO,
@@ -86,6 +89,10 @@ impl<'a> Sink<'a> {
         sink
     }
 
+    pub(super) fn with_columns(self, columns: Vec<Column>) -> Self {
+        Self { columns, ..self }
+    }
+
     pub(super) fn is_streaming(&self) -> bool {
         self.stream.is_some()
     }
@@ -96,12 +103,9 @@ impl<'a> Sink<'a> {
         self.weights.extend_from_slice(weights);
         if !self.is_streaming() && self.plan.streams(self.rows, self.dim) {
             let [similar, dissimilar] = self.plan.pairs;
-            self.stream = Some(Stream::new(
-                self.dim,
-                similar,
-                dissimilar,
-                self.plan.options,
-            )?);
+            let mut options = self.plan.options.clone();
+            (options.columns, options.controls) = (self.columns.clone(), Vec::new());
+            self.stream = Some(Stream::new(self.dim, similar, dissimilar, &options)?);
         }
         if self.values.len() >= STREAM_CELLS {
             self.flush()
@@ -154,8 +158,8 @@ impl<'a> Sink<'a> {
             .map_or_else(|| Points::new(&self.values, self.dim), Ok)?)
     }
 
-    /// Fits on what was pushed or, given sums, with that as their subsample.
-    pub(super) fn fit(&mut self, sums: Option<&Sums>) -> Result<Fit> {
+    /// Finishes the stream or, if the rows are all held, has `fit` fit them.
+    pub(super) fn fit(&mut self, fit: impl FnOnce(Sample) -> sulearn::Result<Fit>) -> Result<Fit> {
         self.flush()?;
         if let Some(stream) = self.stream.take() {
             return Ok(stream.finish()?);
@@ -170,10 +174,7 @@ impl<'a> Sink<'a> {
         if !self.weights.is_empty() {
             sample = sample.with_weights(&self.weights);
         }
-        Ok(match sums {
-            Some(sums) => sulearn::fit_sums(sums, Some(&sample), self.plan.options)?,
-            None => sulearn::fit(&sample, self.plan.options)?,
-        })
+        Ok(fit(sample)?)
     }
 
     /// The unlabeled rows or, if they were streamed, a sample of them; with any weights.

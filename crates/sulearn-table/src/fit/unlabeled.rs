@@ -56,7 +56,10 @@ pub(super) fn read<'a>(
     plan.check_size(data.rows.unwrap_or(0), width)
         .map_err(|error| data.blame(error))?;
 
-    let mut sink = data.matrix().is_none().then(|| Sink::new(plan, width));
+    let mut sink = data
+        .matrix()
+        .is_none()
+        .then(|| Sink::new(plan, width).with_columns(roles.plain_columns(data)));
     let mut findings = reader.profile(&features, &mut sink)?;
     let rows = findings.scanned.rows;
     reader.check_weights(rows)?;
@@ -210,7 +213,8 @@ impl<'a> Reader<'a> {
             id: self.roles.id,
             warnings: Vec::new(),
         };
-        let mut sink = Sink::new(plan, encoding.dim());
+        let mut sink =
+            Sink::new(plan, encoding.dim()).with_columns(super::roles::columns(encoding));
         Encoder::bound(encoding, binding, self.spellings.clone()).scan(
             |row| self.weight(row).map(Some),
             |features, weights| Ok((features, weights.into_iter().flatten().collect::<Vec<_>>())),

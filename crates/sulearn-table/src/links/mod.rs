@@ -2,8 +2,10 @@
 //! fitting, so that scoring can read pairs too.
 
 mod duplicates;
+pub(crate) mod groups;
 mod ids;
 pub(crate) mod known;
+pub(crate) mod levels;
 mod list;
 mod pairs;
 
@@ -16,13 +18,13 @@ use crate::{Data, Error, Remarks, Remedy, Result};
 
 /// What the user gave that names rows of a table.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Given<'a> {
+pub(crate) struct Given<'a, 'c> {
     /// The column of ids. Without it, rows go by their numbers.
     pub id: Option<usize>,
     /// Similar and dissimilar. Pairs that are points of their own name no rows.
     pub pairs: [Option<PairSet<'a>>; 2],
     /// The columns in which a row names partners who share its class.
-    pub partners: &'a [usize],
+    pub partners: &'c [usize],
     pub unknown_ids: UnknownIds,
     pub known: &'a [RowName],
 }
@@ -43,7 +45,7 @@ fn among_known(error: Error) -> Error {
 }
 
 impl<'a> Links<'a> {
-    pub(crate) fn read(data: &'a Data<'a>, given: Given<'a>) -> Result<Self> {
+    pub(crate) fn read(data: &'a Data<'a>, given: Given<'a, '_>) -> Result<Self> {
         if !given.partners.is_empty() && given.pairs[0].and_then(PairSet::points).is_some() {
             let error = Error::input(
                 "invalid-option",

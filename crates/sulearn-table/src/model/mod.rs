@@ -1,11 +1,13 @@
 //! The saved model: how to read the columns, what the classes are called, and the classifier.
 
+pub(crate) mod own_pairs;
 pub(crate) mod predict;
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use sulearn::{Classifier, Estimator, Report, Scale, Verdict};
+use sulearn::{Classifier, Estimator, Options, Report, Scale, Verdict};
 
 use crate::columns::encoding::Encoding;
 use crate::internal::Output;
@@ -28,8 +30,8 @@ pub struct Model {
 pub(crate) struct ModelFile {
     format: String,
     version: u64,
-    /// The names of class 1 and class −1.
-    pub classes: Option<[String; 2]>,
+    /// The names that known rows gave, in the classifier's order.
+    pub classes: Option<Vec<String>>,
     fit: Provenance,
     pub encoding: Encoding,
     pub classifier: Classifier,
@@ -44,8 +46,11 @@ impl ModelFile {
             .columns
             .iter()
             .any(|column| !column.reading.missing.is_empty());
-        // Nor would it bring rows to unit length.
-        if has_own_codes || self.classifier.scale() == Scale::TfIdf {
+        // Nor would it bring rows to unit length, or know more than two classes.
+        if has_own_codes
+            || self.classifier.scale() == Scale::TfIdf
+            || self.classifier.n_classes() > 2
+        {
             2
         } else {
             1
@@ -53,7 +58,7 @@ impl ModelFile {
     }
 }
 
-/// What the fit found. Scores don't depend on it.
+/// What the fit found. Scores don't depend on it, though what a row's own pairs add to them does.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 struct Provenance {
     estimator: Estimator,
@@ -61,6 +66,13 @@ struct Provenance {
     prior: f64,
     prior_interval: Option<[f64; 2]>,
     verdict: Option<Verdict>,
+    /// Each class's, if there are more than two.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    shares: Vec<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    arbitrary_share: Option<f64>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    controls: Vec<String>,
 }
 
 /// What every version of the file begins with.
@@ -97,17 +109,30 @@ fn check_size(bytes: usize) -> Result<()> {
 impl Model {
     pub(crate) fn new(
         encoding: Encoding,
-        classes: Option<[String; 2]>,
+        classes: Option<Vec<String>>,
         classifier: Classifier,
         report: &Report,
+        options: &Options,
     ) -> Self {
         let assessment = report.assessment.as_ref();
+        let shares = assessment.iter().flat_map(|found| &found.shares);
+        let (judged, measured) = (
+            assessment.filter(|_| options.assess),
+            assessment.filter(|found| found.agreement.is_some()),
+        );
         let fit = Provenance {
             estimator: report.estimator,
             lambda: report.lambda,
             prior: report.prior,
-            prior_interval: assessment.map(|found| found.prior_interval),
-            verdict: assessment.map(|found| found.verdict),
+            prior_interval: judged.map(|found| found.prior_interval),
+            verdict: judged.map(|found| found.verdict),
+            shares: (shares.filter(|_| classifier.n_classes() > 2))
+                .map(|found| found.share)
+                .collect(),
+            arbitrary_share: measured.map(|found| found.arbitrary_share),
+            controls: (options.controls.iter())
+                .map(|&column| encoding.columns[column].name.clone())
+                .collect(),
         };
         let mut file = ModelFile {
             format: FORMAT.to_owned(),
@@ -142,16 +167,38 @@ impl Model {
             lambda,
             prior,
             prior_interval,
+            arbitrary_share,
+            ref shares,
+            ref controls,
             ..
         } = file.fit;
-        let mut shares = prior_interval.into_iter().flatten().chain([prior]);
+        let all = prior_interval.into_iter().flatten().chain([prior]);
+        let mut all = all.chain(arbitrary_share).chain(shares.iter().copied());
+        let classes = file.classifier.n_classes();
+        let is_one_each = |names: &Vec<String>| {
+            names.len() == classes && names.iter().collect::<HashSet<_>>().len() == classes
+        };
+        let is_column = |name: &String| {
+            file.encoding
+                .columns
+                .iter()
+                .any(|column| column.name == *name)
+        };
         if let Some(fault) = file.encoding.fault() {
             Err(invalid(fault))
         } else if file.encoding.dim() != file.classifier.dim() {
             Err(invalid("its columns don't match its weights"))
-        } else if file.classes.as_ref().is_some_and(|[a, b]| a == b) {
-            Err(invalid("its classes have the same name"))
-        } else if !shares.all(is_share) || lambda <= 0.0 {
+        } else if !file.classes.as_ref().is_none_or(is_one_each) {
+            Err(invalid("its classes don't have a name each"))
+        } else if classes > 2
+            && (shares.len() != classes || file.classifier.probabilities(&[]).is_none())
+        {
+            Err(invalid(
+                "its classes don't have a share and a probability each",
+            ))
+        } else if !controls.iter().all(is_column) {
+            Err(invalid("a control is none of its columns"))
+        } else if !all.all(is_share) || lambda <= 0.0 {
             Err(invalid("its prior or lambda is out of range"))
         } else {
             Ok(Self { file })
@@ -188,14 +235,46 @@ impl Model {
         &self.file.classifier
     }
 
-    /// The names of class 1 and class −1, if known rows gave them any.
+    /// The names of class 1 and class −1, if there are two classes and known rows named them.
     pub fn classes(&self) -> Option<&[String; 2]> {
-        self.file.classes.as_ref()
+        self.file.classes.as_deref()?.try_into().ok()
     }
 
-    /// What class 1 and class −1 are called in output.
-    pub(crate) fn class_names(&self) -> [&str; 2] {
-        (self.classes()).map_or(["1", "-1"], |names| names.each_ref().map(String::as_str))
+    /// The number of classes.
+    pub fn n_classes(&self) -> usize {
+        self.file.classifier.n_classes()
+    }
+
+    /// Whether known rows named the classes.
+    pub fn is_named(&self) -> bool {
+        self.file.classes.is_some()
+    }
+
+    /// What the classes are called in output. Unnamed ones are 1 and −1 or, if there are more, 1 to K.
+    pub fn class_names(&self) -> Vec<String> {
+        match (&self.file.classes, self.n_classes()) {
+            (Some(names), _) => names.clone(),
+            (None, 2) => vec!["1".to_owned(), "-1".to_owned()],
+            (None, classes) => (1..=classes).map(|class| class.to_string()).collect(),
+        }
+    }
+
+    /// Whether its scores are log-odds, to which a row's own pairs can be added.
+    pub fn gives_probabilities(&self) -> bool {
+        self.file.classifier.probabilities(&[]).is_some()
+    }
+
+    /// Each class's share, as given or estimated.
+    pub fn shares(&self) -> Vec<f64> {
+        match self.n_classes() {
+            2 => vec![self.prior(), 1.0 - self.prior()],
+            _ => self.file.fit.shares.clone(),
+        }
+    }
+
+    /// The names of the columns that partners were taken to share anyway.
+    pub fn controls(&self) -> &[String] {
+        &self.file.fit.controls
     }
 
     /// The names of the columns that it reads, or `None` if the training data had no names.

@@ -1,13 +1,30 @@
-//! Scoring the rows of a table.
+//! Scoring and classing the rows of a table.
 
 use sulearn::Points;
 
+use super::own_pairs::{OwnPairs, Ties};
 use crate::columns::encoder::Encoder;
 use crate::internal::Output;
 use crate::output::{exact, write_row};
-use crate::source::Data;
+use crate::source::{Block, Data, Row, Scanned};
 use crate::words::quoted;
 use crate::{Model, Remarks, Remedy, Result, Warning};
+
+/// The classes of a table's rows. Lists run row after row.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Classified {
+    /// Each row's class, as a place in [`Model::class_names`].
+    pub classes: Vec<usize>,
+    /// With two classes, one score a row, which is 0 or more for the first class. With more, one for each class.
+    pub scores: Vec<f64>,
+    /// One for each class, if the estimator gives them.
+    pub probabilities: Option<Vec<f64>>,
+    /// The share of the rows' own pairs that seems formed regardless of class, if any were given.
+    pub arbitrary_share: Option<f64>,
+    /// What the user should hear about the table and its pairs.
+    pub remarks: Remarks,
+}
 
 impl Model {
     pub(crate) fn score(&self, features: &[f64]) -> Result<Vec<f64>> {
@@ -15,10 +32,36 @@ impl Model {
         Ok(classifier.scores(Points::new(features, classifier.dim())?)?)
     }
 
-    /// The score of each row. A score of 0 or more is class 1.
+    /// The number of scores that a row has.
+    pub(crate) fn width(&self) -> usize {
+        Some(self.n_classes())
+            .filter(|&classes| classes > 2)
+            .unwrap_or(1)
+    }
+
+    /// The class of a row with these scores. A tie goes to the first.
+    pub(crate) fn class_of(&self, scores: &[f64]) -> usize {
+        match scores {
+            [score] => usize::from(*score < 0.0),
+            _ => (0..scores.len()).fold(0, |best, class| {
+                if scores[class] > scores[best] {
+                    class
+                } else {
+                    best
+                }
+            }),
+        }
+    }
+
+    /// The score of each row. A score of 0 or more is class 1. More than two classes have one score each.
     pub fn scores(&self, data: &Data) -> Result<(Vec<f64>, Remarks)> {
+        let (scores, remarks, _) = self.scan(&Encoder::new(&self.file.encoding, data, None)?)?;
+        Ok((scores, remarks))
+    }
+
+    fn scan(&self, encoder: &Encoder) -> Result<(Vec<f64>, Remarks, Scanned)> {
         let mut all = Vec::new();
-        let (remarks, _) = Encoder::new(&self.file.encoding, data, None)?.scan(
+        let (remarks, scanned) = encoder.scan(
             |_| Ok(Some(())),
             |features, _| self.score(&features),
             |scores| {
@@ -26,72 +69,194 @@ impl Model {
                 Ok(())
             },
         )?;
-        Ok((all, remarks))
+        Ok((all, remarks, scanned))
+    }
+
+    /// Classes rows by their features and by their `own` pairs, in time that is linear in the pairs.
+    ///
+    /// The rows need not be those of the fit. With pairs, the scores are the log-odds of the posterior.
+    pub fn classify(&self, data: &Data, own: &OwnPairs) -> Result<Classified> {
+        let (encoder, id) = self.encoder(data, own)?;
+        Ok(self.classify_bound(&encoder, id, own)?.0)
+    }
+
+    /// An encoder for the table, and its column of ids.
+    fn encoder<'a>(
+        &'a self,
+        data: &Data<'a>,
+        own: &OwnPairs,
+    ) -> Result<(Encoder<'a>, Option<usize>)> {
+        let given = own
+            .id
+            .as_ref()
+            .map(|name| data.column("id", name))
+            .transpose()?;
+        let encoder = Encoder::new(&self.file.encoding, data, given)?;
+        let id = given.or(encoder.binding.id);
+        Ok((encoder, id))
+    }
+
+    fn classify_bound(
+        &self,
+        encoder: &Encoder,
+        id: Option<usize>,
+        own: &OwnPairs,
+    ) -> Result<(Classified, Scanned)> {
+        let ties = Ties::read(self, &encoder.binding, id, own)?;
+        let (mut scores, mut remarks, scanned) = self.scan(encoder)?;
+        let (mut probabilities, mut arbitrary_share) =
+            (self.classifier().probabilities(&scores), None);
+        if let (Some(ties), Some(probabilities)) = (ties, &mut probabilities) {
+            let (posterior, more) = ties.posterior(probabilities, &scanned)?;
+            remarks.include("", more);
+            (*probabilities, arbitrary_share) =
+                (posterior.probabilities, Some(posterior.arbitrary_share));
+            scores = probabilities
+                .chunks_exact(self.n_classes())
+                .flat_map(log_odds)
+                .collect();
+        }
+        let classified = Classified {
+            classes: scores
+                .chunks_exact(self.width())
+                .map(|scores| self.class_of(scores))
+                .collect(),
+            scores,
+            probabilities,
+            arbitrary_share,
+            remarks,
+        };
+        Ok((classified, scanned))
+    }
+
+    /// The header of what [`predict`] writes.
+    fn header(&self) -> Vec<String> {
+        let rest = match &self.class_names()[..] {
+            [_, _] if self.gives_probabilities() => vec!["score".into(), "probability".into()],
+            [_, _] => vec!["score".into()],
+            names => names
+                .iter()
+                .map(|name| format!("probability_{name}"))
+                .collect(),
+        };
+        [vec!["id".into(), "class".into()], rest].concat()
+    }
+
+    /// The cells that follow a row's id. `names` are those of the classes.
+    fn cells(
+        &self,
+        names: &[String],
+        scores: &[f64],
+        probabilities: Option<&[f64]>,
+    ) -> Vec<String> {
+        let numbers = match (scores, probabilities) {
+            ([score], Some(probabilities)) => &[*score, probabilities[0]],
+            (_, probabilities) => probabilities.unwrap_or(scores),
+        };
+        let class = names[self.class_of(scores)].clone();
+        [class]
+            .into_iter()
+            .chain(numbers.iter().copied().map(exact))
+            .collect()
     }
 }
 
-/// Writes CSV with `id`, `class`, `score` and, if the estimator gives one, `probability`.
-///
-/// Ids come from the column `id`, or else the model's column of ids, or else are row numbers.
-pub fn predict(
-    model: &Model,
-    data: &Data,
-    id: Option<&str>,
-    output: &mut Output,
-) -> Result<Remarks> {
-    let encoding = &model.file.encoding;
-    let given = id.map(|name| data.column("id", name)).transpose()?;
-    let encoder = Encoder::new(encoding, data, given)?;
-    let id = given.or(encoder.binding.id);
-    let (classifier, classes) = (model.classifier(), model.class_names());
+/// The scores that give one row's probabilities: of two classes the first against the second, and
+/// of more, each against the mean of all.
+fn log_odds(probabilities: &[f64]) -> Vec<f64> {
+    let logs: Vec<_> = probabilities
+        .iter()
+        .map(|p| p.max(f64::MIN_POSITIVE).ln())
+        .collect();
+    let mean = logs.iter().sum::<f64>() / logs.len() as f64;
+    match logs[..] {
+        [first, second] => vec![first - second],
+        _ => logs.iter().map(|log| log - mean).collect(),
+    }
+}
 
+/// Writes CSV with `id` and `class`. Two classes also have `score` and, if the estimator gives one,
+/// `probability`; more have `probability_NAME` for each.
+///
+/// Ids come from the column that `own` names, or else the model's column of ids, or else are row
+/// numbers. Without pairs, no rows are held in memory.
+pub fn predict(model: &Model, data: &Data, own: &OwnPairs, output: &mut Output) -> Result<Remarks> {
+    let ((encoder, id), names) = (model.encoder(data, own)?, model.class_names());
+    let (classes, width) = (model.n_classes(), model.width());
+    let id_of = |row: &Row| match id.and_then(|column| row.cells.get(column)) {
+        Some(id) => id.typed().into_owned(),
+        None => (row.index + 1).to_string(),
+    };
+    let line = |csv: &mut Vec<u8>, id: String, scores: &[f64], probabilities: Option<&[f64]>| {
+        write_row(
+            csv,
+            [id].into_iter()
+                .chain(model.cells(&names, scores, probabilities)),
+        );
+    };
     let mut header = Vec::new();
-    let probability = classifier.probability(0.0).map(|_| "probability");
-    write_row(
-        &mut header,
-        ["id", "class", "score"].into_iter().chain(probability),
-    );
+    write_row(&mut header, model.header());
     output.write(&header)?;
-    let (mut remarks, scanned) = encoder.scan(
-        |row| {
-            let given = id.and_then(|column| row.cells.get(column));
-            Ok(Some(given.map_or_else(
-                || (row.index + 1).to_string(),
-                |id| id.typed().into(),
-            )))
-        },
-        |features, ids| {
+
+    let (mut remarks, scanned) = if own.option().is_some() {
+        let (found, scanned) = model.classify_bound(&encoder, id, own)?;
+        let lines = |block: &Block| {
             let mut csv = Vec::new();
-            for (id, score) in ids.into_iter().zip(model.score(&features)?) {
-                let class = classes[usize::from(score < 0.0)].to_owned();
-                let probability = classifier.probability(score).map(exact);
-                write_row(
-                    &mut csv,
-                    [id, class, exact(score)].into_iter().chain(probability),
-                );
-            }
+            block.for_each_row(|row| {
+                let own = |width: usize| row.index * width..(row.index + 1) * width;
+                let probabilities = found
+                    .probabilities
+                    .as_ref()
+                    .and_then(|all| all.get(own(classes)));
+                if let Some(scores) = found.scores.get(own(width)) {
+                    line(&mut csv, id_of(&row), scores, probabilities);
+                }
+                Ok(())
+            })?;
             Ok(csv)
-        },
-        |csv| output.write(&csv),
-    )?;
-    if let (None, Some(name)) = (id, &encoding.id) {
+        };
+        encoder.binding.data.scan(lines, |csv| output.write(&csv))?;
+        (found.remarks, scanned)
+    } else {
+        encoder.scan(
+            |row| Ok(Some(id_of(row))),
+            |features, ids| {
+                let (mut csv, scores) = (Vec::new(), model.score(&features)?);
+                for (id, scores) in ids.into_iter().zip(scores.chunks_exact(width)) {
+                    // Release 1's probability of class 1 is not held away from 0 and 1.
+                    let first = model
+                        .classifier()
+                        .probability(scores[0])
+                        .map(|first| vec![first]);
+                    let probabilities = first.or_else(|| model.classifier().probabilities(scores));
+                    line(&mut csv, id, scores, probabilities.as_deref());
+                }
+                Ok(csv)
+            },
+            |csv| output.write(&csv),
+        )?
+    };
+    if id.is_none() {
+        remarks.warnings.extend(numbering(model, &scanned));
+    }
+    Ok(remarks)
+}
+
+/// What may be amiss when ids are row numbers.
+fn numbering(model: &Model, scanned: &Scanned) -> impl Iterator<Item = Warning> {
+    let lost = model.file.encoding.id.as_ref().map(|name| {
         let message = format!(
             "there is no column {}, so ids are row numbers",
             quoted(name)
         );
-        let remedy = Remedy::new("name another with {}", "id");
-        remarks
-            .warnings
-            .push(Warning::new("no-id-column", message).remedy(remedy));
-    }
-    if let (None, Some((place, _))) = (id, scanned.first_gap()) {
+        Warning::new("no-id-column", message).remedy(Remedy::new("name another with {}", "id"))
+    });
+    let gap = scanned.first_gap().map(|(place, _)| {
         let message = format!(
             "the row at {place} is empty, so it is not scored and the row numbers below it don't count it"
         );
         let remedy = Remedy::new("delete it, write NA in it, or name rows by {}", "id");
-        remarks
-            .warnings
-            .push(Warning::new("ambiguous-row", message).remedy(remedy));
-    }
-    Ok(remarks)
+        Warning::new("ambiguous-row", message).remedy(remedy)
+    });
+    lost.into_iter().chain(gap)
 }

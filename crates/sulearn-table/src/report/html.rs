@@ -3,8 +3,10 @@
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use sulearn::{Assessment, Verdict};
 
-use super::{Summary, plots};
-use crate::words::{counted, percent};
+use super::plots::{self, key};
+use super::{Summary, range, tables, whole_percent};
+use crate::Warning;
+use crate::words::{counted, percent, shown};
 
 const STYLE: &str = include_str!("report.css");
 
@@ -24,17 +26,36 @@ fn section(class: &str, title: &str, body: Markup) -> Markup {
 }
 
 pub(super) fn page(summary: &Summary) -> String {
-    let found = summary.report.assessment.as_ref();
-    let sections = [
+    let (found, classes) = (summary.found(), summary.model.n_classes());
+    let wide = |title: &str, body: Option<Markup>| body.map(|body| section("wide", title, body));
+    let mut sections = vec![
         found.map(verdict),
         warnings(summary),
-        Some(figures(summary)),
-        profiles(summary),
+        figures(summary),
+        wide("The classes' shares", tables::shares(summary)),
+    ];
+    sections.extend(summary.subgroups().iter().map(|subgroups| {
+        let title = format!("Shares by {}", shown(subgroups.column));
+        wide(&title, Some(tables::subgroups(summary, subgroups)))
+    }));
+    sections.extend([
+        wide("What sets the classes apart", tables::profiles(summary)),
+        wide("What partners share", tables::likenesses(summary)),
+        wide("Coefficients", tables::coefficients(summary)),
         Some(scores(summary)),
         found.and_then(agreement),
-        found.map(|found| share(summary, found)),
+        found
+            .filter(|_| classes == 2)
+            .map(|found| share(summary, found)),
+        tables::class_counts(summary)
+            .map(|body| section("", "Evidence on the number of classes", body)),
         Some(method(summary)),
-    ];
+    ]);
+    let classes = if classes == 2 {
+        "Two".to_owned()
+    } else {
+        classes.to_string()
+    };
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -45,7 +66,7 @@ pub(super) fn page(summary: &Summary) -> String {
                 style { (PreEscaped(STYLE)) }
             }
             body { main.sulearn {
-                header { h1 { "Two classes, learned from pairs" } p { (summary.what_was_read()) } }
+                header { h1 { (classes) " classes, learned from pairs" } p { (summary.what_was_read()) } }
                 @for section in sections.into_iter().flatten() { (section) }
             } }
         }
@@ -64,71 +85,104 @@ fn verdict(found: &Assessment) -> Markup {
 }
 
 fn warnings(summary: &Summary) -> Option<Markup> {
-    // Without their ids, warnings about several rows read alike.
-    let mut messages: Vec<_> = (summary.warnings().iter().map(|w| w.message.clone())).collect();
-    messages.dedup();
-    (!messages.is_empty()).then(|| section("wide verdict unsure", "Warnings", list(&messages)))
+    let has = |code: &str| {
+        summary
+            .warnings()
+            .iter()
+            .any(|warning| warning.code == code)
+    };
+    let is_news =
+        |warning: &&Warning| !(warning.code == "known-contradicted" && has("known-disagree"));
+    let item = |warning: &Warning| {
+        let text = sentence(&warning.message);
+        // A full stop would be pasted with the value.
+        let ends_in_value = (warning.remedies().last())
+            .is_some_and(|last| last.value.is_some() && last.advice.ends_with("{}"));
+        html! { li { (if ends_in_value { text.trim_end_matches('.') } else { &text[..] }) } }
+    };
+    let items: Vec<_> = summary
+        .warnings()
+        .iter()
+        .filter(is_news)
+        .map(item)
+        .collect();
+    let body = html! { ul { @for item in &items { (item) } } };
+    (!items.is_empty()).then(|| section("wide verdict unsure", "Warnings", body))
 }
 
-fn figures(summary: &Summary) -> Markup {
-    let [positive, _] = summary.class_titles();
-    let figure = |name: &str, value: &str, detail: &str| {
-        html! { div { span { (name) } b { (value) } span { (detail) } } }
+fn figures(summary: &Summary) -> Option<Markup> {
+    let mut figures = Vec::new();
+    let mut figure = |name: &str, value: String, detail: &str| {
+        figures.push(html! { div { span { (name) } b { (value) } span { (detail) } } });
     };
-    let found = summary.report.assessment.as_ref();
-    html! { section.wide.figures {
-        @if let Some((share, interval)) = summary.share() {
-            (figure(&format!("Share of {positive}"), &share, &interval))
+    if let [first, _] = &summary.class_titles()[..] {
+        if let Some(found) = summary.signal() {
+            let interval = format!("95% interval {}", range(found.prior_interval));
+            figure(
+                &format!("Share of {first}"),
+                percent(found.share),
+                &interval,
+            );
         }
-        (figure(&format!("Classed as {positive}"), &percent(summary.portrait.share), "of the rows read"))
-        @if let Some(accuracy) = found.and_then(|found| found.accuracy) {
-            (figure("Estimated accuracy", &format!("{:.0}%", 100.0 * accuracy), "judged from pairs, not labels"))
-        }
-    } }
-}
-
-fn profiles(summary: &Summary) -> Option<Markup> {
-    let (contrasts, titles) = (&summary.portrait.contrasts, summary.class_titles());
-    let greatest = contrasts.first()?.effect.abs();
-    let body = html! {
-        table {
-            thead { tr { td {} th { span.key.one { (titles[0]) } } td {} th { span.key.other { (titles[1]) } } } }
-            tbody { @for contrast in contrasts {
-                @let [one, other] = contrast.shown_means();
-                tr {
-                    th scope="row" { (contrast.title()) }
-                    td { (one) }
-                    td.bar { (plots::effect(contrast.effect, greatest, &titles)) }
-                    td { (other) }
-                }
-            } }
-        }
-        p.caption {
-            "Means, and shares of categories, in each predicted class. A bar points to the class in "
-            "which the column is higher; its length is the difference in standard deviations. "
-            @if summary.model.classes().is_some() {
-                "The names come from the rows given as known."
-            } @else {
-                "Pairs cannot name the classes: judge by these columns, or fit again with rows whose class is known."
-            }
-        }
-    };
-    Some(section("wide", "What sets the classes apart", body))
+        figure(
+            &format!("Classed as {first}"),
+            percent(summary.portrait.shares[0]),
+            "of the rows read",
+        );
+    }
+    if let Some(accuracy) = summary.found().and_then(|found| found.accuracy) {
+        figure(
+            "Estimated accuracy",
+            whole_percent(accuracy),
+            "judged from pairs, not labels",
+        );
+    }
+    if let Some([_, with]) = summary.accuracy_with_pairs() {
+        figure(
+            "With their own pairs",
+            whole_percent(with),
+            "on these rows, if predict gets the pairs too",
+        );
+    }
+    if let Some(known) = summary.agreeing_rows() {
+        let interval = format!("95% interval {}", range(known.interval));
+        figure(
+            "Known rows that agree",
+            format!("{} of {}", known.agree, known.rows),
+            &interval,
+        );
+    }
+    (!figures.is_empty())
+        .then(|| html! { section.wide.figures { @for figure in figures { (figure) } } })
 }
 
 fn scores(summary: &Summary) -> Markup {
-    let ([positive, negative], portrait) = (summary.class_titles(), &summary.portrait);
+    let (titles, portrait) = (summary.class_titles(), &summary.portrait);
+    let are_two = titles.len() == 2;
     let body = html! {
-        p.legend { span.key.other { (negative) } span.key.one { (positive) } }
-        (plots::scores(&portrait.histogram))
+        @if are_two {
+            p.legend.ends { (key(1, &titles[1])) (key(0, &titles[0])) }
+            (plots::histogram(&portrait.histogram, "score"))
+        } @else {
+            p.legend { @for (class, title) in titles.iter().enumerate() { (key(class, title)) } }
+            (plots::histogram(&portrait.histogram, "probability of the predicted class"))
+        }
         p.caption {
-            "Rows near the dashed line are the least certain."
+            "Rows " (if are_two { "near the dashed line" } else { "on the left" }) " are the least certain."
             @if portrait.rows < summary.rows {
                 " This plot and the class profiles use a random sample of " (counted(portrait.rows, "row")) "."
             }
         }
     };
-    section("", "Scores by predicted class", body)
+    section(
+        "",
+        if are_two {
+            "Scores by predicted class"
+        } else {
+            "Certainty by predicted class"
+        },
+        body,
+    )
 }
 
 fn agreement(found: &Assessment) -> Option<Markup> {
@@ -161,13 +215,15 @@ fn share(summary: &Summary, found: &Assessment) -> Markup {
 }
 
 fn method(summary: &Summary) -> Markup {
+    let has_known = summary.found().is_some_and(|found| found.known.is_some());
     let body = html! {
         p { (summary.method()) }
         (list(&summary.remarks.notes))
         p.caption {
-            "The classes are whatever the pairs agree on, which may not be the trait of interest. "
+            "The classes are whatever the pairs agree on, which may not be the trait of interest"
+            (if has_known { ". " } else { "; only rows whose class is known can show that it is. " })
             "This page holds no ids. Written by sulearn " (env!("CARGO_PKG_VERSION")) "."
         }
     };
-    section("", "How it was fitted", body)
+    section("last", "How it was fitted", body)
 }

@@ -1,17 +1,19 @@
 //! What a fit tells its user: as JSON, as text, and as a page.
 
+mod findings;
 mod html;
+mod json;
 mod plots;
 pub(crate) mod portrait;
+mod tables;
 mod text;
 
 use serde::Serialize;
-use sulearn::{Agreement, Design, Estimator, LossName, Report, SolverName, Verdict};
+use sulearn::{KnownRows, Report, Scale};
 
-use self::portrait::{Contrast, Portrait};
+use self::portrait::Portrait;
 
-use crate::columns::encoding::{Encoded, Kind};
-use crate::words::{brief, counted, percent, shown};
+use crate::words::{brief, counted, listed, percent, quoted, shown};
 use crate::{Model, Remarks, Warning, Wording};
 
 /// What was read and what was found. It displays as `fit` prints it, without the warnings.
@@ -22,6 +24,14 @@ pub struct Summary {
     pub(crate) rows: usize,
     /// Similar and dissimilar.
     pub(crate) pairs: [usize; 2],
+    /// Of two rows or more.
+    pub(crate) groups: usize,
+    /// Whether the pairs are rows of the table, rather than points of their own.
+    pub(crate) names_rows: bool,
+    /// The columns of strata and of clusters.
+    pub(crate) design: [Option<String>; 2],
+    /// Each column of subgroups, with its levels.
+    pub(crate) subgroups: Vec<(String, Vec<String>)>,
     /// For each encoded column.
     pub(crate) missing: Vec<usize>,
     pub(crate) streamed: bool,
@@ -39,49 +49,22 @@ pub(crate) struct Seconds {
     pub total: f64,
 }
 
-#[derive(Serialize)]
-struct Json<'a> {
-    estimator: Estimator,
-    lambda: f64,
-    prior: f64,
-    #[serde(flatten)]
-    certificate: Option<Certificate>,
-    design: Option<Design>,
-    share: Option<f64>,
-    prior_interval: Option<[f64; 2]>,
-    verdict: Option<Verdict>,
-    reasons: &'a [String],
-    estimated_accuracy: Option<f64>,
-    arbitrary_share: Option<f64>,
-    agreement: Option<Agreement>,
-    classes: [&'a str; 2],
-    predicted_share: f64,
-    profiles: &'a [Contrast],
-    rows: usize,
-    similar_pairs: usize,
-    dissimilar_pairs: usize,
-    columns: Vec<JsonColumn<'a>>,
-    features: Vec<String>,
-    weights: Option<Vec<f64>>,
-    streamed: bool,
-    notes: &'a [String],
-    warnings: &'a [Warning],
-    seconds: Seconds,
+/// As in "61.0% to 70.2%".
+fn range([low, high]: [f64; 2]) -> String {
+    format!("{} to {}", percent(low), percent(high))
 }
 
-#[derive(Serialize)]
-struct Certificate {
-    loss: LossName,
-    solver: Option<SolverName>,
-    objective: Option<f64>,
-    gap: Option<f64>,
+/// For figures that are known only roughly.
+fn whole_percent(share: f64) -> String {
+    format!("{:.0}%", 100.0 * share)
 }
 
-#[derive(Serialize)]
-struct JsonColumn<'a> {
-    name: &'a str,
-    r#type: &'static str,
-    missing: usize,
+/// As in "a, b and c".
+fn joined(items: &[String]) -> String {
+    match items.split_last() {
+        Some((last, rest)) if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
+        _ => items.concat(),
+    }
 }
 
 impl Summary {
@@ -103,63 +86,7 @@ impl Summary {
 
     /// The object that `fit --json` prints.
     pub fn to_json(&self) -> String {
-        let Report {
-            estimator,
-            lambda,
-            prior,
-            loss,
-            solver,
-            objective,
-            gap,
-            ..
-        } = self.report;
-        let found = self.report.assessment.as_ref();
-        let columns = self.model.file.encoding.columns.iter().zip(&self.missing);
-        let columns = columns.map(|(Encoded { name, kind, .. }, &missing)| {
-            let r#type = match kind {
-                Kind::Number { .. } => "number",
-                Kind::Category { .. } => "category",
-                Kind::Empty => "empty",
-            };
-            JsonColumn {
-                name,
-                r#type,
-                missing,
-            }
-        });
-        let json = Json {
-            estimator,
-            lambda,
-            prior,
-            certificate: loss.map(|loss| Certificate {
-                loss,
-                solver,
-                objective,
-                gap,
-            }),
-            design: found.map(|found| found.design),
-            share: found.map(|found| found.share),
-            prior_interval: found.map(|found| found.prior_interval),
-            verdict: found.map(|found| found.verdict),
-            reasons: found.map_or(&[], |found| &found.reasons),
-            estimated_accuracy: found.and_then(|found| found.accuracy),
-            arbitrary_share: found.map(|found| found.arbitrary_share),
-            agreement: found.and_then(|found| found.agreement),
-            classes: self.model.class_names(),
-            predicted_share: self.portrait.share,
-            profiles: &self.portrait.contrasts,
-            rows: self.rows,
-            similar_pairs: self.pairs[0],
-            dissimilar_pairs: self.pairs[1],
-            columns: columns.collect(),
-            features: self.model.features(),
-            weights: self.model.classifier().coefficients(),
-            streamed: self.streamed,
-            notes: &self.remarks.notes,
-            warnings: self.warnings(),
-            seconds: self.seconds,
-        };
-        serde_json::to_string_pretty(&json).expect("a summary has only strings as keys")
+        json::object(self)
     }
 
     /// One self-contained page, which holds no ids.
@@ -167,12 +94,14 @@ impl Summary {
         html::page(self)
     }
 
-    /// What prose calls class 1 and class −1.
-    fn class_titles(&self) -> [String; 2] {
-        match self.model.classes() {
-            Some(names) => names.each_ref().map(|name| shown(name)),
-            None => ["class 1".to_owned(), "class -1".to_owned()],
-        }
+    /// What prose calls the classes.
+    fn class_titles(&self) -> Vec<String> {
+        // A bare number would not read as a name.
+        let title = |name: &String| match name.parse::<i64>() {
+            Ok(_) => format!("class {name}"),
+            Err(_) => shown(name),
+        };
+        self.model.class_names().iter().map(title).collect()
     }
 
     fn what_was_read(&self) -> String {
@@ -181,23 +110,27 @@ impl Summary {
             .iter()
             .filter(|c| c.kind.indicated().is_some())
             .count();
-        let kinds = [
-            (columns.len() - categorical, "numeric"),
-            (categorical, "categorical"),
-        ];
-        let kinds = kinds.iter().filter(|(count, _)| *count > 0);
-        let kinds: Vec<_> = kinds
-            .map(|&(count, kind)| counted(count, &format!("{kind} column")))
-            .collect();
-        let pairs = self.pairs.iter().zip(["similar pair", "dissimilar pair"]);
-        let pairs = pairs.filter(|(count, _)| **count > 0);
-        let pairs: Vec<_> = pairs.map(|(&count, noun)| counted(count, noun)).collect();
+        let some = |counts: &[(usize, &str)]| {
+            let counts = counts.iter().filter(|(count, _)| *count > 0);
+            joined(
+                &counts
+                    .map(|&(count, noun)| counted(count, noun))
+                    .collect::<Vec<_>>(),
+            )
+        };
         format!(
             "{} {} of {}, with {}.",
             if self.streamed { "Streamed" } else { "Read" },
             counted(self.rows, "row"),
-            kinds.join(" and "),
-            pairs.join(" and ")
+            some(&[
+                (columns.len() - categorical, "numeric column"),
+                (categorical, "categorical column")
+            ]),
+            some(&[
+                (self.pairs[0], "similar pair"),
+                (self.pairs[1], "dissimilar pair"),
+                (self.groups, "group")
+            ]),
         )
     }
 
@@ -210,30 +143,64 @@ impl Summary {
             gap,
             ..
         } = self.report;
-        let design = self.report.assessment.as_ref().map(|found| found.design);
-        let design = design.map_or(String::new(), |d| format!(" Pairs were taken as {d}."));
-        let (lambda, prior) = (brief(lambda), brief(prior));
-        match (loss, solver, gap) {
+        let (lambda, prior, classes) = (brief(lambda), brief(prior), self.model.n_classes());
+        let mut sentences = vec![match (loss, solver, gap) {
             (Some(loss), Some(solver), Some(gap)) => format!(
                 "Fitted the unbiased risk with the {loss} loss, prior {prior} and lambda {lambda} \
-                 ({solver}, duality gap {gap:.0e}).{design}"
+                 ({solver}, duality gap {gap:.0e})."
             ),
-            _ => format!(
-                "Fitted the pair likelihood, with prior {prior} and lambda {lambda}.{design}"
-            ),
+            _ if classes > 2 => {
+                format!("Fitted the pair likelihood, with {classes} classes and lambda {lambda}.")
+            }
+            _ => format!("Fitted the pair likelihood, with prior {prior} and lambda {lambda}."),
+        }];
+        sentences.extend(
+            self.found()
+                .map(|found| format!("Pairs were taken as {}.", found.design)),
+        );
+        sentences.push(match self.model.classifier().scale() {
+            Scale::TfIdf => "Columns were scaled as word counts (tf-idf).".to_owned(),
+            Scale::None => "Columns were not scaled.".to_owned(),
+            _ => "Columns were standardised.".to_owned(),
+        });
+        if let controls @ [_, ..] = self.model.controls() {
+            let controls = listed(controls.iter().map(|name| quoted(name)));
+            sentences.push(format!("Partners' likeness in {controls} was allowed for."));
         }
+        let design = self.design.iter().zip(["strata", "clusters"]);
+        let design = design.filter_map(|(column, kind)| {
+            Some(format!("the {kind} in {}", quoted(column.as_ref()?)))
+        });
+        if let design @ [_, ..] = &design.collect::<Vec<_>>()[..] {
+            sentences.push(format!("Intervals allow for {}.", joined(design)));
+        }
+        sentences.join(" ")
     }
 
-    /// The share of class 1 and its interval, unless the pairs say nothing of it.
-    fn share(&self) -> Option<(String, String)> {
-        let found = self.report.assessment.as_ref()?;
-        if found.verdict == Verdict::NoSignal {
-            return None;
-        }
-        let [low, high] = found.prior_interval.map(percent);
-        Some((
-            percent(found.share),
-            format!("95% interval {low} to {high}"),
-        ))
+    /// The expected accuracy on the table's rows, without their own pairs and with them.
+    fn accuracy_with_pairs(&self) -> Option<[f64; 2]> {
+        let found = self.found().filter(|_| self.names_rows)?;
+        Some([found.accuracy?, found.accuracy_with_pairs?])
+    }
+
+    /// What known rows say, unless the verdict has said it already.
+    fn agreeing_rows(&self) -> Option<&KnownRows> {
+        let (known, is_judged) = (
+            self.found()?.known.as_ref()?,
+            self.signal()?.agreement.is_some(),
+        );
+        (!(known.disagree && is_judged)).then_some(known)
+    }
+
+    /// What the coefficients mean.
+    fn coefficients_are(&self) -> String {
+        let odds = match &self.class_titles()[..] {
+            [first, second] => format!("{first} against {second}"),
+            _ => "a class against the average class".to_owned(),
+        };
+        format!(
+            "Each is the change in the log-odds of {odds} for one unit of the column, with the others held fixed. \
+             They come from a refit with next to no penalty, so the model's own weights are usually smaller."
+        )
     }
 }

@@ -1,8 +1,12 @@
 //! What the predicted classes look like: their sizes, their scores, and what sets them apart.
 
-use serde::Serialize;
-use sulearn::Points;
+use std::collections::{BTreeSet, HashSet};
+use std::ops::Range;
 
+use serde::Serialize;
+use sulearn::{Assessment, Points, Report, Verdict};
+
+use super::findings::stands_out;
 use crate::columns::encoding::{Encoded, level_name};
 use crate::words::{printable, rounded, shown};
 use crate::{Data, Model, Result};
@@ -18,20 +22,24 @@ const SCORED_ROWS: usize = 1 << 14;
 pub(crate) struct Portrait {
     /// How many rows it is drawn from.
     pub rows: usize,
-    /// The weighted share of them in class 1.
-    pub share: f64,
+    /// The weighted share of them in each class.
+    pub shares: Vec<f64>,
     pub histogram: Histogram,
     /// The strongest first.
     pub contrasts: Vec<Contrast>,
+    /// Whether those that chance could explain were left out.
+    pub is_tested: bool,
+    /// The standard deviation of each coefficient's feature.
+    pub spreads: Vec<f64>,
 }
 
-/// Bar `i` counts scores from `(first + i) * width`, so that 0 is an edge. The outer bars also
-/// count the few scores beyond them.
+/// Bar `i` counts each class's rows from `(first + i) * width`, so that 0 is an edge. The outer bars
+/// also count the few beyond them. It is of scores or, with more than two classes, of the greatest probability.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Histogram {
     pub first: i64,
     pub width: f64,
-    pub counts: Vec<usize>,
+    pub counts: Vec<Vec<usize>>,
 }
 
 /// How one column, or its most telling level, differs between the classes.
@@ -43,12 +51,15 @@ pub(crate) struct Contrast {
     label: Option<String>,
     /// The means as days, if the column holds dates.
     #[serde(skip)]
-    days: Option<[String; 2]>,
+    days: Vec<Option<String>>,
     level: Option<String>,
-    /// In class 1 and class −1: the mean, or the level's share.
-    pub means: [f64; 2],
-    /// The first less the second, in standard deviations of all rows.
+    /// In each class that has rows: the mean, or the level's share.
+    means: Vec<Option<f64>>,
+    /// In standard deviations of all rows: the first mean less the second or, of more, the highest less the lowest.
     pub effect: f64,
+    /// The class whose mean is highest.
+    #[serde(skip)]
+    pub highest: usize,
 }
 
 impl Contrast {
@@ -61,13 +72,14 @@ impl Contrast {
         shown(&self.column) + &label + &level
     }
 
-    pub(super) fn shown_means(&self) -> [String; 2] {
-        self.days
-            .clone()
-            .unwrap_or(self.means.map(|mean| match self.level {
-                Some(_) => format!("{:.0}%", 100.0 * mean),
-                None => rounded(mean),
-            }))
+    pub(super) fn shown_means(&self) -> Vec<String> {
+        let shown = |(mean, day): (&Option<f64>, &Option<String>)| match (mean, day, &self.level) {
+            (None, ..) => "-".to_owned(),
+            (_, Some(day), _) => day.clone(),
+            (Some(share), _, Some(_)) => format!("{:.0}%", 100.0 * share + 1e-9),
+            (Some(mean), _, None) => rounded(*mean),
+        };
+        self.means.iter().zip(&self.days).map(shown).collect()
     }
 }
 
@@ -89,82 +101,123 @@ impl Portrait {
     }
 
     /// `weights` is empty if there are none.
-    pub(crate) fn new(model: &Model, points: Points, weights: &[f64]) -> Result<Self> {
+    pub(crate) fn new(
+        model: &Model,
+        report: &Report,
+        points: Points,
+        weights: &[f64],
+    ) -> Result<Self> {
         let blocks = points.values().chunks(SCORED_ROWS * points.dim());
         let scores = blocks
             .map(|block| model.score(block))
             .collect::<Result<Vec<_>>>()?
             .concat();
-        let moments = Moments::new(points, weights, &scores);
-        let mut features = (0..points.dim()).map(|feature| moments.compare(feature));
-        let strongest = |Encoded {
-                             name,
-                             kind,
-                             reading,
-                         }: &Encoded| {
-            let compared = features.by_ref().take(kind.width()).enumerate();
-            // Levels of a two-way split tie but for rounding, so the first is preferred.
-            let (at, (means, effect)) =
-                compared
-                    .filter(|(_, (_, e))| e.is_finite())
-                    .reduce(|a, b| {
-                        if b.1.1.abs() > a.1.1.abs() + 1e-9 {
-                            b
-                        } else {
-                            a
-                        }
-                    })?;
-            let level = kind
-                .indicated()
-                .map(|levels| level_name(&levels[at]).to_owned());
-            Some(Contrast {
-                column: name.clone(),
-                label: None,
-                days: reading
-                    .shown(means[0])
-                    .zip(reading.shown(means[1]))
-                    .map(Into::into),
-                level,
-                means,
-                effect,
-            })
-        };
-        let mut contrasts: Vec<_> = model
-            .file
-            .encoding
-            .columns
-            .iter()
-            .filter_map(strongest)
+        let classes: Vec<_> = scores
+            .chunks_exact(model.width())
+            .map(|own| model.class_of(own))
             .collect();
-        contrasts.sort_by(|a, b| b.effect.abs().total_cmp(&a.effect.abs()));
-        contrasts.truncate(CONTRASTS);
-
+        let moments = Moments::new(points, weights, &classes, model.n_classes());
+        let (found, total) = (
+            report.assessment.as_ref(),
+            moments.totals.iter().sum::<f64>(),
+        );
+        let tested = found.filter(|found| found.agreement.is_some());
+        let coefficients = found.into_iter().flat_map(|found| &found.coefficients);
         Ok(Self {
-            rows: scores.len(),
-            share: moments.totals[0]
-                / (moments.totals[0] + moments.totals[1]).max(f64::MIN_POSITIVE),
-            histogram: Histogram::new(scores),
-            contrasts,
+            rows: classes.len(),
+            shares: (moments.totals.iter())
+                .map(|own| own / total.max(f64::MIN_POSITIVE))
+                .collect(),
+            histogram: Histogram::new(model, scores, &classes),
+            contrasts: contrasts(model, &moments, tested),
+            is_tested: tested.is_some(),
+            spreads: coefficients.map(|of| moments.spread(of.feature)).collect(),
         })
     }
+}
+
+/// The columns that differ most between the classes, of those that the pairs show to differ at all.
+///
+/// A fit leans a little on every column, so even one of noise differs between the classes that it predicts.
+fn contrasts(model: &Model, moments: &Moments, tested: Option<&Assessment>) -> Vec<Contrast> {
+    let (mut telling, mut clear) = (HashSet::new(), BTreeSet::new());
+    if let Some(found) = tested.filter(|found| found.verdict != Verdict::NoSignal) {
+        telling.extend(
+            found
+                .shared_columns
+                .iter()
+                .filter(|of| of.tells_classes)
+                .map(|of| of.column),
+        );
+        let all = &found.coefficients;
+        clear.extend(
+            all.iter()
+                .filter(|of| stands_out(of, all.len()))
+                .map(|of| of.feature),
+        );
+    }
+    let (mut contrasts, mut end) = (Vec::new(), 0);
+    for (at, column) in model.file.encoding.columns.iter().enumerate() {
+        let features = end..end + column.kind.width();
+        end = features.end;
+        if tested.is_none()
+            || telling.contains(&at)
+            || clear.range(features.clone()).next().is_some()
+        {
+            contrasts.extend(strongest(column, features, moments));
+        }
+    }
+    contrasts.sort_by(|a, b| b.effect.abs().total_cmp(&a.effect.abs()));
+    contrasts.truncate(CONTRASTS);
+    contrasts
+}
+
+/// The contrast of the most telling of a column's `features`, unless none varies.
+fn strongest(column: &Encoded, features: Range<usize>, moments: &Moments) -> Option<Contrast> {
+    let effects = features
+        .clone()
+        .map(|feature| (feature, moments.effect(feature)));
+    // Levels of a two-way split tie but for rounding, so the first is preferred.
+    let (feature, effect) = (effects.filter(|(_, effect)| effect.is_finite()))
+        .reduce(|a, b| if b.1.abs() > a.1.abs() + 1e-9 { b } else { a })?;
+    let means: Vec<_> = moments.means(feature).collect();
+    Some(Contrast {
+        column: column.name.clone(),
+        label: None,
+        days: means
+            .iter()
+            .map(|mean| column.reading.shown((*mean)?))
+            .collect(),
+        level: (column.kind.indicated())
+            .map(|levels| level_name(&levels[feature - features.start]).to_owned()),
+        highest: (0..means.len()).fold(0, |best, class| {
+            if means[class] > means[best] {
+                class
+            } else {
+                best
+            }
+        }),
+        means,
+        effect,
+    })
 }
 
 /// Weighted sums by class. They are measured from the first row, so that a constant feature has
 /// exactly no spread.
 struct Moments<'a> {
     origin: &'a [f64],
-    totals: [f64; 2],
-    sums: [Vec<f64>; 2],
+    totals: Vec<f64>,
+    sums: Vec<Vec<f64>>,
     squares: Vec<f64>,
 }
 
 impl<'a> Moments<'a> {
-    fn new(points: Points<'a>, weights: &[f64], scores: &[f64]) -> Self {
+    fn new(points: Points<'a>, weights: &[f64], classes: &[usize], count: usize) -> Self {
         let (origin, zeros) = (points.row(0), vec![0.0; points.dim()]);
-        let (mut totals, mut sums, mut squares) = ([0.0; 2], [zeros.clone(), zeros.clone()], zeros);
+        let (mut totals, mut sums, mut squares) =
+            (vec![0.0; count], vec![zeros.clone(); count], zeros);
         let heaviest = weights.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
-        for (at, (row, &score)) in points.rows().zip(scores).enumerate() {
-            let class = usize::from(score < 0.0);
+        for (at, (row, &class)) in points.rows().zip(classes).enumerate() {
             let weight = weights.get(at).map_or(1.0, |weight| weight / heaviest);
             totals[class] += weight;
             let offsets = row.iter().zip(origin).map(|(value, origin)| value - origin);
@@ -181,17 +234,35 @@ impl<'a> Moments<'a> {
         }
     }
 
-    /// A feature's means in the two classes, and their standardised difference, which is not
-    /// finite if the feature is constant or a class is empty.
-    fn compare(&self, feature: usize) -> ([f64; 2], f64) {
-        let sums = self.sums.each_ref().map(|sums| sums[feature]);
-        let total = self.totals[0] + self.totals[1];
-        let variance = self.squares[feature] / total - ((sums[0] + sums[1]) / total).powi(2);
-        let means = [sums[0] / self.totals[0], sums[1] / self.totals[1]];
-        (
-            means.map(|mean| self.origin[feature] + mean),
-            (means[0] - means[1]) / variance.sqrt(),
-        )
+    /// A feature's mean in each class that has rows.
+    fn means(&self, feature: usize) -> impl Iterator<Item = Option<f64>> {
+        (self.sums.iter().zip(&self.totals)).map(move |(sums, &total)| {
+            (total > 0.0).then(|| self.origin[feature] + sums[feature] / total)
+        })
+    }
+
+    fn spread(&self, feature: usize) -> f64 {
+        let (sum, total) = (
+            self.sums.iter().map(|sums| sums[feature]).sum::<f64>(),
+            self.totals.iter().sum::<f64>(),
+        );
+        (self.squares[feature] / total - (sum / total).powi(2))
+            .max(0.0)
+            .sqrt()
+    }
+
+    /// See [`Contrast::effect`]. It is not finite if the feature is constant, or one class has all the rows.
+    fn effect(&self, feature: usize) -> f64 {
+        let means: Vec<_> = self.means(feature).flatten().collect();
+        let difference = match means[..] {
+            [] | [_] => f64::NAN,
+            [first, second] if self.totals.len() == 2 => first - second,
+            _ => {
+                means.iter().copied().fold(f64::MIN, f64::max)
+                    - means.iter().copied().fold(f64::MAX, f64::min)
+            }
+        };
+        difference / self.spread(feature)
     }
 }
 
@@ -203,7 +274,38 @@ pub(super) fn round_step(least: f64) -> f64 {
 }
 
 impl Histogram {
-    fn new(mut scores: Vec<f64>) -> Self {
+    fn new(model: &Model, scores: Vec<f64>, classes: &[usize]) -> Self {
+        let count = model.n_classes();
+        let (values, width, [first, last]) = if count == 2 {
+            let (width, bars) = Self::bars_of_scores(scores.clone());
+            (scores, width, bars)
+        } else {
+            let probabilities = model
+                .classifier()
+                .probabilities(&scores)
+                .unwrap_or_default();
+            let greatest =
+                (probabilities.chunks_exact(count).zip(classes)).map(|(own, &class)| own[class]);
+            (
+                greatest.collect(),
+                1.0 / BARS,
+                [BARS as i64 / count as i64, BARS as i64 - 1],
+            )
+        };
+        let mut counts = vec![vec![0; count]; (last - first + 1) as usize];
+        for (value, &class) in values.into_iter().zip(classes) {
+            counts[(((value / width).floor() as i64).clamp(first, last) - first) as usize]
+                [class] += 1;
+        }
+        Self {
+            first,
+            width,
+            counts,
+        }
+    }
+
+    /// The width of a bar, and the first and the last.
+    fn bars_of_scores(mut scores: Vec<f64>) -> (f64, [i64; 2]) {
         scores.sort_unstable_by(f64::total_cmp);
         let tail = scores.len() / 100;
         let low = scores.get(tail).map_or(0.0, |low| low.min(0.0));
@@ -214,15 +316,6 @@ impl Histogram {
             .map_or(0.0, |high| high.max(0.0));
         let width = round_step((high / BARS - low / BARS).max(1e-12));
         let bar = |score: f64| (score / width).floor() as i64;
-        let (first, last) = (bar(low).min(-1), bar(high));
-        let mut counts = vec![0; (last - first + 1) as usize];
-        for score in scores {
-            counts[(bar(score).clamp(first, last) - first) as usize] += 1;
-        }
-        Self {
-            first,
-            width,
-            counts,
-        }
+        (width, [bar(low).min(-1), bar(high)])
     }
 }

@@ -4,7 +4,7 @@ use serde_json::Value;
 use sulearn::{LossName, Options, Scale};
 use sulearn_table::internal::{Output, predict};
 use sulearn_table::{
-    Column, Data, Error, Model, PairSet, ReadOptions, Result, Summary, Training, Warning,
+    Column, Data, Error, Model, OwnPairs, PairSet, ReadOptions, Result, Summary, Training, Warning,
 };
 
 pub type Fitted = Result<(Model, Summary)>;
@@ -102,7 +102,7 @@ pub fn predictions(model: &Model, data: &Data) -> String {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("classes.csv");
     let mut output = Output::new(&path, &[]).unwrap();
-    predict(model, data, None, &mut output).unwrap();
+    predict(model, data, &OwnPairs::default(), &mut output).unwrap();
     Output::commit([output]).unwrap();
     std::fs::read_to_string(path).unwrap()
 }

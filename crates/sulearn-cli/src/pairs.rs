@@ -1,0 +1,70 @@
+//! The arguments that tie rows of DATA together, which `fit` and `predict` share.
+
+use std::path::{Path, PathBuf};
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use sulearn_table::{Data, ReadOptions, UnknownIds};
+
+use crate::console::Result;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Pairs")]
+pub struct RowPairs {
+    /// Pairs that share a class, two ids a line or an ego and several alters: values of --id, else row
+    /// numbers of DATA from 1
+    #[arg(long, value_name = "FILE")]
+    pairs: Option<PathBuf>,
+
+    /// Pairs known to differ, in the form of --pairs
+    #[arg(long, value_name = "FILE")]
+    dissimilar_pairs: Option<PathBuf>,
+
+    /// Columns of DATA in which each row names partners who share its class
+    #[arg(long, value_name = "COLUMN[,COLUMN...]")]
+    pub pairs_from: Vec<String>,
+
+    /// A column of DATA in which rows with one value, such as a household, share a class
+    #[arg(long, value_name = "COLUMN")]
+    pub group: Option<String>,
+
+    /// What to do with partners who are not in DATA
+    #[arg(long, value_name = "ACTION", default_value = "error")]
+    #[arg(value_parser = PossibleValuesParser::new(["error", "skip"]).try_map(|name| name.parse::<UnknownIds>()))]
+    pub unknown_ids: UnknownIds,
+
+    /// The sheet of --pairs, if that is a workbook [default: the first with a table]
+    #[arg(long, value_name = "NAME", requires = "pairs")]
+    pairs_sheet: Option<String>,
+
+    /// The sheet of --dissimilar-pairs
+    #[arg(long, value_name = "NAME", requires = "dissimilar_pairs")]
+    dissimilar_pairs_sheet: Option<String>,
+}
+
+impl RowPairs {
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        [&self.pairs, &self.dissimilar_pairs]
+            .into_iter()
+            .filter_map(Option::as_deref)
+    }
+
+    /// The columns of DATA that are named.
+    pub fn columns(&self) -> impl Iterator<Item = &String> {
+        self.pairs_from.iter().chain(&self.group)
+    }
+
+    /// The lists of similar and of dissimilar pairs. They share only their encoding with DATA's `reading`.
+    pub fn open(&self, reading: &ReadOptions) -> Result<[Option<Data<'static>>; 2]> {
+        let open = |path: &Option<PathBuf>, sheet: &Option<String>| {
+            let mut list = ReadOptions::default();
+            (list.encoding, list.sheet) = (reading.encoding.clone(), sheet.clone());
+            path.as_ref()
+                .map(|path| Data::open(path, &list))
+                .transpose()
+        };
+        Ok([
+            open(&self.pairs, &self.pairs_sheet)?,
+            open(&self.dissimilar_pairs, &self.dissimilar_pairs_sheet)?,
+        ])
+    }
+}

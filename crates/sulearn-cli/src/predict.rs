@@ -1,0 +1,88 @@
+//! `sulearn predict`.
+
+use std::path::{Path, PathBuf};
+
+use sulearn_table::internal::{Output, predict};
+use sulearn_table::{OwnPairs, PairSet, PerRow};
+
+use crate::apply::Inputs;
+use crate::arguments::require_one_stdin;
+use crate::console::{self, Result};
+use crate::pairs::RowPairs;
+
+#[derive(clap::Args)]
+#[command(
+    next_line_help = true,
+    after_help = "\
+The output is CSV in the order of DATA. Two classes give id, class, score and, from the likelihood,
+the probability of class 1; a score of 0 or more is class 1. More give id, class, and
+probability_NAME for each class.
+
+Pairs and groups name rows of this DATA. Each row is then classed by its partners as well as by its
+own columns, which is more accurate.
+
+Examples:
+  sulearn predict model.json people.csv
+  sulearn predict model.json people.csv --pairs pairs.csv -o classes.csv
+  sulearn predict model.json new-wave.xlsx --group household -o classes.csv"
+)]
+pub struct Arguments {
+    /// Where to write [default: standard output]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+
+    /// The column of ids [default: the one given to `fit`, else row numbers]
+    #[arg(long, value_name = "COLUMN")]
+    id: Option<String>,
+
+    /// The class of some rows, empty for the rest. Their pairs pass it on
+    #[arg(long, value_name = "COLUMN")]
+    known_column: Option<String>,
+
+    /// Fail on any warning, and write nothing
+    #[arg(long)]
+    strict: bool,
+
+    #[command(flatten)]
+    inputs: Inputs,
+    #[command(flatten)]
+    pairs: RowPairs,
+}
+
+impl Arguments {
+    pub fn run(&self) -> Result<()> {
+        let inputs: Vec<_> = self
+            .inputs
+            .paths()
+            .into_iter()
+            .chain(self.pairs.paths())
+            .collect();
+        require_one_stdin(&inputs)?;
+        let mut output = Output::new(self.output.as_deref().unwrap_or(Path::new("-")), &inputs)?;
+        let remarks = console::with_progress(|monitor| -> Result<_> {
+            let columns = self
+                .id
+                .iter()
+                .chain(&self.known_column)
+                .chain(self.pairs.columns());
+            let (model, data) = self.inputs.open(columns, &monitor)?;
+            let lists = self
+                .pairs
+                .open(&self.inputs.reading.options([], &monitor))?;
+
+            let mut own = OwnPairs::default();
+            [own.similar, own.dissimilar] = lists
+                .each_ref()
+                .map(|list| list.as_ref().map(PairSet::Listed));
+            (own.pairs_from, own.unknown_ids) =
+                (self.pairs.pairs_from.clone(), self.pairs.unknown_ids);
+            [own.group, own.known_column] = [&self.pairs.group, &self.known_column]
+                .map(|name| name.clone().map(PerRow::Column));
+            own.id = self.id.clone();
+            Ok(predict(&model, &data, &own, &mut output)?)
+        })?;
+        let remarks = console::remark(remarks);
+        console::enforce(self.strict, &remarks.warnings)?;
+        Ok(Output::commit([output])?)
+    }
+}

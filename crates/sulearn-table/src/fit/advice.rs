@@ -1,0 +1,79 @@
+//! The library's warnings, with the options that answer them.
+
+use sulearn::{Estimator, Fit, Options, Verdict};
+
+use crate::columns::encoding::Encoding;
+use crate::words::{quoted, shown};
+use crate::{Remedy, Warning};
+
+/// The library's warnings with their rows, and one for the worst verdict, so that it reaches those
+/// who see only warnings.
+pub(super) fn warnings(
+    fit: &Fit,
+    encoding: &Encoding,
+    options: &Options,
+) -> Vec<(Warning, Option<usize>)> {
+    let advice = match fit.report.estimator {
+        Estimator::Unbiased => "fit the default estimator with {}",
+        _ => "fit again with {}",
+    };
+    let advised = |found: &sulearn::Warning| {
+        let remedy = match &found.code[..] {
+            "several-traits" => controls(fit, &found.message, encoding, options)
+                .map(|columns| Remedy::new(advice, "control").with_list(columns)),
+            "too-few-classes" => Some(Remedy::new(advice, "n_classes").with(
+                &match options.n_classes {
+                    Some(_) => "auto".to_owned(),
+                    None => (fit.classifier.n_classes() + 1).to_string(),
+                },
+            )),
+            _ => None,
+        };
+        let warning = Warning::new(&found.code, &found.message);
+        (remedy.into_iter().fold(warning, Warning::remedy), found.row)
+    };
+    let verdict = fit.report.assessment.as_ref().map(|found| found.verdict);
+    let message = "partners are no more alike than chance allows, so the classes may mean nothing; \
+                   check the pairs, collect more, or add columns that bear on the trait";
+    let no_signal =
+        (verdict == Some(Verdict::NoSignal)).then(|| (Warning::new("no-signal", message), None));
+    fit.report
+        .warnings
+        .iter()
+        .map(advised)
+        .chain(no_signal)
+        .collect()
+}
+
+/// The controls so far and the suspects that `message` names, unless it names no new one.
+fn controls(
+    fit: &Fit,
+    message: &str,
+    encoding: &Encoding,
+    options: &Options,
+) -> Option<Vec<String>> {
+    let name = |column: usize| &encoding.columns[column].name;
+    let mut suspects: Vec<_> = (fit.report.assessment.as_ref()?.shared_columns.iter())
+        .filter(|found| found.is_suspect && !options.controls.contains(&found.column))
+        .filter(|found| message.contains(&quoted(name(found.column))))
+        .collect();
+    suspects.first()?;
+    suspects.sort_by(|a, b| b.z.total_cmp(&a.z));
+    // A name that a list or a command line would garble goes by its column's number.
+    let spelled = |column: usize| {
+        let name = name(column);
+        let number =
+            || Some((encoding.header.iter().position(|other| other == name)? + 1).to_string());
+        let is_awkward = name.contains(',') || name.starts_with('-') || shown(name) != *name;
+        is_awkward
+            .then(number)
+            .flatten()
+            .unwrap_or_else(|| name.clone())
+    };
+    let columns = options
+        .controls
+        .iter()
+        .copied()
+        .chain(suspects.iter().map(|found| found.column));
+    Some(columns.map(spelled).collect())
+}

@@ -1,0 +1,193 @@
+//! What the table says of its rows besides their features, in the form that the library takes.
+
+use sulearn::{Estimator, Options, Sample};
+
+use super::Training;
+use super::roles::Roles;
+use crate::limits::too_large;
+use crate::links::groups::Groups;
+use crate::links::known::Known;
+use crate::links::levels::{Levels, Part};
+use crate::words::{counted, quoted};
+use crate::{Data, Error, Remarks, Remedy, Result};
+
+/// More levels than this are values or ids, which a report must not list.
+const MOST_SUBGROUPS: usize = 300;
+
+pub(super) struct Annotations {
+    pub known: Known,
+    pub groups: Groups,
+    pub subgroups: Vec<Levels>,
+    told: Levels,
+    /// The strata and the clusters.
+    design: [Levels; 2],
+}
+
+/// Refuses options that the fit would otherwise pass over, before any row is read.
+pub(super) fn check_options(training: &Training, options: &Options) -> Result<()> {
+    let is_unbiased = options.estimator == Some(Estimator::Unbiased)
+        || options.estimator.is_none() && (options.loss.is_some() || options.solver.is_some());
+    let refuse = |message: &str, option, other| {
+        let error =
+            Error::input("invalid-option", message).remedy(Remedy::new("leave out {}", option));
+        Err(error.remedy(other))
+    };
+    for (option, is_given, cannot) in [
+        (
+            "n_classes",
+            options.n_classes != Some(2),
+            "has two classes only",
+        ),
+        (
+            "control",
+            !training.control.is_empty(),
+            "cannot allow for controls",
+        ),
+        (
+            "group",
+            training.group.is_some(),
+            "needs pairs drawn at random, and not groups",
+        ),
+    ] {
+        if is_given && is_unbiased && options.n_classes.is_none_or(|classes| classes >= 2) {
+            let likelihood = Remedy::new("use {}, with no loss or solver", "estimator");
+            return refuse(
+                &format!("the unbiased estimator {cannot}"),
+                option,
+                likelihood.with("likelihood"),
+            );
+        }
+    }
+    for (option, is_given) in [
+        ("by", !training.by.is_empty()),
+        ("strata", training.strata.is_some()),
+        ("cluster", training.cluster.is_some()),
+    ] {
+        if is_given && !options.assess {
+            let message = "shares within subgroups and the design's intervals come with the verdict, which is skipped";
+            return refuse(message, option, Remedy::new("{}", "no_verdict"));
+        }
+    }
+    let mut sets = [training.similar, training.dissimilar]
+        .into_iter()
+        .flatten();
+    if !training.by.is_empty() && sets.any(|set| set.points().is_some()) {
+        let message =
+            "shares within subgroups need each partner's subgroup, which separate points lack";
+        return refuse(
+            message,
+            "by",
+            Remedy::new("name rows of the table in {}", "pairs"),
+        );
+    }
+    Ok(options.validate()?)
+}
+
+impl Annotations {
+    pub(super) fn read(
+        data: &Data,
+        roles: &Roles,
+        training: &Training,
+        options: &Options,
+    ) -> Result<Self> {
+        let told = Levels::given(data, training.known_column.as_ref(), Part::Known)?;
+        let subgroup = |&column: &usize| {
+            let levels = Levels::read(data, column, Part::By)?;
+            let (name, count) = (quoted(&levels.column), levels.names.len());
+            let error = match count {
+                0 => Error::input(
+                    "empty-data",
+                    format!("column {name} is empty, so it has no subgroups"),
+                ),
+                1..=MOST_SUBGROUPS => return Ok(levels),
+                _ => too_large(format!(
+                    "column {name} has {}, more than the limit of {MOST_SUBGROUPS} subgroups",
+                    counted(count, "value")
+                )),
+            };
+            Err(data.blame(error.remedy(Remedy::new(
+                "give {} a column of a few categories or bands",
+                "by",
+            ))))
+        };
+        Ok(Self {
+            known: Known::new(&training.known, &told, options.n_classes)?,
+            groups: Groups::read(data, training.group.as_ref())?,
+            subgroups: roles.by.iter().map(subgroup).collect::<Result<_>>()?,
+            told,
+            design: [
+                Levels::given(data, training.strata.as_ref(), Part::Strata)?,
+                Levels::given(data, training.cluster.as_ref(), Part::Cluster)?,
+            ],
+        })
+    }
+
+    fn columns(&self) -> impl Iterator<Item = &Levels> {
+        [&self.told, &self.groups.0]
+            .into_iter()
+            .chain(&self.design)
+            .chain(&self.subgroups)
+    }
+
+    /// Whether the fit needs every row at hand, which a stream does not keep.
+    pub(super) fn need_rows(&self) -> bool {
+        self.columns().any(|levels| !levels.of_row.is_empty())
+    }
+
+    /// Whether some cell was blank, or spelled as missing.
+    pub(super) fn have_gaps(&self) -> bool {
+        self.columns().any(|levels| levels.gaps() > 0)
+    }
+
+    /// The names of the columns of strata and of clusters.
+    pub(super) fn design(&self) -> [Option<String>; 2] {
+        (self.design.each_ref())
+            .map(|levels| (!levels.names.is_empty()).then(|| levels.column.clone()))
+    }
+
+    /// Refuses values that are not one for each of so many `rows`, and tells how they were read.
+    pub(super) fn check(&self, rows: usize) -> Result<Remarks> {
+        self.columns()
+            .try_for_each(|levels| levels.check_rows(rows))?;
+        let mut remarks = Remarks::default();
+        for levels in self.subgroups.iter().filter(|levels| levels.gaps() > 0) {
+            let (rows, name) = (counted(levels.gaps(), "row"), quoted(&levels.column));
+            (remarks.notes).push(format!(
+                "the shares by {name} leave out {rows} where it is missing"
+            ));
+        }
+        (remarks.warnings).extend(
+            self.groups
+                .warning()
+                .into_iter()
+                .chain(self.known.spelled_alike()),
+        );
+        Ok(remarks)
+    }
+
+    /// Runs `fit` on the sample with all of this added. `known_rows` are where [`Known::rows`] are.
+    pub(super) fn annotated<T>(
+        &self,
+        sample: Sample,
+        known_rows: &[usize],
+        rows: usize,
+        fit: impl FnOnce(&Sample) -> T,
+    ) -> T {
+        let [strata, clusters]: [Vec<usize>; 2] = (self.design.each_ref())
+            .map(|levels| levels.of_row.iter().flatten().copied().collect());
+        let subgroups: Vec<_> = self
+            .subgroups
+            .iter()
+            .map(|levels| &levels.of_row[..])
+            .collect();
+        let checks = self.known.checks(known_rows, rows);
+
+        fit(&sample
+            .with_groups(&self.groups.0.of_row)
+            .with_known(&self.known.told)
+            .with_checks(&checks)
+            .with_strata(&strata)
+            .with_clusters(&clusters)
+            .with_subgroups(&subgroups))
+    }
+}
