@@ -106,7 +106,7 @@ impl Plan {
         study.nominated = self.design.parse::<Design>()? == Design::Nominated;
         (study.pairs, study.dissimilar) = (self.pairs, self.dissimilar);
         (study.unlabeled, study.test) = (self.unlabeled, self.test.unwrap_or(0));
-        (study.prior, study.arbitrary) = (self.prior, self.arbitrary);
+        (study.shares, study.arbitrary) = (Vec::from_iter(self.prior), self.arbitrary);
         (study.form, study.seed) = (self.form, self.seed);
         Ok(study)
     }

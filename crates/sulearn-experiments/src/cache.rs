@@ -10,10 +10,11 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use crate::method::Outcome;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 pub struct Cache {
-    known: HashMap<String, Outcome>,
+    known: HashMap<String, serde_json::Value>,
     log: Mutex<File>,
 }
 
@@ -58,11 +59,11 @@ impl Cache {
         })
     }
 
-    pub fn get(&self, key: &str) -> Option<Outcome> {
-        self.known.get(key).cloned()
+    pub fn get<T: DeserializeOwned>(&self, key: &str) -> Option<T> {
+        T::deserialize(self.known.get(key)?).ok()
     }
 
-    pub fn put(&self, key: &str, outcome: &Outcome) -> io::Result<()> {
+    pub fn put(&self, key: &str, outcome: &impl Serialize) -> io::Result<()> {
         // The line break comes first, to end any line that was cut short.
         let line = format!("\n{}", serde_json::to_string(&(key, outcome))?);
         self.log

@@ -1,7 +1,7 @@
 //! Labelled data sets, and the trials that are drawn from them.
 
 use std::collections::{BTreeMap, HashMap};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use sulearn::{Pairs, Points, Sample};
@@ -47,7 +47,7 @@ impl Rows {
 /// The paper's study: prior 0.7, and 500 pairs and 500 unlabeled points drawn separately.
 pub fn paper_study() -> Study {
     let mut study = Study::default();
-    study.prior = Some(0.7);
+    study.shares = vec![0.7];
     study.pairs = 500;
     study.unlabeled = Some(500);
     study.test = 1000;
@@ -114,32 +114,27 @@ impl Trial {
     }
 }
 
-/// The data sets in a directory, by name: those in `only`, or all if it is empty.
-pub fn load(dir: &Path, only: &[String]) -> Result<Vec<Dataset>> {
+/// The entries of a directory that `name_of` gives a name, by name: those in `only`, or all if it is
+/// empty. `wanted` says what such entries look like.
+pub fn find(
+    dir: &Path,
+    only: &[String],
+    wanted: &str,
+    name_of: impl Fn(&Path) -> Option<String>,
+) -> Result<BTreeMap<String, PathBuf>> {
     let fault = |message: String| Error::input(format!("{}: {message}", dir.display()));
-    let unreadable = |error| {
-        fault(format!(
-            "{error}; give a readable directory of LIBSVM files"
-        ))
-    };
+    let unreadable = |error| fault(format!("{error}; give a readable directory of {wanted}"));
     let mut paths = BTreeMap::new();
     for entry in std::fs::read_dir(dir).map_err(unreadable)? {
-        let entry = entry.map_err(unreadable)?;
-        let file = entry.file_name().to_string_lossy().into_owned();
-        let stem = file
-            .strip_suffix(".gz")
-            .unwrap_or(&file)
-            .strip_suffix(".libsvm");
-        if let Some(name) = stem.filter(|name| !name.starts_with('.'))
-            && paths.insert(name.to_owned(), entry.path()).is_some()
+        let path = entry.map_err(unreadable)?.path();
+        if let Some(name) = name_of(&path).filter(|name| !name.starts_with('.'))
+            && paths.insert(name.clone(), path).is_some()
         {
-            return Err(fault(format!(
-                "{name} is there both plain and gzipped; keep one"
-            )));
+            return Err(fault(format!("{name} is there twice; keep one")));
         }
     }
     if paths.is_empty() {
-        return Err(fault("no file is named *.libsvm or *.libsvm.gz".into()));
+        return Err(fault(format!("there are no {wanted}")));
     }
     if let Some(name) = only.iter().find(|name| !paths.contains_key(*name)) {
         let known = paths.into_keys().collect::<Vec<_>>().join(", ");
@@ -148,13 +143,34 @@ pub fn load(dir: &Path, only: &[String]) -> Result<Vec<Dataset>> {
         )));
     }
     paths.retain(|name, _| only.is_empty() || only.contains(name));
-    let read = |(name, path): (String, std::path::PathBuf)| {
+    Ok(paths)
+}
+
+/// The name of a file that has this extension, plain or gzipped.
+pub fn stem(path: &Path, extension: &str) -> Option<String> {
+    let file = path.file_name()?.to_string_lossy();
+    let plain = file.strip_suffix(".gz").unwrap_or(&file);
+    Some(plain.strip_suffix(extension)?.to_owned())
+}
+
+/// A number that changes with the file's content.
+pub fn digest(path: &Path) -> Result<u64> {
+    let bytes = std::fs::read(path);
+    let bytes = bytes.map_err(|error| Error::input(format!("{}: {error}", path.display())))?;
+    Ok(cache::digest(&bytes))
+}
+
+/// The labelled LIBSVM files in a directory; see [`find`].
+pub fn load(dir: &Path, only: &[String]) -> Result<Vec<Dataset>> {
+    let wanted = "files named *.libsvm or *.libsvm.gz";
+    let paths = find(dir, only, wanted, |path| stem(path, ".libsvm"))?;
+    let fault = |message: String| Error::input(format!("{}: {message}", dir.display()));
+    let read = |(name, path): (String, PathBuf)| {
         let data = sulearn_table::internal::read_labeled(&path)?;
         Points::new(&data.values, data.dim).map_err(|error| fault(format!("{name}: {error}")))?;
-        let digest = cache::digest(&std::fs::read(&path).map_err(unreadable)?);
         Ok(Dataset::new(
             name,
-            digest,
+            digest(&path)?,
             Rows {
                 dim: data.dim,
                 values: data.values,

@@ -1,17 +1,18 @@
 //! The experiments of Bao, Niu and Sugiyama (2018), and the measurements of our own estimator.
 //!
-//! Every figure comes from jobs: one method on one draw of a study from one labelled data set.
+//! Every figure comes from tasks that are repeated over seeds. Labels reach the scoring only.
 
 mod baselines;
 mod cache;
+mod conditions;
 mod data;
 mod method;
 mod plots;
 mod published;
 mod runner;
+mod scenarios;
 mod score;
 mod table;
-mod targets;
 mod text;
 
 use std::io::{ErrorKind, Write};
@@ -49,8 +50,9 @@ enum Command {
         #[arg(long)]
         json: bool,
     },
-    /// Print the default estimator's accuracy, share, verdict and speed beside their targets
-    Targets {
+    /// Print the default estimator's accuracy, share, verdict and speed in variations of the paper's study
+    #[command(alias = "targets")]
+    Scenarios {
         /// A directory of labelled *.libsvm or *.libsvm.gz files
         dir: PathBuf,
         /// Run only these data sets and scenarios: random, nominated, prior-0.5, prior-0.55,
@@ -60,6 +62,33 @@ enum Command {
         /// Let pairs name rows of the unlabeled sample, instead of further points
         #[arg(long)]
         rows: bool,
+    },
+    /// Print how verdicts and intervals hold up on simulated surveys
+    Simulated {
+        /// Run only these conditions
+        #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
+        only: Vec<conditions::Simulated>,
+        /// Run only the rows whose names hold this text
+        #[arg(long, value_name = "TEXT", default_value = "")]
+        case: String,
+    },
+    /// Print verdicts and accuracy on real networks
+    Networks(conditions::Networks),
+    /// Print what a row's own pairs add, on data sets of two labels
+    OwnPairs {
+        /// A directory of labelled *.libsvm or *.libsvm.gz files
+        dir: PathBuf,
+        /// Run only these data sets
+        #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
+        only: Vec<String>,
+    },
+    /// Print accuracy on labelled tables of any number of classes, with simulated pairs
+    Surveys {
+        /// A directory of *.csv or *.csv.gz files with a column `label`; a column `id` is left out
+        dir: PathBuf,
+        /// Run only these tables
+        #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
+        only: Vec<String>,
     },
     /// Draw the figures as SVG files, from synthetic data
     Plots {
@@ -124,12 +153,23 @@ fn run(Cli { command, run }: Cli) -> Result<()> {
             let sets = data::load(&dir, &only)?;
             table::run(&Runner::new(run, Some(&dir))?, &sets, &methods, json)?
         }
-        Command::Targets { dir, only, rows } => {
-            let (scenarios, names): (Vec<_>, Vec<_>) = only
+        Command::Scenarios { dir, only, rows } => {
+            let (chosen, names): (Vec<_>, Vec<_>) = only
                 .into_iter()
-                .partition(|name| targets::is_scenario(name));
+                .partition(|name| scenarios::is_scenario(name));
             let sets = data::load(&dir, &names)?;
-            targets::run(&Runner::new(run, Some(&dir))?, &sets, &scenarios, rows)?
+            scenarios::run(&Runner::new(run, Some(&dir))?, &sets, &chosen, rows)?
+        }
+        Command::Simulated { only, case } => {
+            conditions::simulated(&Runner::new(run, None)?, &only, &case)?
+        }
+        Command::Networks(networks) => networks.run(&Runner::new(run, Some(&networks.dir))?)?,
+        Command::OwnPairs { dir, only } => {
+            let sets = data::load(&dir, &only)?;
+            conditions::own_pairs(&Runner::new(run, Some(&dir))?, &sets)?
+        }
+        Command::Surveys { dir, only } => {
+            conditions::surveys(&Runner::new(run, Some(&dir))?, &dir, &only)?
         }
         Command::Plots { output } => plots::run(&Runner::new(run, None)?, &output)?,
     };

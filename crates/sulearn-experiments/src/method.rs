@@ -104,7 +104,7 @@ impl Method {
             self,
             Self::Squared | Self::DoubleHinge | Self::Logistic | Self::Unregularised
         ) {
-            options.prior = study.prior;
+            options.prior = study.shares.first().copied();
         }
         if self == Self::Gaussian {
             options.model = ModelName::Gaussian;

@@ -7,6 +7,8 @@ use std::sync::Mutex;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::{ThreadPool, ThreadPoolBuilder};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use sulearn_table::internal::Study;
 
 use crate::cache::{self, Cache};
@@ -82,19 +84,16 @@ impl Runner {
 
     /// For each job, the outcome of each trial. A trial's draw does not depend on the method.
     pub fn run(&self, jobs: &[Job]) -> Result<Vec<Vec<Outcome>>> {
-        let mut fits: Vec<(Job, Option<Outcome>)> = Vec::new();
-        for &Job {
-            set,
-            ref study,
-            method,
-        } in jobs
-        {
-            for trial in 0..self.trials {
-                let mut study = study.clone();
-                study.seed = self.seed.wrapping_add(trial);
-                let job = Job { set, study, method };
-                let known = self.cache.as_ref().and_then(|cache| cache.get(&job.key()));
-                fits.push((job, known));
+        self.repeat(&jobs.iter().map(Job::task).collect::<Vec<_>>())
+    }
+
+    /// For each task, its result at the seed of each trial.
+    pub fn repeat<T: Logged>(&self, tasks: &[Task<T>]) -> Result<Vec<Vec<T>>> {
+        let mut fits: Vec<((&Task<T>, u64), Option<T>)> = Vec::new();
+        for task in tasks {
+            for seed in (0..self.trials).map(|trial| self.seed.wrapping_add(trial)) {
+                let known = (self.cache.as_ref()).and_then(|cache| cache.get(&task.key(seed)));
+                fits.push(((task, seed), known));
             }
         }
         let total = fits.len();
@@ -110,13 +109,13 @@ impl Runner {
         let lock = || queue.lock().expect("taking a job doesn't panic");
         let take = || lock().next();
         let work = || -> Result<()> {
-            while let Some((job, slot)) = take() {
+            while let Some(((task, seed), slot)) = take() {
                 // After an error, leave the other workers nothing more to start.
                 *slot = Some(
-                    self.fit(job)
+                    self.fit(task, *seed)
                         .inspect_err(|_| lock().by_ref().for_each(drop))?,
                 );
-                progress.advance(&job.set.name);
+                progress.advance(&task.name);
             }
             Ok(())
         };
@@ -131,23 +130,18 @@ impl Runner {
                 .collect()
         });
         results.into_iter().collect::<Result<()>>()?;
-        let outcomes: Vec<Outcome> = fits.into_iter().filter_map(|fit| fit.1).collect();
-        Ok(outcomes
-            .chunks(self.trials as usize)
-            .map(<[_]>::to_vec)
-            .collect())
+        let mut outcomes = fits.into_iter().filter_map(|fit| fit.1);
+        let of_task = |_| outcomes.by_ref().take(self.trials as usize).collect();
+        Ok(tasks.iter().map(of_task).collect())
     }
 
-    fn fit(&self, job: &Job) -> Result<Outcome> {
-        let outcome = (job.set.draw(&job.study))
-            .and_then(|trial| job.method.run(&trial, &job.study))
-            .map_err(|error| {
-                let (set, method, seed) = (&job.set.name, job.method.name(), job.study.seed);
-                let message = format!("{set}, {method}, seed {seed}: {}", error.message);
-                Error { message, ..error }
-            })?;
+    fn fit<T: Logged>(&self, task: &Task<T>, seed: u64) -> Result<T> {
+        let outcome = (task.run)(seed).map_err(|error| {
+            let message = format!("{}, seed {seed}: {}", task.name, error.message);
+            Error { message, ..error }
+        })?;
         if let Some(cache) = &self.cache {
-            (cache.put(&job.key(), &outcome)).map_err(|error| {
+            (cache.put(&task.key(seed), &outcome)).map_err(|error| {
                 Error::other(format!(
                     "cannot log a result: {error}; give another --cache"
                 ))
@@ -158,11 +152,45 @@ impl Runner {
 }
 
 impl Job<'_> {
-    fn key(&self) -> String {
-        format!(
-            "{:016x} {:?} {:?}",
-            self.set.digest, self.method, self.study
-        )
+    fn task(&self) -> Task<'_, Outcome> {
+        let name = format!("{}, {}", self.set.name, self.method.name());
+        let settings = format!("{:016x} {:?}", self.set.digest, self.study);
+        Task::new(name, settings, |seed| {
+            let mut study = self.study.clone();
+            study.seed = seed;
+            self.method.run(&self.set.draw(&study)?, &study)
+        })
+    }
+}
+
+/// A result that the cache can hold.
+pub trait Logged: Serialize + DeserializeOwned + Send {}
+
+impl<T: Serialize + DeserializeOwned + Send> Logged for T {}
+
+/// Work to repeat at each seed.
+pub struct Task<'a, T> {
+    pub name: String,
+    /// All else that the result depends on.
+    settings: String,
+    run: Box<dyn Fn(u64) -> Result<T> + Sync + 'a>,
+}
+
+impl<'a, T> Task<'a, T> {
+    pub fn new(
+        name: impl Into<String>,
+        settings: String,
+        run: impl Fn(u64) -> Result<T> + Sync + 'a,
+    ) -> Self {
+        Self {
+            name: name.into(),
+            settings,
+            run: Box::new(run),
+        }
+    }
+
+    fn key(&self, seed: u64) -> String {
+        format!("{} {} {seed}", self.name, self.settings)
     }
 }
 

@@ -61,8 +61,10 @@ pub mod internal {
     pub use crate::model::predict::predict;
     pub use crate::model::write_model;
     pub use crate::output::Output;
-    pub use crate::study::draw::{Draw, Form, Study};
+    pub use crate::study::draw::{Draw, Form, Population, Study};
     pub use crate::study::evaluate::{Evaluation, evaluate};
+    pub use crate::study::features::{Features, texts};
     pub use crate::study::labels::{Labeled, Labeling, read_labeled};
+    pub use crate::study::naming::Confusion;
     pub use crate::study::simulate::{Simulated, simulate};
 }

@@ -162,7 +162,7 @@ fn prior(runner: &Runner) -> Result<Vec<Panel>> {
     let panel = |(title, nominated): (&str, bool)| {
         let study = |prior| -> Study {
             let mut study = paper_study();
-            (study.prior, study.nominated) = (Some(prior), nominated);
+            (study.shares, study.nominated) = (vec![prior], nominated);
             study
         };
         let curve = |(label, colour, mark, method)| {

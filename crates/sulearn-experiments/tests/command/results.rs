@@ -94,28 +94,26 @@ fn the_published_figure_stands_beside_ours() {
 }
 
 #[test]
-fn targets_are_met_on_blobs_and_missed_on_noise() {
+fn the_summary_tells_blobs_from_noise() {
     let scratch = Scratch::new();
     scratch.write_blobs("noise", 0.0);
-    let met = |report: &str, what: &str| {
+    let figure = |report: &str, what: &str| {
         let line = report.lines().find(|line| line.contains(what)).unwrap();
         line.rsplit('|').nth(1).unwrap().trim().to_owned()
     };
     let blobs = scratch
-        .run("targets data --trials 1 --only blobs,random,null")
+        .run("scenarios data --trials 1 --only blobs,random,null")
         .stdout;
-    assert_eq!(met(&blobs, "Mean accuracy"), "yes");
-    assert_eq!(met(&blobs, "`reliable` with strong signal"), "yes");
-    assert_eq!(
-        met(&blobs, "`reliable` when all pairs are arbitrary"),
-        "yes"
-    );
-    assert_eq!(met(&blobs, "nominated design"), "-");
+    assert_eq!(figure(&blobs, "Mean accuracy"), "100.00");
+    assert_eq!(figure(&blobs, "`reliable` with strong signal"), "100.00");
+    assert_eq!(figure(&blobs, "`reliable` when all pairs"), "0.00");
+    assert_eq!(figure(&blobs, "nominated design"), "-");
+    // Release 1's name for the subcommand.
     let noise = scratch
         .run("targets data --trials 1 --only noise,random --rows")
         .stdout;
-    assert_eq!(met(&noise, "Mean accuracy"), "NO");
-    assert_eq!(met(&noise, "`reliable` with strong signal"), "-");
+    assert!(figure(&noise, "Mean accuracy").parse::<f64>().unwrap() < 75.0);
+    assert_eq!(figure(&noise, "`reliable` with strong signal"), "-");
 }
 
 #[test]
@@ -143,7 +141,7 @@ fn bad_input_is_named() {
         assert!(output.stderr.contains(message), "{}", output.stderr);
     };
     refuses("table nowhere", "nowhere");
-    refuses("table .", "no file is named *.libsvm");
+    refuses("table .", "no files named *.libsvm");
     refuses("table data --trials 0", "--trials");
     refuses(
         "table data --only iris",

@@ -6,10 +6,13 @@ use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
+use super::urns::{Urns, pick};
 use crate::{Error, Result};
 
 /// The most rows or pairs of one kind that a study may ask for.
 const MAX_DRAWS: usize = 100_000_000;
+/// Shares that are typed as whole percentages add up to within this of 1.
+const ROUNDING: f64 = 0.0101;
 /// How often a pair is drawn again to avoid a self-pair or a repeat, which tiny classes force.
 const ATTEMPTS: usize = 20;
 
@@ -30,23 +33,38 @@ pub struct Study {
     /// Whether a random person names a partner. Otherwise two are drawn at random, and kept if
     /// their classes are as the pair says.
     pub nominated: bool,
-    /// The share of the `true` class in every draw, test rows included. `None` keeps the data's.
-    pub prior: Option<f64>,
+    /// Each class's share in every draw, test rows included. The last may be left out, and none at
+    /// all keeps the data's.
+    pub shares: Vec<f64>,
     /// The number of similar pairs.
     pub pairs: usize,
     /// The number of dissimilar pairs.
     pub dissimilar: usize,
-    /// The number of unlabeled points. `None` takes every training row in order or, with a prior,
-    /// as many as have that share.
+    /// The number of unlabeled points. `None` takes every training row in order or, with shares,
+    /// as many as have them.
     pub unlabeled: Option<usize>,
     /// The number of test rows. If there are any, a quarter of each class is held out for them.
     pub test: usize,
     /// The chance that a pair is drawn regardless of class.
     pub arbitrary: f64,
+    /// The chance that a partner also has the first member's level of [`Population::levels`].
+    pub matched: f64,
+    /// Whether each member is drawn afresh, so that some rows are in several pairs and others in
+    /// none. Otherwise every row of a class has its turn before any has another.
+    pub afresh: bool,
     /// Where the members of pairs come from.
     pub form: Form,
     /// The seed of every random choice.
     pub seed: u64,
+}
+
+/// What a study is drawn from.
+#[derive(Debug, Clone, Copy)]
+pub struct Population<'a> {
+    /// Each row's class, from 0.
+    pub classes: &'a [usize],
+    /// Each row's level, from 0, of a trait that partners may share too. It is empty if there is none.
+    pub levels: &'a [usize],
 }
 
 /// One draw of a [`Study`]. Rows count from 0.
@@ -64,55 +82,76 @@ pub struct Draw {
 }
 
 impl Study {
-    /// Draws the study from data with these labels, without replacement while a class lasts.
+    /// Draws the study from data with two labels, of which `true` is the first class.
+    pub fn draw(&self, labels: &[bool]) -> Result<Draw> {
+        let classes: Vec<_> = labels.iter().map(|&label| usize::from(!label)).collect();
+        self.draw_from(Population {
+            classes: &classes,
+            levels: &[],
+        })
+    }
+
+    /// Draws the study, without replacement while a class lasts.
     ///
     /// The test rows and the unlabeled points don't depend on how the pairs are drawn.
-    pub fn draw(&self, labels: &[bool]) -> Result<Draw> {
+    pub fn draw_from(&self, population: Population) -> Result<Draw> {
         self.validate()?;
+        let Population { classes, levels } = population;
+        let k = classes.iter().max().map_or(0, |last| last + 1).max(2);
+        let shares = all_shares(&self.shares, k)?;
         let rng = &mut ChaCha8Rng::seed_from_u64(self.seed);
-        let mut training = by_class(labels.iter().copied());
-        require_both(&training, if self.test > 0 { 4 } else { 2 }, "the data")?;
+        let mut training = by_class(k, classes.iter().copied());
+        require_each(&training, if self.test > 0 { 4 } else { 2 }, "the data")?;
 
         let mut test = Vec::new();
         if self.test > 0 {
-            let held_out = training.each_mut().map(|rows| {
+            let mut held_out = vec![Vec::new(); k];
+            // The last class first, which fixes what a seed draws.
+            for (rows, held) in training.iter_mut().zip(&mut held_out).rev() {
                 rows.shuffle(rng);
-                rows.split_off(rows.len() - rows.len() / 4)
-            });
-            test = Urns::new(held_out, self.prior).singles(self.test, rng);
+                *held = rows.split_off(rows.len() - rows.len() / 4);
+            }
+            test = Urns::new(held_out, shares.clone()).singles(self.test, rng);
         }
 
-        let mut urns = Urns::new(training, self.prior);
+        let mut urns = Urns::new(training, shares);
         let unlabeled = match self.unlabeled {
             Some(count) => urns.singles(count, rng),
             None => urns.as_many_as_possible(rng),
         };
+        let mut levels = levels.to_vec();
         if self.form == Form::Rows {
-            let positions = by_class(unlabeled.iter().map(|&row| labels[row]));
-            require_both(&positions, 2, "the unlabeled sample")?;
+            let positions = by_class(k, unlabeled.iter().map(|&row| classes[row]));
+            require_each(&positions, 2, "the unlabeled sample")?;
             urns = Urns::new(positions, None);
+            levels = (unlabeled.iter().filter_map(|&row| levels.get(row).copied())).collect();
         }
 
-        let mut seen = HashSet::new();
-        let similar = self.draw_pairs(true, &mut urns, &mut seen, rng);
-        let dissimilar = self.draw_pairs(false, &mut urns, &mut seen, rng);
+        let mut pairing = Pairing {
+            study: self,
+            alike: urns.split(&levels),
+            urns,
+            levels,
+            seen: HashSet::new(),
+        };
+        let mut pairs = |similar, count| (0..count).map(|_| pairing.next(similar, rng)).collect();
         Ok(Draw {
+            similar: pairs(true, self.pairs),
+            dissimilar: pairs(false, self.dissimilar),
             unlabeled,
-            similar,
-            dissimilar,
             test,
         })
     }
 
-    fn validate(&self) -> Result<()> {
-        if let Some(prior) = self.prior.filter(|p| !(*p > 0.0 && *p < 1.0)) {
-            let message = format!("the prior is {prior}; give a share between 0 and 1");
-            return Err(Error::input("invalid-prior", message));
-        }
-        if !(0.0..=1.0).contains(&self.arbitrary) {
-            let share = self.arbitrary;
-            let message = format!("the share of arbitrary pairs is {share}; give 0 to 1");
-            return Err(Error::input("invalid-option", message));
+    pub(super) fn validate(&self) -> Result<()> {
+        for (share, what) in [
+            (self.arbitrary, "arbitrary pairs"),
+            (self.matched, "partners who share the trait"),
+        ] {
+            if !(0.0..=1.0).contains(&share) {
+                let message = format!("the share of {what} is {share}; give 0 to 1");
+                return Err(Error::input("invalid-option", message));
+            }
         }
         let unlabeled = self.unlabeled.unwrap_or(0);
         let counts = [self.pairs, self.dissimilar, self.test, unlabeled];
@@ -122,53 +161,85 @@ impl Study {
         }
         Ok(())
     }
+}
 
-    fn draw_pairs(
-        &self,
-        similar: bool,
-        urns: &mut Urns,
-        seen: &mut HashSet<[usize; 2]>,
-        rng: &mut ChaCha8Rng,
-    ) -> Vec<[usize; 2]> {
-        let prior = urns.share();
-        let first_is_positive = match (self.nominated, similar) {
-            (true, _) => prior,
-            (false, true) => prior.powi(2) / (prior.powi(2) + (1.0 - prior).powi(2)),
-            (false, false) => 0.5,
-        };
-        let count = if similar { self.pairs } else { self.dissimilar };
-        let draw_one = |_| {
-            let classes = if rng.random_bool(self.arbitrary) {
-                [rng.random_bool(prior), rng.random_bool(prior)]
-            } else {
-                let first = rng.random_bool(first_is_positive);
-                [first, first == similar]
-            };
-            let mut pair = [0; 2];
-            for _ in 0..ATTEMPTS {
-                pair = classes.map(|class| urns.take(class, rng));
-                let [a, b] = pair;
-                if a != b && seen.insert([a.min(b), a.max(b)]) {
-                    break;
-                }
-            }
-            pair
-        };
-        (0..count).map(draw_one).collect()
+/// The shares of all `k` classes, if any are given.
+pub(super) fn all_shares(given: &[f64], k: usize) -> Result<Option<Vec<f64>>> {
+    let refuse = |message: String| Err(Error::input("invalid-prior", message));
+    if let Some(share) = given.iter().find(|p| !(**p > 0.0 && **p < 1.0)) {
+        return refuse(format!(
+            "the prior is {share}; give a share between 0 and 1"
+        ));
+    }
+    let total: f64 = given.iter().sum();
+    match given.len() {
+        0 => Ok(None),
+        count if count + 1 == k && total < 1.0 - 1e-9 => Ok(Some([given, &[1.0 - total]].concat())),
+        count if count == k && (total - 1.0).abs() < ROUNDING => {
+            Ok(Some(given.iter().map(|share| share / total).collect()))
+        }
+        count if count == k || count + 1 == k => refuse(format!(
+            "the shares add up to {total:.2}; give one for each of the {k} classes, adding up to 1"
+        )),
+        _ => refuse(format!(
+            "there are {k} classes; give a share for each of them, with commas between"
+        )),
     }
 }
 
-/// The positions of the `false` labels, then those of the `true` ones.
-fn by_class(labels: impl Iterator<Item = bool>) -> [Vec<usize>; 2] {
-    let mut rows = [Vec::new(), Vec::new()];
-    for (row, label) in labels.enumerate() {
-        rows[usize::from(label)].push(row);
+/// Draws one pair after another.
+struct Pairing<'a> {
+    study: &'a Study,
+    urns: Urns,
+    /// The rows of each level of the shared trait.
+    alike: Vec<Urns>,
+    levels: Vec<usize>,
+    seen: HashSet<[usize; 2]>,
+}
+
+impl Pairing<'_> {
+    fn next(&mut self, similar: bool, rng: &mut ChaCha8Rng) -> [usize; 2] {
+        let (study, shares) = (self.study, self.urns.shares());
+        let is_arbitrary = rng.random_bool(study.arbitrary);
+        let first = match (study.nominated || is_arbitrary, similar) {
+            (true, _) => pick(shares.iter().copied(), rng),
+            (false, true) => pick(shares.iter().map(|p| p * p), rng),
+            (false, false) => pick(shares.iter().map(|p| p * (1.0 - p)), rng),
+        };
+        let allowed: Vec<usize> = (0..shares.len())
+            .filter(|&class| is_arbitrary || (class == first) == similar)
+            .collect();
+        let second = allowed[pick(allowed.iter().map(|&class| shares[class]), rng)];
+        let is_matched = !self.alike.is_empty() && rng.random_bool(study.matched);
+
+        let mut pair = [0; 2];
+        for _ in 0..ATTEMPTS {
+            let a = self.urns.take(first, study.afresh, rng);
+            let alike = is_matched.then(|| &mut self.alike[self.levels[a]]);
+            // Somebody with nobody like them has a partner from elsewhere.
+            let b = (alike.and_then(|urns| urns.take_among(&allowed, study.afresh, rng)))
+                .filter(|&b| b != a)
+                .unwrap_or_else(|| self.urns.take(second, study.afresh, rng));
+            pair = [a, b];
+            if a != b && self.seen.insert([a.min(b), a.max(b)]) {
+                break;
+            }
+        }
+        pair
+    }
+}
+
+/// The positions of each class.
+fn by_class(k: usize, classes: impl Iterator<Item = usize>) -> Vec<Vec<usize>> {
+    let mut rows = vec![Vec::new(); k];
+    for (row, class) in classes.enumerate() {
+        rows[class].push(row);
     }
     rows
 }
 
-fn require_both(rows: &[Vec<usize>; 2], least: usize, what: &str) -> Result<()> {
-    let fewest = rows[0].len().min(rows[1].len());
+fn require_each(rows: &[Vec<usize>], least: usize, what: &str) -> Result<()> {
+    let fewest = rows.iter().map(Vec::len).min().unwrap_or(0);
     if fewest < least {
         let message = format!(
             "each class needs at least {least} rows in {what}, and one has {fewest}; use more rows"
@@ -176,70 +247,4 @@ fn require_both(rows: &[Vec<usize>; 2], least: usize, what: &str) -> Result<()> 
         return Err(Error::input("too-few-points", message));
     }
     Ok(())
-}
-
-/// One urn of rows per class. An urn is refilled only when it is empty.
-struct Urns {
-    rows: [Vec<usize>; 2],
-    /// `rows[class][..left[class]]` are still in the urn.
-    left: [usize; 2],
-    prior: Option<f64>,
-}
-
-impl Urns {
-    fn new(rows: [Vec<usize>; 2], prior: Option<f64>) -> Self {
-        let left = rows.each_ref().map(Vec::len);
-        Self { rows, left, prior }
-    }
-
-    fn sizes(&self) -> [usize; 2] {
-        self.rows.each_ref().map(Vec::len)
-    }
-
-    fn share(&self) -> f64 {
-        self.prior.unwrap_or_else(|| positive_share(self.sizes()))
-    }
-
-    fn take(&mut self, class: bool, rng: &mut ChaCha8Rng) -> usize {
-        let rows = &mut self.rows[usize::from(class)];
-        let left = &mut self.left[usize::from(class)];
-        if *left == 0 {
-            *left = rows.len();
-        }
-        let chosen = rng.random_range(0..*left);
-        *left -= 1;
-        rows.swap(chosen, *left);
-        rows[*left]
-    }
-
-    fn singles(&mut self, count: usize, rng: &mut ChaCha8Rng) -> Vec<usize> {
-        let draw_one = |_| {
-            if self.left == [0, 0] {
-                self.left = self.sizes();
-            }
-            // Without a prior, following what is left makes every remaining row equally likely.
-            let share = self.prior.unwrap_or_else(|| positive_share(self.left));
-            let class = rng.random_bool(share);
-            self.take(class, rng)
-        };
-        (0..count).map(draw_one).collect()
-    }
-
-    /// The largest set of distinct rows that has the share, in the data's order.
-    fn as_many_as_possible(&mut self, rng: &mut ChaCha8Rng) -> Vec<usize> {
-        let shares = [1.0 - self.share(), self.share()];
-        let sizes = self.sizes().map(|size| size as f64);
-        let total = (sizes[0] / shares[0]).min(sizes[1] / shares[1]);
-        let mut rows = Vec::new();
-        for (class, share) in [false, true].into_iter().zip(shares) {
-            let count = (total * share).round() as usize;
-            rows.extend((0..count).map(|_| self.take(class, rng)));
-        }
-        rows.sort_unstable();
-        rows
-    }
-}
-
-fn positive_share([negative, positive]: [usize; 2]) -> f64 {
-    positive as f64 / (negative + positive) as f64
 }

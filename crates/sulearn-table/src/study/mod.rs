@@ -2,5 +2,8 @@
 
 pub(crate) mod draw;
 pub(crate) mod evaluate;
+pub(crate) mod features;
 pub(crate) mod labels;
+pub(crate) mod naming;
 pub(crate) mod simulate;
+mod urns;

@@ -30,7 +30,7 @@ fn draws_have_the_shares_of_their_design() {
         [(false, 0.49 / 0.58, 0.5), (true, 0.7, 0.7)]
     {
         let mut study = Study::default();
-        (study.nominated, study.prior, study.form) = (nominated, Some(0.7), Form::Points);
+        (study.nominated, study.shares, study.form) = (nominated, vec![0.7], Form::Points);
         (study.pairs, study.dissimilar, study.unlabeled, study.test) =
             (4000, 4000, Some(4000), 4000);
         let draw = study.draw(&labels).unwrap();
@@ -94,7 +94,7 @@ fn by_default_every_row_is_kept_and_a_prior_keeps_as_many_as_it_can() {
         study.draw(&labels).unwrap().unlabeled,
         (0..1000).collect::<Vec<_>>()
     );
-    study.prior = Some(0.8);
+    study.shares = vec![0.8];
     let draw = study.draw(&labels).unwrap();
     let positives = draw.unlabeled.iter().filter(|&&row| labels[row]).count();
     assert_eq!((positives, draw.unlabeled.len()), (400, 500));
@@ -113,7 +113,7 @@ fn impossible_studies_are_refused() {
     );
     study.arbitrary = f64::NAN;
     assert_refused(study.draw(&labels(10)), "invalid-option", None, &[]);
-    study.prior = Some(1.0);
+    study.shares = vec![1.0];
     assert_refused(study.draw(&labels(10)), "invalid-prior", None, &[]);
 }
 

@@ -1,6 +1,6 @@
-//! The default estimator under several scenarios, measured against the project's targets.
+//! The default estimator under several scenarios.
 
-mod goals;
+mod summary;
 mod tally;
 
 use sulearn_table::internal::{Form, Study};
@@ -55,7 +55,7 @@ pub fn is_scenario(name: &str) -> bool {
 impl Scenario {
     fn study(&self, form: Form) -> Study {
         let mut study = paper_study();
-        study.prior = Some(self.prior);
+        study.shares = vec![self.prior];
         study.nominated = self.nominated;
         study.arbitrary = self.arbitrary;
         study.form = form;
@@ -117,26 +117,19 @@ pub fn run(runner: &Runner, sets: &[Dataset], only: &[String], rows: bool) -> Re
         let Scenario { name, about, .. } = group[0].scenario;
         output += &format!("\n{name}: {about}\n\n{}", tally::table(group));
     }
-    let mut rows = goals::rows(&tallies);
+    let mut rows = summary::rows(&tallies);
     if wanted(SPEED) {
         let set = sets
             .iter()
             .min_by_key(|set| set.rows.dim.abs_diff(SPEED_COLUMNS))
             .expect("a data set");
-        for (method, model, limit) in [
-            (Method::Assessed, "linear", 1.0),
-            (Method::Gaussian, "Gaussian", 5.0),
-        ] {
+        for (method, model) in [(Method::Assessed, "linear"), (Method::Gaussian, "Gaussian")] {
             let (columns, threads) = (set.rows.dim, runner.threads);
             let what = format!("Seconds for a {model} fit, {columns} columns, {threads} threads");
-            rows.push(goals::at_most(
-                &what,
-                seconds(runner, set, method, form)?,
-                limit,
-            ));
+            rows.push(summary::row(&what, seconds(runner, set, method, form)?));
         }
     }
-    Ok(format!("{output}\nTargets\n\n{}", text::table(&rows)))
+    Ok(format!("{output}\nSummary\n\n{}", text::table(&rows)))
 }
 
 /// The median time of up to five fits, each alone on all the threads, and never from the cache.

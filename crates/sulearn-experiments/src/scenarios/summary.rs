@@ -1,4 +1,4 @@
-//! Each target, and the figure that is held against it.
+//! The figures that sum up the scenarios.
 
 use super::tally::Tally;
 use crate::score::mean;
@@ -15,7 +15,7 @@ const CLEAN: &[&str] = &[
     "prior-0.85",
 ];
 
-/// The header and rows of the table of targets. A figure whose scenarios did not run is a dash.
+/// The header and rows of the summary. A figure whose scenarios did not run is a dash.
 pub(super) fn rows(tallies: &[Tally]) -> Vec<Vec<String>> {
     let base = |set: &str| {
         tallies
@@ -41,90 +41,60 @@ pub(super) fn rows(tallies: &[Tally]) -> Vec<Vec<String>> {
         above.len()
     );
     vec![
-        ["What", "Measured", "Target", "Met"]
-            .map(String::from)
-            .into(),
-        at_least(
+        ["What", "Measured"].map(String::from).into(),
+        row(
             "Mean accuracy, prior 0.7 not given",
             over(&["random"], &|t| Some(t.accuracy)),
-            83.5,
         ),
-        ["Rows above the best published entry", &above, "-", "-"]
+        ["Rows above the best published entry", &above]
             .map(String::from)
             .into(),
-        at_most(
+        row(
             "Points behind labels, nominated design",
             behind("nominated"),
-            3.0,
         ),
-        at_most(
+        row(
             "Points behind labels, prior 0.5, up to swapping",
             behind("prior-0.5"),
-            3.0,
         ),
-        at_most(
-            "Points behind labels, prior 0.85",
-            behind("prior-0.85"),
-            3.0,
-        ),
-        at_least(
+        row("Points behind labels, prior 0.85", behind("prior-0.85")),
+        row(
             "Accuracy on banana, Gaussian model",
             over(&["gaussian"], &|t| Some(t.accuracy)),
-            88.0,
         ),
-        at_most(
+        row(
             "Points lost to 30% arbitrary pairs",
             over(&["arbitrary"], &|t| {
                 Some(base(t.set)?.accuracy - t.accuracy)
             }),
-            3.0,
         ),
-        at_most(
+        row(
             "Error of the share, strong signal",
             over(SHARES, &|t| strong(t).then_some(t.error)),
-            2.5,
         ),
-        at_most(
+        row(
             "Width of its interval, strong signal",
             over(SHARES, &|t| strong(t).then_some(t.width)),
-            12.0,
         ),
-        at_least(
+        row(
             "Coverage of its interval, all sets",
             over(SHARES, &|t| Some(t.covered)),
-            90.0,
         ),
-        at_least(
+        row(
             "`no-signal` when all pairs are arbitrary",
             over(&["null"], &|t| Some(t.no_signal)),
-            90.0,
         ),
-        at_most(
+        row(
             "`reliable` when all pairs are arbitrary",
             over(&["null"], &|t| Some(t.reliable)),
-            0.0,
         ),
-        at_least(
+        row(
             "`reliable` with strong signal",
             over(CLEAN, &|t| strong(t).then_some(t.reliable)),
-            95.0,
         ),
     ]
 }
 
-fn at_least(what: &str, value: f64, target: f64) -> Vec<String> {
-    row(what, value, format!("≥ {target}"), value >= target)
-}
-
-pub fn at_most(what: &str, value: f64, target: f64) -> Vec<String> {
-    row(what, value, format!("≤ {target}"), value <= target)
-}
-
-fn row(what: &str, value: f64, target: String, met: bool) -> Vec<String> {
-    let met = match met {
-        _ if value.is_nan() => "-",
-        true => "yes",
-        false => "NO",
-    };
-    vec![what.into(), text::figure(value, 2), target, met.into()]
+pub fn row(what: &str, value: f64) -> Vec<String> {
+    vec![what.into(), text::figure(value, 2)]
 }
