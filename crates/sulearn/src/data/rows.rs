@@ -48,6 +48,15 @@ impl<'a> Rows<'a> {
         }
     }
 
+    /// What point `i` stores: its columns, if it is sparse, and its values. This panics if there is no such point.
+    #[inline]
+    pub fn stored(&self, i: usize) -> (Option<&'a [u32]>, &'a [f64]) {
+        match self.row(i) {
+            Row::Dense(values) => (None, values),
+            Row::Sparse(columns, values) => (Some(columns), values),
+        }
+    }
+
     #[inline]
     pub(crate) fn row(&self, i: usize) -> Row<'a> {
         match self.0 {

@@ -54,6 +54,17 @@ impl<'a> Sample<'a> {
         }
     }
 
+    /// Says that the unlabeled points are a part of a longer table, and how many of its rows each `stands_for`:
+    /// 1 if pairs, groups or labels name it, and otherwise one over its chance of being drawn.
+    /// `weights` are those counts times any survey weights.
+    #[must_use]
+    pub fn with_expansion(self, stands_for: &'a [f64], weights: &'a [f64]) -> Self {
+        Self {
+            stands_for: Some(stands_for),
+            ..self.with_weights(weights)
+        }
+    }
+
     pub(crate) fn with_pairs(mut self, relation: Relation, pairs: Pairs<'a>) -> Self {
         self.pairs[relation as usize] = pairs;
         self
@@ -95,6 +106,12 @@ impl<'a> Sample<'a> {
             self.unlabeled.len(),
             [similar + self.about.groups.len(), dissimilar],
         )?;
+        if let Some(counts) = self.stands_for {
+            check_weights(counts, self.unlabeled.len())?;
+            if let Some(row) = counts.iter().position(|&count| count == 0.0) {
+                return Err(Error::InvalidWeight { row, weight: 0.0 });
+            }
+        }
         if let Some(weights) = self.weights {
             check_weights(weights, self.unlabeled.len())?;
             if !weights.is_empty() && weights.iter().all(|&weight| weight == 0.0) {

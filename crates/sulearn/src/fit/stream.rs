@@ -144,8 +144,8 @@ impl Stream {
             weights.push(row[dim] * expansion);
             stands_for.push(expansion);
         }
-        let mut sample = Sample::new(Points::new(&values, dim)?).with_weights(&weights);
-        sample.stands_for = Some(&stands_for);
+        let mut sample =
+            Sample::new(Points::new(&values, dim)?).with_expansion(&stands_for, &weights);
         for (relation, (rows, kept)) in Relation::BOTH
             .into_iter()
             .zip(pairs.iter().zip(&self.members))
