@@ -28,6 +28,7 @@
 mod cell;
 mod columns;
 mod error;
+mod features;
 mod fit;
 mod limits;
 mod links;
@@ -43,7 +44,7 @@ mod words;
 pub use cell::date::DateOrder;
 pub use cell::number::Decimal;
 pub use error::{Error, Result};
-pub use fit::{Training, Weights, fit};
+pub use fit::{Subsample, Training, Weights, fit};
 pub use links::levels::PerRow;
 pub use links::{PairSet, RowName, UnknownIds};
 pub use message::{Remedy, Wording};

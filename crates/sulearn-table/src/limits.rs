@@ -4,10 +4,14 @@ use rayon::prelude::*;
 
 use crate::{Error, Remedy, Result};
 
-/// Columns of a table, LIBSVM indices, and features after encoding.
+/// Columns of a table.
 pub(crate) const COLUMNS: usize = 100_000;
+/// Features after encoding, and the columns that a sparse source fills.
+pub(crate) const FEATURES: usize = 1 << 22;
+/// The greatest index of a sparse source.
+pub(crate) const INDICES: usize = 1 << 27;
 /// Distinct values of a text column.
-pub(crate) const LEVELS: usize = 10_000;
+pub(crate) const LEVELS: usize = 100_000;
 /// Bytes in a line, or in a record whose quotes hold line breaks.
 pub(crate) const LINE_BYTES: usize = 16 << 20;
 /// Numbers in a feature matrix that is held in memory.
@@ -24,7 +28,7 @@ pub(crate) const TYPED_FILE_BYTES: u64 = 2 << 30;
 const GRID_CELLS: usize = 1 << 27;
 const GRID_BYTES: usize = 1 << 30;
 /// Bytes in a model file.
-pub(crate) const MODEL_BYTES: usize = 256 << 20;
+pub(crate) const MODEL_BYTES: usize = 1 << 30;
 
 pub(crate) fn too_large(message: impl Into<String>) -> Error {
     Error::input("too-large", message)
@@ -34,6 +38,15 @@ pub(crate) fn check_columns(count: usize) -> Result<()> {
     if count > COLUMNS {
         return Err(too_large(format!(
             "{count} columns are more than the limit of {COLUMNS}; use fewer columns"
+        )));
+    }
+    Ok(())
+}
+
+pub(crate) fn check_features(count: usize) -> Result<()> {
+    if count > FEATURES {
+        return Err(too_large(format!(
+            "{count} features are more than the limit of {FEATURES}; use fewer columns or levels"
         )));
     }
     Ok(())
@@ -66,8 +79,7 @@ pub(crate) fn check_matrix(rows: usize, dim: usize) -> Result<()> {
 }
 
 /// Appends rows to a matrix, or explains that it cannot be held.
-pub(crate) fn append(matrix: &mut Vec<f64>, rows: &[f64], dim: usize) -> Result<()> {
-    check_matrix((matrix.len() + rows.len()) / dim.max(1), dim)?;
+pub(crate) fn append<T: Copy + Send + Sync>(matrix: &mut Vec<T>, rows: &[T]) -> Result<()> {
     if matrix.capacity() - matrix.len() < rows.len() {
         // Doubling would ask for twice the address space that the matrix needs.
         let extra = rows.len().max(matrix.len() / 8);

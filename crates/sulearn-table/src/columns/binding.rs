@@ -25,7 +25,17 @@ impl<'a> Binding<'a> {
             Some(found) => {
                 let indices =
                     libsvm_indices(encoding, found, data.rows.unwrap_or(0), &mut warnings);
-                data.with_indices(indices.map_err(|error| data.blame(error))?)
+                data.seen_through(
+                    indices.map_err(|error| data.blame(error))?,
+                    encoding.positions(),
+                )
+            }
+            None if data.positions().is_some() => {
+                let end = data.full_width();
+                if end != encoding.full_width() {
+                    return Err(other_width(end, encoding));
+                }
+                data.seen_through(Indices { first: 0, end }, encoding.positions())
             }
             None => data.clone(),
         };
@@ -74,7 +84,7 @@ fn libsvm_indices(
         return Err(Error::input("missing-column", message));
     }
     let first = encoding.first_index.unwrap_or(found.first);
-    let end = first + encoding.header.len();
+    let end = first + encoding.full_width();
     if found.first < first {
         let message = "it uses index 0, but the model's indices count from 1; number the features \
                        as in the training file";
@@ -113,22 +123,31 @@ fn by_position(
     let all: Vec<_> = (0..data.names.len()).collect();
     let others: Vec<_> = all.iter().copied().filter(|&c| Some(c) != extra).collect();
     let used = &wanted[..encoding.columns.len()];
+    let filled = encoding
+        .positions()
+        .filter(|_| others.len() == encoding.full_width());
+    let filled: Option<Vec<_>> =
+        filled.map(|filled| filled.iter().map(|&at| others[at as usize]).collect());
     let layouts = [
-        (&encoding.header[..], &others),
+        (&encoding.header[..], filled.as_ref().unwrap_or(&others)),
         (&encoding.header, &all),
         (used, &others),
     ];
     let Some((names, columns)) = layouts.into_iter().find(|(n, c)| n.len() == c.len()) else {
-        let message = format!(
-            "there are {}, but the model was fitted on {}; without names on both sides, columns \
-             are matched by position, so give the same ones in the same order",
-            counted(others.len(), "column"),
-            encoding.header.len()
-        );
-        return Err(Error::input("dimension-mismatch", message));
+        return Err(other_width(others.len(), encoding));
     };
     let positions: HashMap<_, _> = names.iter().zip(columns.iter().copied()).collect();
     Ok((wanted.iter().map(|name| positions.get(name).copied())).collect())
+}
+
+fn other_width(width: usize, encoding: &Encoding) -> Error {
+    let message = format!(
+        "there are {}, but the model was fitted on {}; without names on both sides, columns are \
+         matched by position, so give the same ones in the same order",
+        counted(width, "column"),
+        encoding.full_width()
+    );
+    Error::input("dimension-mismatch", message)
 }
 
 /// Whether what was guessed to be a header holds the model's levels. A few rows of words give the

@@ -3,26 +3,29 @@
 use std::collections::HashMap;
 
 use super::binding::Binding;
-use super::encoding::{Encoding, Kind};
+use super::encoding::{Encoded, Encoding, Kind};
 use super::spellings::Spellings;
 use super::tally::{self, Tally};
 use super::totals;
+use super::walk::{BySlot, Walk, reads_zero};
 use crate::cell::spelling::{Mark, Spelling, Value};
 use crate::cell::{Cell, loose_level};
+use crate::error::Place;
+use crate::features::Features;
 use crate::source::{Block, Data, Row, Scanned};
 use crate::{Remarks, Result};
 
 /// Finds the level of a cell.
 #[derive(Default)]
-struct Levels<'a> {
+pub(super) struct Levels<'a> {
     exact: HashMap<&'a str, usize>,
     /// `None` where two levels have the same loose form.
     loose: HashMap<String, Option<usize>>,
-    missing: Option<usize>,
+    pub missing: Option<usize>,
 }
 
 impl<'a> Levels<'a> {
-    fn new(kind: &'a Kind) -> Self {
+    pub(super) fn new(kind: &'a Kind) -> Self {
         let mut index = Self::default();
         if let Kind::Category { levels, .. } = kind {
             for (at, level) in levels.iter().enumerate() {
@@ -43,6 +46,11 @@ impl<'a> Levels<'a> {
         self.exact.get(level).copied().or_else(loosely)
     }
 
+    /// The level of a text that the fit met.
+    pub(super) fn of_text(&self, text: &str, spelling: &Spelling) -> Option<usize> {
+        (self.find(text)).or_else(|| self.of(Cell::Text(text), spelling, &mut Tally::default()))
+    }
+
     fn of(&self, cell: Cell, spelling: &Spelling, tally: &mut Tally) -> Option<usize> {
         if let Some(level) = spelling.level(cell) {
             // The fit may have seen a code where this file has its label too.
@@ -61,7 +69,9 @@ pub(crate) struct Encoder<'a> {
     encoding: &'a Encoding,
     pub binding: Binding<'a>,
     spellings: Spellings,
-    levels: Vec<Levels<'a>>,
+    walk: Walk,
+    /// For each encoded column, its first feature and any levels.
+    targets: Vec<(usize, Option<Box<Levels<'a>>>)>,
 }
 
 impl<'a> Encoder<'a> {
@@ -81,12 +91,25 @@ impl<'a> Encoder<'a> {
         binding: Binding<'a>,
         spellings: Spellings,
     ) -> Self {
-        let levels = encoding.columns.iter().map(|c| Levels::new(&c.kind));
+        let needs_zeros = |slot: usize, source: usize| {
+            let column = &encoding.columns[slot];
+            column.kind.indicated().is_some()
+                || column.reading.excludes(0.0)
+                || !reads_zero(spellings.of(source))
+        };
+        let targets = encoding
+            .columns
+            .iter()
+            .scan(0, |end, Encoded { kind, .. }| {
+                let levels = kind.indicated().map(|_| Box::new(Levels::new(kind)));
+                Some((std::mem::replace(end, *end + kind.width()), levels))
+            });
         Self {
             encoding,
+            walk: Walk::new(&binding.data, binding.columns.clone(), needs_zeros),
             binding,
             spellings,
-            levels: levels.collect(),
+            targets: targets.collect(),
         }
     }
 
@@ -96,26 +119,30 @@ impl<'a> Encoder<'a> {
     pub(crate) fn scan<A, T: Send>(
         &self,
         aside: impl Fn(&Row) -> Result<Option<A>> + Sync,
-        finish: impl Fn(Vec<f64>, Vec<A>) -> Result<T> + Sync,
+        finish: impl Fn(Features, Vec<A>) -> Result<T> + Sync,
         mut merge: impl FnMut(T) -> Result<()>,
     ) -> Result<(Remarks, Scanned)> {
         let (data, dim) = (&self.binding.data, self.encoding.dim());
-        let mut totals = vec![Tally::default(); self.levels.len()];
+        let is_sparse = data.is_sparse() || self.encoding.is_sparse();
+        let mut totals = vec![Tally::default(); self.targets.len()];
         let work = |block: &Block| {
-            let mut tallies = vec![Tally::default(); self.levels.len()];
-            let (mut features, mut asides) = (Vec::with_capacity(block.len() * dim), Vec::new());
+            let (mut tallies, mut asides) = (self.walk.by_slot(), Vec::new());
+            let mut features = Features::new(dim, is_sparse).with_room(block.len());
             block.for_each_row(|row| {
                 if let Some(taken) = aside(&row)? {
                     asides.push(taken);
-
-                    self.encode(&row, &mut features, &mut tallies)?;
+                    self.walk.visit(&row, |slot, cell| {
+                        self.encode(slot, cell, row.place, &mut features, &mut tallies)
+                    })?;
+                    features.end_row();
                 }
                 Ok(())
             })?;
             Ok((finish(features, asides)?, tallies))
         };
-        let scanned = data.scan_widened(dim, work, |(result, tallies)| {
-            (totals.iter_mut().zip(tallies)).for_each(|(total, tally)| total.merge(tally));
+        let width = if is_sparse { 0 } else { dim };
+        let scanned = data.scan_widened(width, work, |(result, tallies)| {
+            (tallies.into_entries()).for_each(|(slot, tally)| totals[slot].merge(tally));
             merge(result)
         })?;
         data.require_rows(&scanned)?;
@@ -139,41 +166,46 @@ impl<'a> Encoder<'a> {
         Ok((remarks, scanned))
     }
 
-    fn encode(&self, row: &Row, features: &mut Vec<f64>, tallies: &mut [Tally]) -> Result<()> {
-        for (at, (column, tally)) in self.encoding.columns.iter().zip(tallies).enumerate() {
-            let source = self.binding.columns[at];
-            let cell = source.map_or(Cell::EMPTY, |source| row.cells[source]);
-            let spelling = self.spellings.of(source.unwrap_or(0));
-            match &column.kind {
-                Kind::Empty => features.push(0.0),
-                Kind::Number { fill } => features.push(
-                    match spelling
-                        .read(cell, &mut |mark| tally.has_percent |= mark == Mark::Percent)
-                    {
-                        Value::Number(value) => {
-                            tally.add(value, column, row.place);
-                            value
-                        }
-                        Value::Missing | Value::Na => {
-                            tally.missing += 1;
-                            *fill
-                        }
-                        Value::NonFinite => return Err(super::non_finite(&column.name, cell)),
-                        Value::Ambiguous => return Err(super::ambiguous_date(&column.name, cell)),
-                        Value::Word => return Err(super::stray_word(&column.name, &cell.text())),
-                    },
-                ),
-                Kind::Category { shares, .. } => {
-                    let first = column.kind.implied_levels();
-                    match self.levels[at].of(cell, spelling, tally) {
-                        Some(own) => {
-                            features.extend((first..shares.len()).map(|l| f64::from(l == own)));
-                        }
-                        None => features.extend_from_slice(&shares[first..]),
-                    }
-                }
-            }
+    #[inline]
+    fn encode(
+        &self,
+        slot: usize,
+        cell: Cell,
+        place: Place,
+        features: &mut Features,
+        tallies: &mut BySlot<Tally>,
+    ) -> Result<()> {
+        let (column, (first, levels)) = (&self.encoding.columns[slot], &self.targets[slot]);
+        let spelling = self.spellings.of(self.binding.columns[slot].unwrap_or(0));
+        if let Some(levels) = levels {
+            let level = levels.of(cell, spelling, tallies.at(slot));
+            column.kind.push_level(level, *first, features);
         }
+        let Kind::Number { fill } = column.kind else {
+            return Ok(());
+        };
+        let value = match spelling.read(cell, &mut |mark| {
+            tallies.at(slot).has_percent |= mark == Mark::Percent
+        }) {
+            Value::Number(value) => {
+                // The sums serve to find totals and percentages, which sparse rows don't have.
+                if !self.walk.is_sparse() {
+                    tallies.at(slot).numbers.add(value);
+                }
+                if column.reading.excludes(value) {
+                    tallies.at(slot).add_outside(value, place);
+                }
+                value
+            }
+            Value::Missing | Value::Na => {
+                tallies.at(slot).missing += 1;
+                fill
+            }
+            Value::NonFinite => return Err(super::non_finite(&column.name, cell)),
+            Value::Ambiguous => return Err(super::ambiguous_date(&column.name, cell)),
+            Value::Word => return Err(super::stray_word(&column.name, &cell.text())),
+        };
+        features.push(*first, value);
         Ok(())
     }
 }

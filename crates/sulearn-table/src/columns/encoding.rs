@@ -6,13 +6,17 @@ use serde::{Deserialize, Serialize};
 
 use crate::cell::date::{self, DateOrder};
 use crate::cell::number::Decimal;
-use crate::limits::COLUMNS;
+use crate::features::{Features, is_sparse};
+use crate::limits::{FEATURES, INDICES};
 use crate::words::quoted;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Encoding {
     /// Every column of the training table, used or not, for matching by position.
     pub header: Vec<String>,
+    /// Set if the table was so wide that `header` has only the columns that some row filled.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub filled: Option<Filled>,
     /// Whether those names are the user's.
     pub named: bool,
     /// The index of the first column, 0 or 1, if the training table was LIBSVM.
@@ -28,6 +32,14 @@ pub(crate) struct Encoding {
     pub missing: Vec<String>,
     /// The columns that give features, in the features' order.
     pub columns: Vec<Encoded>,
+}
+
+/// Where the columns of the header are in a wider table. It needs version 2 of the model file.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Filled {
+    pub width: usize,
+    /// From 0, rising.
+    pub positions: Vec<u32>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -78,6 +90,13 @@ pub(crate) struct Seen {
 }
 
 impl Reading {
+    /// Whether a number lies far outside what the fit saw.
+    #[inline]
+    pub(super) fn excludes(&self, value: f64) -> bool {
+        let limits = self.seen.as_ref().and_then(|seen| seen.limits);
+        limits.is_some_and(|[low, high]| value < low || value > high)
+    }
+
     /// The day that a number stands for, if the column holds dates.
     pub(crate) fn shown(&self, value: f64) -> Option<String> {
         date::iso(value).filter(|_| self.unit == Some(Unit::Date))
@@ -116,6 +135,21 @@ impl Kind {
     pub(crate) fn width(&self) -> usize {
         self.indicated().map_or(1, <[_]>::len)
     }
+
+    /// Sets the indicators of a category, which start at the feature `first`.
+    #[inline]
+    pub(super) fn push_level(&self, level: Option<usize>, first: usize, features: &mut Features) {
+        let implied = self.implied_levels();
+        match (level, self) {
+            (Some(level), _) if level >= implied => features.push(first + level - implied, 1.0),
+            (None, Self::Category { shares, .. }) => {
+                (first..)
+                    .zip(&shares[implied..])
+                    .for_each(|(feature, &share)| features.push(feature, share));
+            }
+            _ => {}
+        }
+    }
 }
 
 pub(crate) fn level_name(level: &Option<String>) -> &str {
@@ -125,6 +159,20 @@ pub(crate) fn level_name(level: &Option<String>) -> &str {
 impl Encoding {
     pub(crate) fn dim(&self) -> usize {
         self.columns.iter().map(|column| column.kind.width()).sum()
+    }
+
+    /// Whether its categories leave most features 0.
+    pub(crate) fn is_sparse(&self) -> bool {
+        is_sparse(self.columns.len() as f64, self.dim())
+    }
+
+    /// The number of the training table's columns.
+    pub(crate) fn full_width(&self) -> usize {
+        (self.filled.as_ref()).map_or(self.header.len(), |filled| filled.width)
+    }
+
+    pub(crate) fn positions(&self) -> Option<&[u32]> {
+        self.filled.as_ref().map(|filled| &filled.positions[..])
     }
 
     pub(crate) fn feature_names(&self) -> Vec<String> {
@@ -137,8 +185,19 @@ impl Encoding {
 
     /// What is wrong with an encoding that was read from a file.
     pub(crate) fn fault(&self) -> Option<String> {
-        if self.header.len().max(self.dim()) > COLUMNS {
-            return Some(format!("it has more than {COLUMNS} columns"));
+        if self.header.len().max(self.dim()) > FEATURES {
+            return Some(format!("it has more than {FEATURES} columns"));
+        }
+        if let Some(Filled { width, positions }) = &self.filled
+            && (self.named
+                || *width > INDICES + 1
+                || positions.len() != self.header.len()
+                || !positions.is_sorted_by(|a, b| a < b)
+                || positions
+                    .last()
+                    .is_some_and(|&last| last as usize >= *width))
+        {
+            return Some("the positions of its columns are unusable".to_owned());
         }
         if self.first_index.is_some_and(|first| first > 1) {
             return Some("first_index is neither 0 nor 1".to_owned());

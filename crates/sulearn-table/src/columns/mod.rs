@@ -2,6 +2,7 @@
 
 pub(crate) mod binding;
 mod codes;
+pub(crate) mod draft;
 pub(crate) mod encoder;
 pub(crate) mod encoding;
 mod marks;
@@ -11,6 +12,7 @@ pub(crate) mod spellings;
 pub(crate) mod tally;
 pub(crate) mod totals;
 pub(crate) mod typing;
+pub(crate) mod walk;
 
 use crate::cell::number::is_number;
 use crate::cell::{Cell, date};

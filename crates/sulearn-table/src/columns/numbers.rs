@@ -66,6 +66,15 @@ impl Numbers {
         self.add_to_sum(value);
     }
 
+    /// Adds the zeros that sparse rows left out.
+    pub(crate) fn add_zeros(&mut self, count: usize) {
+        let mut zeros = Self::default();
+        zeros.add(0.0);
+        (zeros.count, zeros.rising) = (count, false);
+        zeros.small[9] = count.try_into().unwrap_or(u32::MAX);
+        self.merge(zeros);
+    }
+
     fn widen(&mut self, value: f64) {
         if self.count == 0 {
             self.first = value;

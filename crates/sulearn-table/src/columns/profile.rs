@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::draft::{MISSING, token};
 use super::numbers::Numbers;
 use crate::cell::Cell;
 use crate::cell::spelling::{Mark, Spelling, Value};
@@ -12,6 +13,8 @@ use crate::{Error, Remedy};
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Profile {
     pub numbers: Numbers,
+    /// In sparse rows, how many of those numbers were not 0.
+    pub listed: usize,
     pub missing: usize,
     /// Cells that say `NA`, which count among `levels` too.
     pub na: usize,
@@ -30,24 +33,24 @@ pub(crate) struct Profile {
 }
 
 impl Profile {
-    /// Adds a cell of a column whose type is open. Returns it if it is a number.
+    /// Adds a cell of a column whose type is open. Returns its [draft](super::draft).
     #[inline]
-    pub(crate) fn add(
-        &mut self,
-        cell: Cell,
-        spelling: &Spelling,
-        name: &str,
-        place: Place,
-    ) -> Option<f64> {
+    pub(crate) fn add(&mut self, cell: Cell, spelling: &Spelling, name: &str, place: Place) -> f64 {
         match spelling.read(cell, &mut |mark| self.add_mark(mark)) {
             Value::Number(value) => {
                 self.numbers.add(value);
-                return Some(value);
+                value
             }
-            Value::Missing => self.missing += 1,
-            other => self.add_text(other, cell, name, place),
+            Value::Missing => {
+                self.missing += 1;
+                MISSING
+            }
+            other => {
+                let text = cell.text();
+                self.add_text(other, &text, name, place);
+                token(&text)
+            }
         }
-        None
     }
 
     fn add_mark(&mut self, mark: Mark) {
@@ -56,9 +59,9 @@ impl Profile {
         }
     }
 
-    fn add_text(&mut self, value: Value, cell: Cell, name: &str, place: Place) {
-        let text = cell.text();
-        self.count_level(&text, 1);
+    fn add_text(&mut self, value: Value, text: &str, name: &str, place: Place) {
+        let cell = Cell::Text(text);
+        self.count_level(text, 1);
         if value == Value::Na {
             self.na += 1;
             return;
@@ -70,22 +73,24 @@ impl Profile {
             let error = match value {
                 Value::NonFinite => super::non_finite(name, cell),
                 Value::Ambiguous => super::ambiguous_date(name, cell),
-                _ => super::stray_word(name, &text).remedy(remedy),
+                _ => super::stray_word(name, text).remedy(remedy),
             };
             Box::new(error.at(place))
         });
     }
 
-    /// Adds a cell of a column that is known to hold categories.
-    pub(crate) fn add_level(&mut self, cell: Cell, spelling: &Spelling) {
+    /// Adds a cell of a column that is known to hold categories. Returns its draft.
+    pub(crate) fn add_level(&mut self, cell: Cell, spelling: &Spelling) -> f64 {
         match spelling.level(cell) {
             Some(level) => {
                 self.words += 1;
                 self.count_level(&level, 1);
+                token(&level)
             }
             None => {
                 spelling.read(cell, &mut |mark| self.add_mark(mark));
                 self.missing += 1;
+                MISSING
             }
         }
     }
@@ -112,6 +117,12 @@ impl Profile {
                 self.levels = HashMap::new();
             }
         }
+    }
+
+    /// Adds the zeros that so many sparse rows left out.
+    pub(crate) fn add_zeros(&mut self, rows: usize) {
+        self.listed = self.numbers.count;
+        (self.numbers).add_zeros(rows - (self.listed + self.missing + self.na + self.words));
     }
 
     /// Whether its words look like ids or free text.

@@ -23,15 +23,10 @@ pub(super) struct Tally {
 }
 
 impl Tally {
-    #[inline]
-    pub(super) fn add(&mut self, value: f64, column: &Encoded, place: Place) {
-        self.numbers.add(value);
-        let limits = column.reading.seen.as_ref().and_then(|seen| seen.limits);
-        if limits.is_some_and(|[low, high]| value < low || value > high) {
-            self.outside += 1;
-            if self.outside <= NAMED {
-                self.first_outside.push((place, value));
-            }
+    pub(super) fn add_outside(&mut self, value: f64, place: Place) {
+        self.outside += 1;
+        if self.outside <= NAMED {
+            self.first_outside.push((place, value));
         }
     }
 

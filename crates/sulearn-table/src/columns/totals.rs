@@ -71,6 +71,9 @@ pub(crate) fn warning(
     columns: &[(usize, &Numbers)],
     is_used: impl Fn(&Row) -> bool,
 ) -> Option<Warning> {
+    if data.is_sparse() {
+        return None;
+    }
     let (mut edges, mut named) = (Vec::<(Place, Vec<_>)>::new(), None);
     data.for_each_edge_row(scanned, |row| {
         let number = |&(column, _): &(usize, _)| match spellings.of(column).value(row.cells[column])

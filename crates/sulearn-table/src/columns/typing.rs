@@ -15,8 +15,10 @@ use crate::{Remedy, Result, Warning};
 
 /// With more levels than this, a column draws a warning, and levels seen once are not kept.
 const MANY_LEVELS: usize = 50;
-/// The most levels that become features.
-const KEPT_LEVELS: usize = 200;
+/// Of so many levels, only those with this share count in the average, which keeps its row sparse.
+const COMMON_LEVEL: f64 = 0.01;
+/// A sparse column that fewer rows fill shows too little of its tail for any value to be out of range.
+const FILLED_ROWS: usize = 1000;
 /// With fewer rows, a column of numbers can look like ids by chance.
 const ID_ROWS: usize = 20;
 
@@ -27,6 +29,8 @@ pub(crate) struct Candidate<'a> {
     pub declared: bool,
     /// Whether a header leaves it without a name, as R and pandas leave their row numbers.
     pub nameless: bool,
+    /// Whether it is a column of sparse rows, such as a word. Nobody types ids or codes into those.
+    pub sparse: bool,
 }
 
 /// Collects the warnings of all columns, so that a wide table doesn't print one for each.
@@ -96,7 +100,9 @@ impl Typist {
     fn numbers(&mut self, column: &Candidate) -> Option<Kind> {
         let numbers = &column.profile.numbers;
         let (low, high) = numbers.range();
-        if low == high {
+        if column.sparse {
+            // Many words are never used.
+        } else if low == high {
             self.constant.push(quoted(column.name));
         } else if column.nameless
             && (numbers.whole && numbers.rising || looks_like_ids("", numbers))
@@ -170,19 +176,20 @@ impl Typist {
             .collect();
         levels.sort_unstable_by_key(|&(level, count)| (std::cmp::Reverse(count), level));
         self.check_levels(column, &levels);
-        if levels.len() > MANY_LEVELS {
+        let has_many = levels.len() > MANY_LEVELS;
+        if has_many && !column.declared {
             let all = counted(levels.len(), "level");
-            levels.retain(|&(_, count)| count > 1 || column.declared);
-            levels.truncate(KEPT_LEVELS);
+            levels.retain(|&(_, count)| count > 1);
             let finding = format!(
                 "has {all}, of which the {} commonest are used",
                 levels.len()
             );
+            let keep = Remedy::new("to {} to keep them all", "categorical");
             self.warn(
                 "many-levels",
                 column,
                 &finding,
-                [ignore("group them, or give it to {}")],
+                [ignore("group them, or give it to {}"), keep],
             );
         }
 
@@ -194,7 +201,11 @@ impl Typist {
             self.constant.push(quoted(column.name));
         }
         let total = levels.iter().map(|(_, count)| count).sum::<usize>() as f64;
-        let shares = levels.into_iter().map(|(l, n)| (l, n as f64 / total));
+        let share =
+            |count: usize| Some(count as f64 / total).filter(|&s| !has_many || s >= COMMON_LEVEL);
+        let shares = levels
+            .into_iter()
+            .map(|(l, n)| (l, share(n).unwrap_or(0.0)));
         let (levels, shares) = shares.unzip();
         Ok(Some(Kind::Category { levels, shares }))
     }
@@ -276,17 +287,19 @@ fn looks_like_ids(name: &str, numbers: &Numbers) -> bool {
 /// What the model keeps of how a column was read. `missing` are the codes of this column alone.
 pub(crate) fn reading(
     kind: &Kind,
-    profile: &Profile,
+    column: &Candidate,
     spelling: &Spelling,
     missing: Vec<String>,
 ) -> Reading {
+    let profile = column.profile;
     let mut reading = Reading {
         missing,
         labels: spelling.labels.clone(),
         ..Reading::default()
     };
     if let Kind::Number { .. } = kind {
-        reading.seen = Some(seen(&profile.numbers));
+        reading.seen =
+            (!column.sparse || profile.listed >= FILLED_ROWS).then(|| seen(&profile.numbers));
         if profile.marks.contains(&Mark::Date) {
             reading.unit = Some(Unit::Date);
             reading.date_order = spelling.date_order;

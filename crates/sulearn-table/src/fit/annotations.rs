@@ -1,9 +1,11 @@
 //! What the table says of its rows besides their features, in the form that the library takes.
 
-use sulearn::{Estimator, Options, Sample};
+use std::borrow::Cow;
 
-use super::Training;
+use sulearn::{Estimator, Options, Report, Sample};
+
 use super::roles::Roles;
+use super::{Subsample, Training};
 use crate::limits::too_large;
 use crate::links::groups::Groups;
 use crate::links::known::Known;
@@ -23,10 +25,14 @@ pub(super) struct Annotations {
     design: [Levels; 2],
 }
 
+pub(super) fn is_unbiased(options: &Options) -> bool {
+    options.estimator == Some(Estimator::Unbiased)
+        || options.estimator.is_none() && (options.loss.is_some() || options.solver.is_some())
+}
+
 /// Refuses options that the fit would otherwise pass over, before any row is read.
 pub(super) fn check_options(training: &Training, options: &Options) -> Result<()> {
-    let is_unbiased = options.estimator == Some(Estimator::Unbiased)
-        || options.estimator.is_none() && (options.loss.is_some() || options.solver.is_some());
+    let is_unbiased = is_unbiased(options);
     let refuse = |message: &str, option, other| {
         let error =
             Error::input("invalid-option", message).remedy(Remedy::new("leave out {}", option));
@@ -47,6 +53,11 @@ pub(super) fn check_options(training: &Training, options: &Options) -> Result<()
             "group",
             training.group.is_some(),
             "needs pairs drawn at random, and not groups",
+        ),
+        (
+            "subsample",
+            training.subsample.is_some() && training.sums.is_none(),
+            "needs every row, or their sums beside a subsample",
         ),
     ] {
         if is_given && is_unbiased && options.n_classes.is_none_or(|classes| classes >= 2) {
@@ -165,29 +176,92 @@ impl Annotations {
         Ok(remarks)
     }
 
+    /// The rows that share a group with another.
+    pub(super) fn grouped_rows(&self) -> Vec<usize> {
+        let (sizes, of_row) = (self.groups.0.sizes(), &self.groups.0.of_row);
+        (0..of_row.len())
+            .filter(|&row| of_row[row].is_some_and(|group| sizes[group] > 1))
+            .collect()
+    }
+
+    /// A row of each subgroup, so that a subsample leaves none of them out.
+    pub(super) fn first_of_each_subgroup(&self) -> Vec<usize> {
+        let mut rows = Vec::new();
+        for levels in &self.subgroups {
+            let mut is_new = vec![true; levels.names.len()];
+            let is_first = |&row: &usize| {
+                levels.of_row[row].is_some_and(|level| std::mem::take(&mut is_new[level]))
+            };
+            rows.extend((0..levels.of_row.len()).filter(is_first));
+        }
+        rows
+    }
+
+    /// Has a subsample's report count the whole table's rows: by estimate, if only the `given` ones were read.
+    pub(super) fn count_subgroups(&self, report: &mut Report, given: Option<&Subsample>) {
+        let stands_for = given.map(Subsample::stands_for).unwrap_or_default();
+        for (column, levels) in self.subgroups.iter().enumerate() {
+            let mut sizes = vec![0.0; levels.names.len()];
+            for (row, level) in levels.of_row.iter().enumerate() {
+                (level.iter())
+                    .for_each(|&level| sizes[level] += stands_for.get(row).unwrap_or(&1.0));
+            }
+            let all = report
+                .assessment
+                .iter_mut()
+                .flat_map(|found| &mut found.subgroups);
+            (all.filter(|of| of.column == column))
+                .for_each(|of| of.rows = f64::round(sizes[of.level]) as usize);
+        }
+    }
+
     /// Runs `fit` on the sample with all of this added. `known_rows` are where [`Known::rows`] are.
+    /// The sample has the table's `rows`, or only those `kept`.
     pub(super) fn annotated<T>(
         &self,
         sample: Sample,
         known_rows: &[usize],
         rows: usize,
+        kept: Option<&[usize]>,
         fit: impl FnOnce(&Sample) -> T,
     ) -> T {
-        let [strata, clusters]: [Vec<usize>; 2] = (self.design.each_ref())
-            .map(|levels| levels.of_row.iter().flatten().copied().collect());
+        let [strata, clusters]: [Vec<usize>; 2] = (self.design.each_ref()).map(|levels| {
+            of_kept(&levels.of_row, kept)
+                .iter()
+                .flatten()
+                .copied()
+                .collect()
+        });
         let subgroups: Vec<_> = self
             .subgroups
             .iter()
-            .map(|levels| &levels.of_row[..])
+            .map(|levels| of_kept(&levels.of_row, kept))
             .collect();
-        let checks = self.known.checks(known_rows, rows);
-
+        let subgroups: Vec<_> = subgroups.iter().map(|levels| &levels[..]).collect();
+        let place =
+            |&row: &usize| kept.map_or(row, |kept| kept.partition_point(|&other| other < row));
+        let known_rows: Vec<_> = known_rows.iter().map(place).collect();
+        let checks = self
+            .known
+            .checks(&known_rows, kept.map_or(rows, <[_]>::len));
+        let (groups, told) = (
+            of_kept(&self.groups.0.of_row, kept),
+            of_kept(&self.known.told, kept),
+        );
+        let sample: Sample = sample;
         fit(&sample
-            .with_groups(&self.groups.0.of_row)
-            .with_known(&self.known.told)
+            .with_groups(&groups)
+            .with_known(&told)
             .with_checks(&checks)
             .with_strata(&strata)
             .with_clusters(&clusters)
             .with_subgroups(&subgroups))
+    }
+}
+
+fn of_kept<'a>(of_row: &'a [Option<usize>], kept: Option<&[usize]>) -> Cow<'a, [Option<usize>]> {
+    match kept.filter(|_| !of_row.is_empty()) {
+        Some(kept) => kept.iter().map(|&row| of_row[row]).collect(),
+        None => of_row.into(),
     }
 }

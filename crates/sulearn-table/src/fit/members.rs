@@ -4,12 +4,11 @@ use super::unlabeled::Unlabeled;
 use crate::columns::encoder::Encoder;
 use crate::{Data, Error, Result};
 
-/// A LIBSVM file has every column that its files of pair members have.
-pub(super) fn widened<'a>(data: &Data<'a>, points: [Option<&Data>; 2]) -> Data<'a> {
-    let others = points.iter().flatten().filter_map(|other| other.indices());
-    match data.indices() {
-        Some(own) => data.with_indices(others.fold(own, |all, more| all.union(more))),
-        None => data.clone(),
+/// A sparse source has every column that its sources of pair members fill.
+pub(super) fn widened<'a>(data: &Data<'a>, points: [Option<&Data>; 2]) -> Result<Data<'a>> {
+    match &points.into_iter().flatten().collect::<Vec<_>>()[..] {
+        [] => Ok(data.clone()),
+        others => data.joined(others),
     }
 }
 

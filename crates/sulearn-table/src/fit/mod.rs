@@ -2,22 +2,25 @@
 
 mod advice;
 mod annotations;
+mod kept;
 mod members;
 mod missing;
-mod preview;
 mod profiling;
 mod roles;
 mod sink;
+mod subsample;
 mod unlabeled;
 
 use std::time::{Duration, Instant};
 
-use sulearn::{Fit, Options, Points, Sums};
+use sulearn::{Fit, Options, Sums};
 
 use self::annotations::Annotations;
 use self::roles::Roles;
 pub use self::roles::Weights;
 use self::sink::{Plan, Sink};
+pub(crate) use self::subsample::Sampled;
+pub use self::subsample::Subsample;
 use self::unlabeled::Unlabeled;
 use crate::links::known::Known;
 use crate::links::{Given, Links};
@@ -62,19 +65,22 @@ pub struct Training<'a> {
     pub known_column: Option<PerRow<'a>>,
     /// Sums over all the features, if the data and pairs given are only a random subsample of them.
     pub sums: Option<&'a Sums>,
+    /// Says that the data are only the rows of this subsample, in order. Pairs, known rows and
+    /// weights refer to the data as they are given. The paper's estimator needs `sums` too.
+    pub subsample: Option<&'a Subsample>,
 }
 
 /// Fits a model, with every row of `data` as the unlabeled sample.
 ///
 /// The `options`' columns and controls are replaced by those of the table and of `training`.
 /// A long file is streamed if [`Options::can_stream`] holds, and no column of known classes,
-/// subgroups, strata or clusters is given.
+/// subgroups, strata or clusters is given. For the likelihood, only a [`Subsample`] of it is kept.
 pub fn fit(data: &Data, training: &Training, options: &Options) -> Result<(Model, Summary)> {
     let started = Instant::now();
     annotations::check_options(training, options)?;
     let sets = [training.similar, training.dissimilar];
     let points = sets.map(|set| set.and_then(PairSet::points));
-    let data = members::widened(data, points);
+    let data = members::widened(data, points)?;
     let roles = Roles::new(&data, training)?;
     let about = Annotations::read(&data, &roles, training, options)?;
     let known = &about.known;
@@ -92,8 +98,22 @@ pub fn fit(data: &Data, training: &Training, options: &Options) -> Result<(Model
     let told = (0..known.told.len()).filter(|&row| known.told[row].is_some());
     let known_rows: Vec<_> = links.known.iter().copied().chain(told).collect();
     let is_streamable = data.file.is_some() && training.sums.is_none() && !about.need_rows();
+    let named = || {
+        let [similar, dissimilar] = links.pairs().map(<[_]>::as_flattened);
+        [similar, dissimilar, &known_rows, &about.grouped_rows()].concat()
+    };
+    // Members that are copies of rows count as those rows, and so under their weights.
+    let is_whole = training.weights.is_some() && points.iter().any(Option::is_some);
+    let may_draw =
+        data.file.is_some() && training.subsample.is_none() && training.sums.is_none() && !is_whole;
+    let to_draw = (may_draw && !annotations::is_unbiased(options)).then(|| {
+        let named = [named(), about.first_of_each_subgroup()].concat();
+        Subsample::for_likelihood(data.cells_per_row(), named, options.seed)
+    });
     let plan = Plan {
         options,
+        to_draw: to_draw.as_ref(),
+        given: training.subsample,
         may_stream: options.can_stream() && is_streamable,
         pairs: links.pairs(),
         known_rows: &known_rows,
@@ -102,6 +122,9 @@ pub fn fit(data: &Data, training: &Training, options: &Options) -> Result<(Model
     let mut read = unlabeled::read(&data, &roles, training, plan, has_gaps)?;
     read.remarks.include("", links.check(&read.scanned)?);
     read.remarks.include("", about.check(read.scanned.rows)?);
+    if let Some(subsample) = training.subsample {
+        subsample.check(read.scanned.rows, &named())?;
+    }
     if training.sums.is_some() {
         let note = "these rows are a random subsample, which the counts, the verdict and the \
                     profiles describe; the weights come from all the data";
@@ -130,17 +153,23 @@ pub fn fit(data: &Data, training: &Training, options: &Options) -> Result<(Model
             .sum::<Duration>();
     let (streamed, reading) = (sink.is_streaming(), started.elapsed() - sink.summing);
     let options = &roles.options(&data, &encoding, options)?;
-    let fit = sink.fit(|sample| {
+    let mut fit = sink.fit(|sample, kept| {
         about.annotated(
             sample,
             &links.known,
             scanned.rows,
+            kept,
             |sample| match training.sums {
                 Some(sums) => sulearn::fit_sums(sums, Some(sample), options),
                 None => sulearn::fit(sample, options),
             },
         )
     })?;
+    let sampled = sink.sampled();
+    if let Some(sampled) = sampled {
+        remarks.notes.insert(0, sampled.note());
+        about.count_subgroups(&mut fit.report, training.subsample);
+    }
 
     let mut found = advice::warnings(&fit, &encoding, options);
     let (classes, contradicted) = name_classes(known, &fit, &sink)?;
@@ -154,8 +183,11 @@ pub fn fit(data: &Data, training: &Training, options: &Options) -> Result<(Model
         found.retain(|(warning, _)| contradicted.is_some() || warning.code != "may-be-swapped");
     }
     found.extend(contradicted.map(|(warning, at)| (warning, at.map(|at| links.known[at]))));
-    let with_id =
-        |(warning, row): (Warning, Option<usize>)| warning.about(row.and_then(|row| links.id(row)));
+    let with_id = |(warning, row): (Warning, Option<usize>)| {
+        let whole = training.subsample.filter(|_| roles.id.is_none());
+        warning
+            .about(row.and_then(|row| links.id(whole.map_or(row, |whole| whole.positions()[row]))))
+    };
     remarks.warnings.extend(found.into_iter().map(with_id));
 
     let Fit {
@@ -169,7 +201,8 @@ pub fn fit(data: &Data, training: &Training, options: &Options) -> Result<(Model
     let summary = Summary {
         portrait: Portrait::new(&model, &report, kept, weights)?.labelled(&data),
         model: model.clone(),
-        rows: scanned.rows,
+        rows: training.subsample.map_or(scanned.rows, Subsample::rows),
+        sampled,
         pairs,
         groups: about.groups.count(),
         design: about.design(),
@@ -201,7 +234,7 @@ fn name_classes(
     sink: &Sink,
 ) -> Result<(Option<Vec<String>>, Contradicted)> {
     let features = sink.known()?;
-    let points = Points::new(&features, fit.classifier.dim())?;
+    let points = features.rows()?;
     let checked = (fit.report.assessment.as_ref()).and_then(|found| found.known.as_ref());
     let labels = match checked {
         Some(checked) => checked.labels.clone(),

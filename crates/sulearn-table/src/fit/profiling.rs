@@ -6,7 +6,9 @@ use crate::cell::spelling::Value;
 use crate::columns::profile::Profile;
 use crate::columns::spellings::Spellings;
 use crate::columns::typing::needs_recount;
+use crate::columns::walk::{BySlot, Walk, reads_zero};
 use crate::error::Place;
+use crate::features::Features;
 use crate::source::{Block, Data, Row, Scanned};
 use crate::words::quoted;
 use crate::{Error, Result};
@@ -20,9 +22,9 @@ pub(super) struct Reader<'a> {
 
 /// What the first pass finds in one block.
 struct Part {
-    profiles: Vec<Profile>,
-    /// The features, if they are wanted and every cell was a number.
-    numbers: Option<Vec<f64>>,
+    profiles: BySlot<Profile>,
+    /// The rows' [drafts](crate::columns::draft), if they are wanted.
+    drafts: Features,
     weights: Vec<f64>,
 }
 
@@ -51,9 +53,13 @@ impl Reader<'_> {
         }
     }
 
+    fn given_weight(&self, row: usize) -> Option<f64> {
+        self.weights?.get(row).copied()
+    }
+
     pub(super) fn weight(&self, row: &Row) -> Result<Option<f64>> {
         let Some(column) = self.roles.weight else {
-            return Ok(self.weights.and_then(|all| all.get(row.index)).copied());
+            return Ok(self.given_weight(row.index));
         };
         match self.spellings.of(column).value(row.cells[column]) {
             Value::Number(weight) if weight >= 0.0 => Ok(Some(weight)),
@@ -67,105 +73,142 @@ impl Reader<'_> {
         }
     }
 
-    /// Profiles these columns. Their numbers go to the sink, until a cell that is none ends it.
+    /// Profiles these columns. Their drafts go to the sink, which ends if it would stream any but numbers.
     pub(super) fn profile(
         &self,
         columns: &[(usize, bool)],
         sink: &mut Option<Sink>,
     ) -> Result<Findings> {
-        let keeps = sink.is_some();
-        let mut profiles = vec![Profile::default(); columns.len()];
+        let sources = columns.iter().map(|&(column, _)| Some(column)).collect();
+        let needs_zeros =
+            |slot: usize, column| columns[slot].1 || !reads_zero(self.spellings.of(column));
+        let walk = Walk::new(self.data, sources, needs_zeros);
+        let (keeps, plain) = (
+            sink.is_some() || walk.is_sparse(),
+            self.plain_columns(columns),
+        );
+        let (mut profiles, mut is_plain) = (vec![Profile::default(); columns.len()], true);
 
-        let work = |block: &Block| self.profile_block(block, columns, keeps);
-        let scanned = self.data.scan(work, |part| {
-            (profiles.iter_mut().zip(part.profiles)).for_each(|(all, more)| all.merge(more));
-
-            match (&mut *sink, part.numbers) {
-                (Some(sink), Some(numbers)) => sink.push_unlabeled(&numbers, &part.weights)?,
-                _ => *sink = None,
+        let work =
+            |block: &Block| {
+                let empty =
+                    || Part {
+                        profiles: walk.by_slot(),
+                        drafts: Features::new(columns.len(), walk.is_sparse())
+                            .with_room(if keeps { block.len() } else { 0 }),
+                        weights: Vec::new(),
+                    };
+                let quickly = (plain.as_ref()).and_then(|wanted| {
+                    self.profile_plain_block(block, wanted, columns, keeps, empty())
+                });
+                quickly.map_or_else(
+                    || self.profile_block(block, &walk, columns, keeps, empty()),
+                    Ok,
+                )
+            };
+        let scanned = self.data.scan(work, |mut part| {
+            for (slot, more) in part.profiles.into_entries() {
+                is_plain &= more.missing + more.na + more.words == 0;
+                profiles[slot].merge(more);
             }
-            Ok(())
+            if walk.is_sparse() {
+                // A block would spend more on a profile for each of its columns than on its cells.
+                part.drafts.for_each_stored(|slot, value| {
+                    if !value.is_nan() {
+                        profiles[slot].numbers.add(*value);
+                    }
+                });
+            }
+            sink.take_if(|sink| !is_plain && sink.would_stream(part.drafts.len()));
+            (sink.as_mut()).map_or(Ok(()), |sink| {
+                sink.push_unlabeled(part.drafts, part.weights)
+            })
         })?;
         self.data.require_rows(&scanned)?;
+        if walk.is_sparse() {
+            (profiles.iter_mut()).for_each(|profile| profile.add_zeros(scanned.rows));
+        }
         Ok(Findings { profiles, scanned })
     }
 
-    /// [`profile_block`](Self::profile_block) for a block of nothing but plain numbers.
+    /// Marks the columns that the short way must parse, if they may all be plain numbers.
+    fn plain_columns(&self, columns: &[(usize, bool)]) -> Option<Vec<bool>> {
+        let mut wanted = vec![false; self.data.names.len()];
+        let weight = self.roles.weight.map(|column| (column, false));
+        for &(column, categorical) in columns.iter().chain(&weight) {
+            wanted[column] = true;
+            (!categorical && self.spellings.of(column).is_plain()).then_some(())?;
+        }
+        self.data.separator().and(Some(wanted))
+    }
+
+    /// [`profile_block`](Self::profile_block) for a block whose features are nothing but plain numbers.
     fn profile_plain_block(
         &self,
         block: &Block,
+        wanted: &[bool],
         columns: &[(usize, bool)],
         keeps: bool,
+        mut part: Part,
     ) -> Option<Part> {
-        let weighted = self.weights.is_some() || self.roles.weight.is_some();
-        if weighted
-            || columns
-                .iter()
-                .any(|&(column, categorical)| categorical || !self.spellings.of(column).is_plain())
-        {
-            return None;
-        }
-        let mut profiles = vec![Profile::default(); columns.len()];
-        let mut numbers = Vec::with_capacity(if keeps {
-            block.len() * columns.len()
-        } else {
-            0
-        });
-        block.for_each_plain_row(|row| {
+        block.for_each_plain_row(wanted, |index, row| {
             let values = columns.iter().map(|&(column, _)| row[column]);
-            profiles
-                .iter_mut()
-                .zip(values.clone())
+            (part.profiles.all().iter_mut().zip(values.clone()))
                 .for_each(|(profile, x)| profile.numbers.add(x));
             if keeps {
-                numbers.extend(values);
+                part.drafts.push_dense_row(values);
             }
+            part.weights.extend(match self.roles.weight {
+                Some(column) => Some(Some(row[column]).filter(|&weight| weight >= 0.0)?),
+                None => self.given_weight(index),
+            });
+            Some(())
         })?;
-        Some(Part {
-            profiles,
-            numbers: Some(numbers),
-            weights: Vec::new(),
-        })
+        Some(part)
     }
 
-    fn profile_block(&self, block: &Block, columns: &[(usize, bool)], keeps: bool) -> Result<Part> {
-        if let Some(part) = self.profile_plain_block(block, columns, keeps) {
-            return Ok(part);
-        }
-        let cells = if keeps {
-            block.len() * columns.len()
-        } else {
-            0
-        };
-        let mut profiles = vec![Profile::default(); columns.len()];
-        let (mut numbers, mut weights) = (Vec::with_capacity(cells), Vec::new());
-
+    fn profile_block(
+        &self,
+        block: &Block,
+        walk: &Walk,
+        columns: &[(usize, bool)],
+        keeps: bool,
+        mut part: Part,
+    ) -> Result<Part> {
         block.for_each_row(|row| {
-            for (&(column, categorical), profile) in columns.iter().zip(&mut profiles) {
-                let (cell, name) = (row.cells[column], &self.data.names[column]);
-                if categorical {
-                    profile.add_level(cell, self.spellings.of(column));
-                } else if let Some(x) =
-                    profile.add(cell, self.spellings.of(column), name, row.place)
-                    && keeps
+            walk.visit(&row, |slot, cell| {
+                let (column, categorical) = columns[slot];
+                let spelling = self.spellings.of(column);
+                let draft = if categorical {
+                    part.profiles.at(slot).add_level(cell, spelling)
+                } else if walk.is_sparse()
+                    && let Value::Number(value) = spelling.value(cell)
                 {
-                    numbers.push(x);
+                    value
+                } else {
+                    (part.profiles.at(slot)).add(
+                        cell,
+                        spelling,
+                        &self.data.names[column],
+                        row.place,
+                    )
+                };
+                if keeps {
+                    part.drafts.push(slot, draft);
                 }
+                Ok(())
+            })?;
+            if keeps {
+                part.drafts.end_row();
             }
-            weights.extend(self.weight(&row)?);
-
+            part.weights.extend(self.weight(&row)?);
             Ok(())
         })?;
-        let numbers = (numbers.len() == cells).then_some(numbers);
-        Ok(Part {
-            profiles,
-            numbers,
-            weights,
-        })
+        Ok(part)
     }
 
-    /// Profiles again, as categories, the columns that hold more words than numbers.
-    pub(super) fn recount(&self, profiles: &mut [Profile]) -> Result<()> {
+    /// Profiles again, as categories, the columns that hold more words than numbers. Tells whether any did.
+    pub(super) fn recount(&self, profiles: &mut [Profile]) -> Result<bool> {
         let mixed = profiles.iter_mut().zip(&self.roles.features);
         let mixed = mixed.filter(|(profile, _)| needs_recount(profile));
         let (mixed, columns): (Vec<_>, Vec<_>) = mixed.map(|(p, &(c, _))| (p, (c, true))).unzip();
@@ -176,6 +219,6 @@ impl Reader<'_> {
                 .zip(recounted)
                 .for_each(|(old, new)| *old = new);
         }
-        Ok(())
+        Ok(!columns.is_empty())
     }
 }

@@ -1,20 +1,22 @@
-//! Reading the unlabeled table: one pass to type its columns and, unless they were all plain
-//! numbers and so were kept as they came, a second to encode them.
+//! Reading the unlabeled table. One pass types its columns and keeps a draft of its rows. A second
+//! encodes them only for a stream, for a column that mixes words and numbers, or from memory.
 
 use super::profiling::{Findings, Reader};
 use super::roles::{Roles, Weights};
 use super::sink::{Plan, Sink};
 use super::{Training, missing};
 use crate::columns::binding::Binding;
+use crate::columns::draft::Completion;
 use crate::columns::encoder::Encoder;
-use crate::columns::encoding::{Encoded, Encoding, Kind};
+use crate::columns::encoding::{Encoded, Encoding, Filled, Kind};
 use crate::columns::numbers::Numbers;
 use crate::columns::profile::Profile;
 use crate::columns::spellings::Spellings;
 use crate::columns::tally::missing_note;
 use crate::columns::totals;
 use crate::columns::typing::{self, Candidate, Typist};
-use crate::limits::{COLUMNS, too_large};
+use crate::features::Features;
+use crate::limits::check_features;
 use crate::source::{Data, Scanned, unnamed};
 use crate::{Error, Remarks, Result, Warning};
 
@@ -53,27 +55,35 @@ pub(super) fn read<'a>(
     };
     let width = roles.features.len();
     reader.require_columns(width)?;
-    plan.check_size(data.rows.unwrap_or(0), width)
-        .map_err(|error| data.blame(error))?;
+    let empty = Features::new(width, data.is_sparse());
+    (plan.check_size(data.rows.unwrap_or(0), &empty)).map_err(|error| data.blame(error))?;
 
-    let mut sink = data
-        .matrix()
-        .is_none()
-        .then(|| Sink::new(plan, width).with_columns(roles.plain_columns(data)));
+    // A matrix can serve as it is, unless it must change its columns or its storage.
+    let borrowed = data.matrix().filter(|rows| {
+        rows.dim() == width && (rows.is_empty() || rows.stored(0).0.is_some() == empty.is_sparse())
+    });
+    let new_sink = || Sink::new(plan, empty.clone()).with_columns(roles.plain_columns(data));
+    let mut sink = borrowed.is_none().then(new_sink);
     let mut findings = reader.profile(&features, &mut sink)?;
     let rows = findings.scanned.rows;
     reader.check_weights(rows)?;
-    reader.recount(&mut findings.profiles)?;
+    if reader.recount(&mut findings.profiles)? {
+        sink = None;
+    }
 
     let mut remarks = reader.remarks(&findings, partners_missing);
     let typed = reader.type_columns(&features, &findings.profiles, &mut remarks.warnings)?;
-    let (sources, (columns, missing)): (Vec<_>, (Vec<Encoded>, Vec<_>)) = typed.into_iter().unzip();
+    let (slots, (columns, missing)): (Vec<_>, (Vec<Encoded>, Vec<_>)) = typed.into_iter().unzip();
     let names = columns.iter().map(|column| &column.name[..]);
     remarks
         .notes
         .extend(missing_note(names.zip(missing.iter().copied())));
     let encoding = Encoding {
         header: data.names.clone(),
+        filled: data.positions().map(|positions| Filled {
+            width: data.full_width(),
+            positions: positions.to_vec(),
+        }),
         named: data.has_header,
         first_index: data.indices().map(|indices| indices.first),
         zero_share: data
@@ -86,14 +96,26 @@ pub(super) fn read<'a>(
         columns,
     };
 
-    let is_plain =
-        sources.len() == width && findings.profiles.iter().all(|p| p.numbers.count == rows);
-    let sink = match (sink.filter(|_| is_plain), data.matrix()) {
-        (Some(sink), _) => sink,
-        (None, Some(points)) if is_plain && width == points.dim() => {
-            Sink::borrowing(plan, points, reader.weights.unwrap_or_default())
+    let profiles = &findings.profiles;
+    let is_plain = slots.len() == width && profiles.iter().all(|p| p.numbers.count == rows);
+    let spelled = (slots.iter()).map(|&slot| (slot, reader.spellings.of(features[slot].0)));
+    let sink = match (sink, borrowed) {
+        (Some(sink), _) if is_plain => sink,
+        (None, Some(rows)) if is_plain => {
+            new_sink().borrowing(rows, reader.weights.unwrap_or_default())
         }
-        (None, _) => reader.encode(&encoding, sources, plan, rows)?,
+        (Some(sink), _)
+            if !sink.is_streaming()
+                && let Some(completion) = Completion::new(&encoding, spelled, profiles) =>
+        {
+            let columns = super::roles::columns(&encoding);
+            (sink.completed(&completion, &encoding, columns)).map_err(|error| data.blame(error))?
+        }
+        (unused, _) => {
+            drop(unused);
+            let sources = slots.iter().map(|&slot| Some(features[slot].0));
+            reader.encode(&encoding, sources.collect(), plan, rows)?
+        }
     };
     Ok(Unlabeled {
         encoding,
@@ -151,7 +173,7 @@ impl<'a> Reader<'a> {
         remarks
     }
 
-    /// The columns that give features: where each is, its encoding, and its missing cells.
+    /// The columns that give features: where each is among `features`, its encoding, and its missing cells.
     fn type_columns(
         &self,
         features: &[(usize, bool)],
@@ -160,7 +182,7 @@ impl<'a> Reader<'a> {
     ) -> Result<Vec<(usize, (Encoded, usize))>> {
         let codes = self.data.declared_missing();
         let (mut typist, mut typed, mut dim) = (Typist::default(), Vec::new(), 0);
-        for (&(column, declared), profile) in features.iter().zip(profiles) {
+        for (slot, (&(column, declared), profile)) in features.iter().zip(profiles).enumerate() {
             let name = &self.data.names[column];
             let nameless = self.data.has_header && *name == unnamed(column);
             let candidate = Candidate {
@@ -168,15 +190,16 @@ impl<'a> Reader<'a> {
                 profile,
                 declared,
                 nameless,
+                sparse: self.data.is_sparse(),
             };
             if let Some(kind) = typist.kind(&candidate).map_err(|e| self.data.blame(e))? {
                 let is_category = matches!(kind, Kind::Category { .. });
                 let missing = profile.missing + if is_category { 0 } else { profile.na };
                 dim += kind.width();
                 let (name, own) = (name.clone(), codes.only_in(column, self.data));
-                let reading = typing::reading(&kind, profile, self.spellings.of(column), own);
+                let reading = typing::reading(&kind, &candidate, self.spellings.of(column), own);
                 typed.push((
-                    column,
+                    slot,
                     (
                         Encoded {
                             name,
@@ -189,11 +212,7 @@ impl<'a> Reader<'a> {
             }
         }
         self.require_columns(typed.len())?;
-        if dim > COLUMNS {
-            return Err(self.data.blame(too_large(format!(
-                "the categories give {dim} features, more than the limit of {COLUMNS}; use fewer"
-            ))));
-        }
+        check_features(dim).map_err(|error| self.data.blame(error))?;
         warnings.extend(typist.into_warnings());
         Ok(typed)
     }
@@ -201,24 +220,27 @@ impl<'a> Reader<'a> {
     fn encode(
         &self,
         encoding: &Encoding,
-        sources: Vec<usize>,
+        sources: Vec<Option<usize>>,
         plan: Plan<'a>,
         rows: usize,
     ) -> Result<Sink<'a>> {
-        plan.check_size(rows, encoding.dim())
+        let empty = Features::new(
+            encoding.dim(),
+            self.data.is_sparse() || encoding.is_sparse(),
+        );
+        plan.check_size(rows, &empty)
             .map_err(|error| self.data.blame(error))?;
         let binding = Binding {
             data: self.data.clone(),
-            columns: sources.into_iter().map(Some).collect(),
+            columns: sources,
             id: self.roles.id,
             warnings: Vec::new(),
         };
-        let mut sink =
-            Sink::new(plan, encoding.dim()).with_columns(super::roles::columns(encoding));
+        let mut sink = Sink::new(plan, empty).with_columns(super::roles::columns(encoding));
         Encoder::bound(encoding, binding, self.spellings.clone()).scan(
             |row| self.weight(row).map(Some),
             |features, weights| Ok((features, weights.into_iter().flatten().collect::<Vec<_>>())),
-            |(features, weights)| sink.push_unlabeled(&features, &weights),
+            |(features, weights)| sink.push_unlabeled(features, weights),
         )?;
         if sink.rows != rows {
             let message = "it changed while it was being read; try again";

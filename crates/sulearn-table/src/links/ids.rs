@@ -132,7 +132,7 @@ impl Directory {
         let mut hashes = Hashes::new();
         let work = |block: &Block| {
             let (mut found, mut hashes) = (Vec::new(), Vec::new());
-            block.for_each_row(|row| {
+            block.for_each_row_until(column + 1, |row| {
                 let id = row.cells[column].text();
                 if id.is_empty() {
                     let name = quoted(&data.names[column]);
@@ -174,7 +174,7 @@ impl Directory {
         self.rows
     }
 
-    fn get(&self, id: &str) -> Option<usize> {
+    pub(super) fn get(&self, id: &str) -> Option<usize> {
         if !self.has_ids() {
             let row = whole_number(id).filter(|&number| number >= 1.0)? as usize - 1;
             return self.rows.is_none_or(|rows| row < rows).then_some(row);

@@ -119,7 +119,13 @@ impl Levels {
             }
         };
         let (mut numbers, mut of_row) = (HashMap::new(), Vec::new());
-        let work = |block: &Block| block.collect(level);
+        let work = |block: &Block| {
+            let mut levels = Vec::new();
+            block.for_each_row_until(column + 1, |row| {
+                level(row).map(|level| levels.extend(level))
+            })?;
+            Ok(levels)
+        };
         data.scan(work, |levels| {
             of_row.extend(levels.into_iter().map(|level| {
                 let next = numbers.len();

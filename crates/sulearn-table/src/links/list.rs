@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::ids::Directory;
 use crate::error::Place;
-use crate::source::{Block, Data};
+use crate::source::{Block, Data, Row};
 use crate::words::counted;
 use crate::{Error, Remarks, Remedy, Result};
 
@@ -26,24 +26,30 @@ pub(super) struct Shape {
 }
 
 impl Lines {
-    /// The text that `cells` takes from each row of a table.
-    pub(super) fn read(
-        table: &Data,
-        cells: impl Fn(&crate::source::Row) -> Vec<String> + Sync,
-    ) -> Result<Self> {
+    /// The lines that `push` makes of the rows of a table.
+    pub(super) fn read(table: &Data, push: impl Fn(&Row, &mut Self) + Sync) -> Result<Self> {
         let mut lines = Self::default();
-        let work = |block: &Block| block.collect(|row| Ok(Some((cells(&row), row.place))));
-        table.scan(work, |rows| {
-            rows.into_iter()
-                .for_each(|(cells, place)| lines.push(cells, place));
+        let work = |block: &Block| {
+            let mut more = Self::default();
+            block.for_each_row(|row| {
+                push(&row, &mut more);
+                Ok(())
+            })?;
+            Ok(more)
+        };
+        table.scan(work, |more| {
+            let (text, cells) = (lines.text.len(), lines.cells.len());
+            lines.text += &more.text;
+            lines.cells.extend(more.cells.iter().map(|end| text + end));
+            (lines.lines).extend(more.lines.iter().map(|&(place, end)| (place, cells + end)));
             Ok(())
         })?;
         Ok(lines)
     }
 
-    pub(super) fn push(&mut self, cells: impl IntoIterator<Item = String>, place: Place) {
+    pub(super) fn push(&mut self, cells: impl IntoIterator<Item = impl AsRef<str>>, place: Place) {
         for cell in cells {
-            self.text += &cell;
+            self.text += cell.as_ref();
             self.cells.push(self.text.len());
         }
         self.lines.push((place, self.cells.len()));

@@ -86,8 +86,8 @@ impl<'a> Named<'a> {
                 if list.indices().is_some() {
                     return Err(list.blame(wrong_width(list.names.len())));
                 }
-                named.lines = Lines::read(&list, |row| {
-                    row.cells.iter().map(|c| c.text().into()).collect()
+                named.lines = Lines::read(&list, |row, lines| {
+                    lines.push(row.cells.iter().map(|cell| cell.text()), row.place)
                 })?;
                 named.remarks = list.remarks_on_source();
                 named.origin = Origin::List(Box::new(list));
@@ -117,14 +117,14 @@ impl<'a> Named<'a> {
         let codes =
             |&column: &usize| Spelling::new(Decimal::Point, &declared.only_in(column, data));
         let spellings: Vec<_> = columns.iter().map(codes).collect();
-        let lines = Lines::read(data, |row: &Row| {
+        let lines = Lines::read(data, |row: &Row, lines| {
             let id = |(&column, spelling): (&usize, &Spelling)| match spelling
                 .value(row.cells[column])
             {
-                Value::Missing => String::new(),
-                _ => row.cells[column].text().into(),
+                Value::Missing => "".into(),
+                _ => row.cells[column].text(),
             };
-            columns.iter().zip(&spellings).map(id).collect()
+            lines.push(columns.iter().zip(&spellings).map(id), row.place);
         })?;
         Ok(Self::new(
             Origin::Columns(Box::new(data.clone())),
@@ -164,7 +164,9 @@ impl<'a> Named<'a> {
         for line in shape.lines {
             let place = lines.place(line);
             let mut find = |id| {
-                if directory.is_nobody(id) {
+                if let Some(row) = directory.get(id) {
+                    return Ok(Some(row));
+                } else if directory.is_nobody(id) {
                     return Ok(None);
                 }
                 directory.row(id).map(Some).map_err(|error| {

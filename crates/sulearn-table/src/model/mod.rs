@@ -20,6 +20,9 @@ const FORMAT: &str = "sulearn-model";
 /// The newest version that is read.
 const VERSION: u64 = 2;
 
+/// Nobody reads a wider model, and indents would triple its size.
+const INDENTED_FEATURES: usize = 10_000;
+
 /// A fitted model. It holds no ids, and no rows except the centres of a Gaussian model.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Model {
@@ -47,7 +50,9 @@ impl ModelFile {
             .iter()
             .any(|column| !column.reading.missing.is_empty());
         // Nor would it bring rows to unit length, or know more than two classes.
+        // Nor would it find the columns of a table of which only some are listed.
         if has_own_codes
+            || self.encoding.filled.is_some()
             || self.classifier.scale() == Scale::TfIdf
             || self.classifier.n_classes() > 2
         {
@@ -207,7 +212,10 @@ impl Model {
 
     /// The text of the model file. Reading it back gives an equal model, bit for bit.
     pub fn to_json(&self) -> String {
-        let text = serde_json::to_string_pretty(&self.file);
+        let text = match self.file.classifier.dim() {
+            ..=INDENTED_FEATURES => serde_json::to_string_pretty(&self.file),
+            _ => serde_json::to_string(&self.file),
+        };
         text.expect("a model has only strings as keys") + "\n"
     }
 
@@ -281,6 +289,12 @@ impl Model {
     pub fn columns(&self) -> Option<Vec<String>> {
         let Encoding { named, columns, .. } = &self.file.encoding;
         named.then(|| columns.iter().map(|c| c.name.clone()).collect())
+    }
+
+    /// Where the columns in use are, from 0, if the training rows were sparse and so wide that those
+    /// which no row filled were set aside.
+    pub fn positions(&self) -> Option<&[u32]> {
+        self.file.encoding.positions()
     }
 
     /// The name of each feature: a column's name, or `column=level`.

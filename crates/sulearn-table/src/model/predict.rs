@@ -1,9 +1,8 @@
 //! Scoring and classing the rows of a table.
 
-use sulearn::Points;
-
 use super::own_pairs::{OwnPairs, Ties};
 use crate::columns::encoder::Encoder;
+use crate::features::Features;
 use crate::internal::Output;
 use crate::output::{exact, write_row};
 use crate::source::{Block, Data, Row, Scanned};
@@ -27,9 +26,8 @@ pub struct Classified {
 }
 
 impl Model {
-    pub(crate) fn score(&self, features: &[f64]) -> Result<Vec<f64>> {
-        let classifier = self.classifier();
-        Ok(classifier.scores(Points::new(features, classifier.dim())?)?)
+    pub(crate) fn score(&self, features: &Features) -> Result<Vec<f64>> {
+        Ok(self.classifier().scores(features.rows()?)?)
     }
 
     /// The number of scores that a row has.

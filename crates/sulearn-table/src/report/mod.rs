@@ -35,6 +35,7 @@ pub struct Summary {
     /// For each encoded column.
     pub(crate) missing: Vec<usize>,
     pub(crate) streamed: bool,
+    pub(crate) sampled: Option<crate::fit::Sampled>,
     pub(crate) remarks: Remarks,
     pub(crate) portrait: Portrait,
     pub(crate) seconds: Seconds,

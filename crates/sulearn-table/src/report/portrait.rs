@@ -4,10 +4,11 @@ use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
 
 use serde::Serialize;
-use sulearn::{Assessment, Points, Report, Verdict};
+use sulearn::{Assessment, Report, Rows, Verdict};
 
 use super::findings::stands_out;
 use crate::columns::encoding::{Encoded, level_name};
+use crate::features::stored;
 use crate::words::{printable, rounded, shown};
 use crate::{Data, Model, Result};
 
@@ -15,8 +16,6 @@ use crate::{Data, Model, Result};
 const BARS: f64 = 30.0;
 /// How many columns are described.
 const CONTRASTS: usize = 12;
-/// How many rows are scored at a time.
-const SCORED_ROWS: usize = 1 << 14;
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Portrait {
@@ -104,14 +103,10 @@ impl Portrait {
     pub(crate) fn new(
         model: &Model,
         report: &Report,
-        points: Points,
+        points: Rows,
         weights: &[f64],
     ) -> Result<Self> {
-        let blocks = points.values().chunks(SCORED_ROWS * points.dim());
-        let scores = blocks
-            .map(|block| model.score(block))
-            .collect::<Result<Vec<_>>>()?
-            .concat();
+        let scores = model.classifier().scores(points)?;
         let classes: Vec<_> = scores
             .chunks_exact(model.width())
             .map(|own| model.class_of(own))
@@ -203,27 +198,31 @@ fn strongest(column: &Encoded, features: Range<usize>, moments: &Moments) -> Opt
 }
 
 /// Weighted sums by class. They are measured from the first row, so that a constant feature has
-/// exactly no spread.
-struct Moments<'a> {
-    origin: &'a [f64],
+/// exactly no spread. Those of sparse rows are measured from 0.
+struct Moments {
+    origin: Vec<f64>,
     totals: Vec<f64>,
     sums: Vec<Vec<f64>>,
     squares: Vec<f64>,
 }
 
-impl<'a> Moments<'a> {
-    fn new(points: Points<'a>, weights: &[f64], classes: &[usize], count: usize) -> Self {
-        let (origin, zeros) = (points.row(0), vec![0.0; points.dim()]);
+impl Moments {
+    fn new(points: Rows, weights: &[f64], classes: &[usize], count: usize) -> Self {
+        let zeros = vec![0.0; points.dim()];
+        let origin = match points.stored(0) {
+            (None, values) => values.to_vec(),
+            _ => zeros.clone(),
+        };
         let (mut totals, mut sums, mut squares) =
             (vec![0.0; count], vec![zeros.clone(); count], zeros);
         let heaviest = weights.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
-        for (at, (row, &class)) in points.rows().zip(classes).enumerate() {
+        for (at, &class) in classes.iter().enumerate() {
             let weight = weights.get(at).map_or(1.0, |weight| weight / heaviest);
             totals[class] += weight;
-            let offsets = row.iter().zip(origin).map(|(value, origin)| value - origin);
-            for ((sum, square), offset) in sums[class].iter_mut().zip(&mut squares).zip(offsets) {
-                *sum += weight * offset;
-                *square += weight * offset * offset;
+            for (feature, value) in stored(points, at) {
+                let offset = value - origin[feature];
+                sums[class][feature] += weight * offset;
+                squares[feature] += weight * offset * offset;
             }
         }
         Self {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::bytes::Stream;
+use super::cells::Cells;
 use super::delimited::is_blank;
 use super::fields::Fields;
 use super::footnotes::{Strays, lone_text};
@@ -25,7 +26,7 @@ pub(crate) struct Row<'a> {
     pub index: usize,
     pub place: Place,
 
-    pub cells: &'a [Cell<'a>],
+    pub cells: Cells<'a>,
 }
 
 pub(crate) struct Block<'a> {
@@ -111,41 +112,74 @@ impl Block<'_> {
         })
     }
 
-    /// Calls `visit` with each row's values if every cell of the block is a plain number. Otherwise it
-    /// gives up, perhaps after some rows.
-    pub(crate) fn for_each_plain_row(&self, mut visit: impl FnMut(&[f64])) -> Option<()> {
+    /// Calls `visit` with each row's values if every cell of the `wanted` columns is a plain number.
+    /// Otherwise it gives up, perhaps after some rows.
+    pub(crate) fn for_each_plain_row(
+        &self,
+        wanted: &[bool],
+        mut visit: impl FnMut(usize, &[f64]) -> Option<()>,
+    ) -> Option<()> {
         let Source::Delimited(_, separator) = self.data.source else {
             return None;
         };
-        let mut row = vec![0.0; self.data.names.len()];
-        (self.records()).try_for_each(|(_, record)| {
-            plain::parse_row(record, separator, &mut row).map(|()| visit(&row))
-        })
+        let mut row = vec![0.0; wanted.len()];
+        (self.first..)
+            .zip(self.records())
+            .try_for_each(|(index, (_, record))| {
+                plain::parse_row(record, separator, wanted, &mut row)?;
+                visit(index, &row)
+            })
     }
 
     /// Visits each row. An error is given the row's place.
-    pub(crate) fn for_each_row(&self, mut visit: impl FnMut(Row) -> Result<()>) -> Result<()> {
+    pub(crate) fn for_each_row(&self, visit: impl FnMut(Row) -> Result<()>) -> Result<()> {
+        self.for_each_row_until(usize::MAX, visit)
+    }
+
+    /// The same, for a visitor that needs no column from `end` on, and leaves their faults to another pass.
+    pub(crate) fn for_each_row_until(
+        &self,
+        end: usize,
+        mut visit: impl FnMut(Row) -> Result<()>,
+    ) -> Result<()> {
+        let (data, is_sparse) = (self.data, self.data.is_sparse());
         let (mut fields, mut start) = (None, 0);
+        let (mut entries, mut columns) = (Vec::new(), Vec::new());
         for (offset, &(place, at)) in self.rows.iter().enumerate() {
             let mut record = || &self.text[std::mem::replace(&mut start, at)..at];
-            let cells = match &self.data.source {
-                Source::Delimited(_, separator) => {
-                    (fields.get_or_insert_with(|| Fields::new(*separator))).cells(record())
-                }
-                Source::Libsvm(_, indices) => indices.cells(record()),
+            let mut width = data.names.len();
+            let cells = match &data.source {
+                Source::Delimited(_, separator) => (fields
+                    .get_or_insert_with(|| Fields::new(*separator)))
+                .first_cells(record(), end),
+                Source::Libsvm(_) => libsvm::parse(record(), &mut entries).map(|label| {
+                    let mut cells = data.listed_cells(entries.iter().copied(), &mut columns);
+                    columns.push(width as u32);
+                    cells.push(label);
+                    width += 1;
+                    cells
+                }),
                 Source::Sheet(grid) | Source::Typed(grid) => Ok(grid.row(at).collect()),
                 Source::Columns(columns) => Ok(columns.iter().map(|c| c.cell(at)).collect()),
-                Source::Matrix(points) => {
-                    Ok(points.row(at).iter().map(|&x| Cell::Number(x)).collect())
-                }
+                Source::Matrix(rows) => Ok(match rows.stored(at) {
+                    (Some(listed), values) => data.listed_cells(
+                        listed.iter().copied().zip(values.iter().copied()),
+                        &mut columns,
+                    ),
+                    (None, values) => values.iter().map(|&x| Cell::Number(x)).collect(),
+                }),
             };
             let visited = cells.and_then(|mut cells| {
-                (self.data.body).map_or(Ok(()), |body| body.trim(&mut cells))?;
+                if let Some(body) = data.body.filter(|_| cells.len() != end) {
+                    body.trim(&mut cells)?;
+                }
                 visit(Row {
                     index: self.first + offset,
                     place,
-
-                    cells: &cells,
+                    cells: match is_sparse {
+                        true => Cells::sparse(&cells, &columns, width),
+                        false => Cells::dense(&cells),
+                    },
                 })
             });
             visited.map_err(|error| error.at(place))?;
@@ -180,7 +214,9 @@ impl<'a> Blocks<'a> {
         let mut blocks = Self {
             data,
             records: None,
-            block_rows: (BLOCK_CELLS / width.max(1)).clamp(4, BLOCK_ROWS),
+            // Scoring a block of sparse rows takes a pass over the weights, which more rows share.
+            block_rows: (BLOCK_CELLS * if data.is_sparse() { 8 } else { 1 } / width.max(1))
+                .clamp(4, BLOCK_ROWS),
             scanned: Scanned::default(),
 
             ended: false,

@@ -17,6 +17,8 @@ pub(super) struct Fields {
     /// The cells of the last record, one after another, and the end of each.
     text: Vec<u8>,
     ends: Vec<usize>,
+    /// How many cells to expect.
+    width: usize,
 }
 
 pub(super) fn unclosed_quote() -> Error {
@@ -33,6 +35,7 @@ impl Fields {
             separator,
             text: Vec::new(),
             ends: Vec::new(),
+            width: 0,
         }
     }
 
@@ -76,10 +79,34 @@ impl Fields {
     }
 
     /// The cells of one whole record.
-    pub(super) fn cells(&mut self, record: &[u8]) -> Result<Vec<Cell<'_>>> {
+    pub(super) fn cells<'a>(&'a mut self, record: &'a [u8]) -> Result<Vec<Cell<'a>>> {
+        self.first_cells(record, usize::MAX)
+    }
+
+    /// The same, of which those from `end` on may be left out.
+    pub(super) fn first_cells<'a>(
+        &'a mut self,
+        record: &'a [u8],
+        end: usize,
+    ) -> Result<Vec<Cell<'a>>> {
         let spaced = self.separator == b' ';
         let record = if spaced { record.trim_ascii() } else { record };
-        as_str(record)?;
+        let text = as_str(record)?;
+        // With no quote to undo, cells need no copy.
+        if !spaced && memchr::memchr(b'"', record).is_none() {
+            let (mut cells, mut start) = (Vec::with_capacity(self.width), 0);
+            let ends = memchr::memchr_iter(self.separator, record).chain([record.len()]);
+            for end in ends.take(end.min(COLUMNS + 1)) {
+                cells.push(Cell::Text(
+                    text[std::mem::replace(&mut start, end + 1)..end].trim_ascii(),
+                ));
+            }
+            if cells.len() > COLUMNS {
+                check_columns(memchr::memchr_iter(self.separator, record).count() + 1)?;
+            }
+            self.width = cells.len();
+            return Ok(cells);
+        }
         self.cut(record)?.ok_or_else(unclosed_quote)?;
         let text = as_str(&self.text[..self.ends.last().map_or(0, |end| *end)])?;
         let mut start = 0;

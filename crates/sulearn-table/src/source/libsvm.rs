@@ -1,10 +1,11 @@
 //! LIBSVM text: on each line a label, then `index:value` for the features that are not zero.
 
 use super::records::Records;
+use super::sparse::{Filled, Listing};
 use super::text::{Text, as_str};
 use super::{Block, Data, ReadOptions, Source};
 use crate::cell::Cell;
-use crate::limits::{COLUMNS, check_columns, too_large};
+use crate::limits::{INDICES, too_large};
 use crate::words::quoted;
 use crate::{Error, Result};
 
@@ -17,7 +18,7 @@ pub(crate) struct Indices {
 
 impl Indices {
     /// Indices count from 1, until a 0 is seen.
-    pub(super) const NONE: Self = Self { first: 1, end: 1 };
+    const NONE: Self = Self { first: 1, end: 1 };
 
     pub(crate) fn union(self, other: Self) -> Self {
         Self {
@@ -25,83 +26,59 @@ impl Indices {
             end: self.end.max(other.end),
         }
     }
+}
 
-    /// The indices that one record uses.
-    pub(super) fn of(record: &[u8]) -> Result<Self> {
-        entries(record).try_fold(Self::NONE, |indices, entry| {
-            let first = entry?.0;
-            Ok(indices.union(Self {
-                first,
-                end: first + 1,
-            }))
-        })
+/// A record's entries, by rising index. Returns its label.
+pub(super) fn parse<'a>(record: &'a [u8], parsed: &mut Vec<(u32, f64)>) -> Result<Cell<'a>> {
+    parsed.clear();
+    for entry in entries(record) {
+        let (index, text) = entry?;
+        parsed.push((index, parse_value(index, text)?));
     }
-
-    /// A record as one cell for each of these indices, and then the label.
-    pub(super) fn cells(self, record: &[u8]) -> Result<Vec<Cell<'_>>> {
-        // Features that the record gives are marked by a value, and the rest filled in afterwards.
-        let mut cells = Vec::with_capacity(self.end - self.first + 1);
-        cells.resize(self.end - self.first, Cell::EMPTY);
-        for entry in entries(record) {
-            let (index, text) = entry?;
-            let value = parse_value(index, text)?;
-            let Some(cell) = (index.checked_sub(self.first)).and_then(|at| cells.get_mut(at))
-            else {
-                continue;
-            };
-            if let Cell::Number(_) = std::mem::replace(cell, Cell::Number(value)) {
-                let message = format!("index {index} is given twice; keep one value");
-                return Err(Error::input("invalid-libsvm", message));
-            }
+    if !parsed.is_sorted_by(|a, b| a.0 < b.0) {
+        parsed.sort_by_key(|&(index, _)| index);
+        if let Some(twice) = parsed.windows(2).find(|two| two[0].0 == two[1].0) {
+            let message = format!("index {} is given twice; keep one value", twice[0].0);
+            return Err(Error::input("invalid-libsvm", message));
         }
-        for cell in cells.iter_mut().filter(|c| matches!(c, Cell::Text(_))) {
-            *cell = Cell::Number(0.0);
-        }
-        cells.push(Cell::Text(as_str(label(record).unwrap_or_default())?));
-        Ok(cells)
     }
+    Ok(Cell::Text(as_str(label(record).unwrap_or_default())?))
 }
 
 impl Data<'_> {
-    /// Makes a pass for the range of indices, so that nothing is allocated for an absurd one.
+    /// Makes a pass for the indices in use, so that nothing is allocated for the others.
     pub(super) fn from_libsvm(text: Text, options: &ReadOptions) -> Result<Self> {
-        let mut indices = Indices::NONE;
-        let mut data = Self::new(Source::Libsvm(text, indices), 0, None, None, options)?;
+        let mut data = Self::new(Source::Libsvm(text), 0, None, None, options)?;
+        let (mut stored, mut filled) = (0, Filled::default());
         let work = |block: &Block| {
-            block
-                .records()
-                .try_fold(Indices::NONE, |all, (place, record)| {
-                    Ok(all.union(Indices::of(record).map_err(|error| error.at(place))?))
-                })
+            let mut listed = Vec::new();
+            for (place, record) in block.records() {
+                for entry in entries(record) {
+                    listed.push(entry.map_err(|error| error.at(place))?.0);
+                }
+            }
+            Ok(listed)
         };
-        let scanned = data.scan(work, |found| {
-            indices = indices.union(found);
+        let scanned = data.scan(work, |listed| {
+            stored += listed.len();
+            listed.into_iter().for_each(|index| filled.insert(index));
             Ok(())
         })?;
         data.require_rows(&scanned)?;
-        check_columns(indices.end - indices.first)?;
-        data.rows = Some(scanned.rows);
-        Ok(data.with_indices(indices))
-    }
-
-    /// The indices of a LIBSVM file.
-    pub(crate) fn indices(&self) -> Option<Indices> {
-        match self.source {
-            Source::Libsvm(_, indices) => Some(indices),
-            _ => None,
-        }
-    }
-
-    /// A LIBSVM file seen through other indices; any other data as it is.
-    pub(crate) fn with_indices(&self, indices: Indices) -> Self {
-        let mut data = self.clone();
-        if let Source::Libsvm(_, own) = &mut data.source {
-            *own = indices;
-            data.names = (indices.first..indices.end)
-                .map(|i| i.to_string())
-                .collect();
-        }
-        data
+        let own = |index: u32| Indices {
+            first: index as usize,
+            end: index as usize + 1,
+        };
+        let indices = filled
+            .rising()
+            .into_iter()
+            .map(own)
+            .fold(Indices::NONE, Indices::union);
+        (data.rows, data.listing) = (
+            Some(scanned.rows),
+            Some(Listing::new(stored, &filled, indices)),
+        );
+        data.joined(&[])
     }
 }
 
@@ -120,7 +97,7 @@ fn label(record: &[u8]) -> Option<&[u8]> {
 }
 
 /// Each index of a record, with the text of its value.
-fn entries(record: &[u8]) -> impl Iterator<Item = Result<(usize, &[u8])>> {
+fn entries(record: &[u8]) -> impl Iterator<Item = Result<(u32, &[u8])>> {
     let features = words(record).skip(usize::from(label(record).is_some()));
     features.filter(|w| !w.starts_with(b"qid:")).map(|word| {
         let shown = || quoted(&String::from_utf8_lossy(word));
@@ -131,14 +108,14 @@ fn entries(record: &[u8]) -> impl Iterator<Item = Result<(usize, &[u8])>> {
         let index = digits.iter().fold(0usize, |index, digit| {
             (index.saturating_mul(10)).saturating_add(usize::from(digit - b'0'))
         });
-        if index > COLUMNS {
+        if index > INDICES {
             return Err(too_large(format!(
-                "the index of {} is above the limit of {COLUMNS} columns; number the features \
+                "the index of {} is above the limit of {INDICES} columns; number the features \
                  consecutively",
                 shown()
             )));
         }
-        Ok((index, value))
+        Ok((index as u32, value))
     })
 }
 
@@ -148,7 +125,7 @@ fn split_entry(word: &[u8]) -> Option<(&[u8], &[u8])> {
     (len > 0).then_some((&word[..len], value))
 }
 
-fn parse_value(index: usize, text: &[u8]) -> Result<f64> {
+fn parse_value(index: u32, text: &[u8]) -> Result<f64> {
     let (code, kind) = match fast_float2::parse::<f64, _>(text) {
         Ok(value) if value.is_finite() => return Ok(value),
         Ok(_) => ("non-finite", "finite number"),

@@ -3,6 +3,7 @@
 
 mod blocks;
 pub(crate) mod bytes;
+mod cells;
 mod delimited;
 mod fields;
 mod footnotes;
@@ -15,6 +16,7 @@ mod open;
 mod plain;
 mod records;
 mod scan;
+mod sparse;
 pub(crate) mod text;
 mod typed;
 mod workbook;
@@ -23,12 +25,13 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use sulearn::{Monitor, Points};
+use sulearn::{Monitor, Points, Rows};
 
 pub(crate) use self::blocks::{Block, Blocks, Row, Scanned};
 use self::grid::Grid;
 use self::layout::Body;
 pub(crate) use self::libsvm::Indices;
+use self::sparse::Listing;
 use self::text::Text;
 use self::workbook::Sheet;
 use crate::cell::date::DateOrder;
@@ -105,12 +108,12 @@ pub(crate) struct Codebook {
 enum Source<'a> {
     /// With its separator. A space stands for any run of spaces.
     Delimited(Text, u8),
-    Libsvm(Text, Indices),
+    Libsvm(Text),
     Sheet(Arc<Grid>),
     /// From a file that declares its names and types.
     Typed(Arc<Grid>),
     Columns(Arc<[Column]>),
-    Matrix(Points<'a>),
+    Matrix(Rows<'a>),
 }
 
 /// Rows with named columns. A file is opened and looked at, but its rows are not held.
@@ -119,6 +122,8 @@ pub struct Data<'a> {
     source: Source<'a>,
     /// Where the rows are, in a source that may have titles and a header.
     body: Option<Body>,
+    /// For a source that lists only the values that are not 0.
+    listing: Option<Listing>,
     /// What errors call it, if it is a file.
     pub(crate) file: Option<String>,
     /// Without the label of a LIBSVM file, which follows them in each row.
@@ -164,12 +169,9 @@ impl<'a> Data<'a> {
         options: &ReadOptions,
     ) -> Result<Self> {
         let dim = points.dim();
-        if let Some(count) = names.as_ref().map(Vec::len).filter(|&count| count != dim) {
-            let message = format!("there are {count} names for {dim} columns");
-            return Err(Error::input("dimension-mismatch", message));
-        }
+        sparse::check_names(&names, dim)?;
         let rows = Some(points.len());
-        Self::new(Source::Matrix(points), dim, names, rows, options)
+        Self::new(Source::Matrix(points.into()), dim, names, rows, options)
     }
 
     fn new(
@@ -180,6 +182,16 @@ impl<'a> Data<'a> {
         options: &ReadOptions,
     ) -> Result<Self> {
         check_columns(width)?;
+        Ok(Self::named(source, width, header, rows, options))
+    }
+
+    fn named(
+        source: Source<'a>,
+        width: usize,
+        header: Option<Vec<String>>,
+        rows: Option<usize>,
+        options: &ReadOptions,
+    ) -> Self {
         let name = |column: usize| {
             let given = header.as_ref().map(|names| canonical(&names[column]));
             (given.filter(|name| !name.is_empty())).unwrap_or_else(|| unnamed(column))
@@ -190,9 +202,10 @@ impl<'a> Data<'a> {
         } else {
             Vec::new()
         };
-        Ok(Self {
+        Self {
             source,
             body: None,
+            listing: None,
             file: None,
             names,
             repeated,
@@ -203,7 +216,7 @@ impl<'a> Data<'a> {
             options: options.clone(),
             remarks: Remarks::default(),
             opened_in: Duration::ZERO,
-        })
+        }
     }
 
     /// The same data, with the header of a file as its first row.
@@ -230,7 +243,7 @@ impl<'a> Data<'a> {
 
     fn text(&self) -> Option<&Text> {
         match &self.source {
-            Source::Delimited(text, _) | Source::Libsvm(text, _) => Some(text),
+            Source::Delimited(text, _) | Source::Libsvm(text) => Some(text),
             _ => None,
         }
     }
@@ -247,7 +260,7 @@ impl<'a> Data<'a> {
         self.body.is_some()
     }
 
-    pub(crate) fn matrix(&self) -> Option<Points<'a>> {
+    pub(crate) fn matrix(&self) -> Option<Rows<'a>> {
         match self.source {
             Source::Matrix(points) => Some(points),
             _ => None,

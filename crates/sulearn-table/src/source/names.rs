@@ -107,6 +107,9 @@ impl Data<'_> {
         let mut found = vec![None; names.len()];
         let mut taken = vec![false; self.names.len()];
         for key in [str::to_owned, loose_level, loose_name] {
+            if found.iter().all(Option::is_some) {
+                break;
+            }
             let mut columns = HashMap::new();
             for column in (0..taken.len()).filter(|&column| !taken[column]) {
                 let entry = columns.entry(key(&self.names[column]));
@@ -125,7 +128,16 @@ impl Data<'_> {
     /// The column that an option names, numbers from 1, or gives the label of.
     pub(crate) fn column(&self, option: &'static str, name: &str) -> Result<usize> {
         let numbered = || name.trim().parse::<usize>().ok()?.checked_sub(1);
-        let numbered = || numbered().filter(|&column| column < self.names.len());
+        let numbered = || {
+            let column = numbered()?;
+            match self.positions() {
+                Some(filled) => filled
+                    .binary_search(&column.try_into().ok()?)
+                    .ok()
+                    .filter(|_| self.indices().is_none()),
+                None => (column < self.names.len()).then_some(column),
+            }
+        };
         self.require_distinct_names(|repeated, _| repeated == canonical(name))?;
         let labelled = || {
             let mut books = self

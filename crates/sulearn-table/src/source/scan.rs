@@ -18,7 +18,7 @@ impl Data<'_> {
         work: impl Fn(&Block) -> Result<T> + Sync,
         merge: impl FnMut(T) -> Result<()>,
     ) -> Result<Scanned> {
-        self.scan_widened(self.names.len(), work, merge)
+        self.scan_widened(0, work, merge)
     }
 
     /// [`scan`](Self::scan), for work that turns each row into `width` values.
@@ -29,7 +29,7 @@ impl Data<'_> {
         mut merge: impl FnMut(T) -> Result<()>,
     ) -> Result<Scanned> {
         let blame = |error| self.blame(error);
-        let mut blocks = Blocks::new(self, width.max(self.names.len())).map_err(blame)?;
+        let mut blocks = Blocks::new(self, width.max(self.cells_per_row())).map_err(blame)?;
         let at_once = (4 * rayon::current_num_threads()).min(32);
         let mut batch: Vec<_> = blocks.by_ref().take(at_once).collect();
         while !batch.is_empty() {

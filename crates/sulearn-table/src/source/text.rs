@@ -1,5 +1,6 @@
 //! The one place where bytes become text.
 
+use std::collections::BTreeMap;
 use std::io::{self, Cursor, Read};
 use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, OnceLock};
@@ -15,15 +16,18 @@ use crate::{Error, Remedy, Result};
 /// How many bytes the detector is shown, from the first that are not ASCII.
 const SAMPLE_BYTES: u64 = 1 << 17;
 
-/// A domain that has the detector prefer Windows-1252 where a few signs, such as £, could be either.
-const WESTERN: &[u8] = b"uk";
+/// The detector knows prose. Shown a lone `£` or `Sì` a thousand times, it is sure of another alphabet.
+const WORD_BYTES: usize = 3;
+
+/// An encoding and, if the detector chose it, the commonest signs beyond ASCII that it gives.
+type Told = Arc<OnceLock<(&'static Encoding, String)>>;
 
 /// A text file, which can be read as UTF-8 any number of times.
 #[derive(Clone)]
 pub(crate) struct Text {
     pub bytes: Bytes,
     /// Unset while only ASCII has been met.
-    encoding: Arc<OnceLock<&'static Encoding>>,
+    encoding: Told,
 }
 
 /// The encoding that has this name on the web, such as `windows-1251` or `latin1`.
@@ -54,7 +58,10 @@ impl Text {
             _ => None,
         };
         let marked = Encoding::for_bom(&start).map(|(encoding, _)| encoding);
-        let encoding = Arc::new((marked.or(given).or(wide)).map_or(OnceLock::new(), Into::into));
+        let encoding = Arc::new(
+            (marked.or(given).or(wide))
+                .map_or(OnceLock::new(), |known| (known, String::new()).into()),
+        );
         Ok(Self { bytes, encoding })
     }
 
@@ -62,7 +69,7 @@ impl Text {
     pub(crate) fn read(&self) -> Result<(Stream, Arc<AtomicU64>)> {
         let (stream, consumed) = self.bytes.unpacked()?;
         let stream = match self.encoding.get() {
-            Some(encoding) => decoded(stream, encoding),
+            Some((encoding, _)) => decoded(stream, encoding),
             None => Box::new(Detecting {
                 stream,
                 undecided: Some(self.encoding.clone()),
@@ -71,11 +78,48 @@ impl Text {
         Ok((stream, consumed))
     }
 
-    /// The encoding's name, if what has been read is not UTF-8.
-    pub(super) fn other_encoding(&self) -> Option<&'static str> {
-        let other = self.encoding.get().filter(|encoding| **encoding != UTF_8);
-        other.map(|encoding| encoding.name())
+    /// How the text was read, if not as UTF-8. Its letters show a wrong guess at a glance, and no id.
+    pub(super) fn other_encoding(&self) -> Option<String> {
+        let (encoding, signs) = self.encoding.get().filter(|(own, _)| *own != UTF_8)?;
+        Some(match signs.is_empty() {
+            true => encoding.name().to_owned(),
+            false => format!(
+                "{}, which gives it the letters or signs {signs}",
+                encoding.name()
+            ),
+        })
     }
+}
+
+/// The encoding of a `sample` of text, and the commonest signs beyond ASCII in it.
+fn detect(sample: &[u8], is_whole: bool) -> (&'static Encoding, String) {
+    // No letter of any encoding has these bytes, so none is cut in two.
+    let is_break = |byte: &u8| *byte < b'@';
+    let end = sample.iter().rposition(is_break).filter(|_| !is_whole);
+    let sample = &sample[..end.unwrap_or(sample.len())];
+    if str::from_utf8(sample)
+        .err()
+        .is_none_or(|cut| !is_whole && cut.error_len().is_none())
+    {
+        return (UTF_8, String::new());
+    }
+    let words = sample
+        .split(is_break)
+        .filter(|word| word.len() >= WORD_BYTES && !word.is_ascii());
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    for word in words {
+        detector.feed(&[b" ", word, b" "].concat(), false);
+    }
+    let encoding = detector.guess(None, Utf8Detection::Deny);
+
+    let mut counts = BTreeMap::<char, usize>::new();
+    let (text, _) = encoding.decode_without_bom_handling(sample);
+    let is_shown = |c: &char| !c.is_ascii() && !c.is_whitespace() && !c.is_control();
+    (text.chars().filter(is_shown)).for_each(|c| *counts.entry(c).or_default() += 1);
+    let mut signs: Vec<_> = counts.into_iter().collect();
+    signs.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+    let signs: Vec<_> = signs.iter().take(6).map(|(c, _)| c.to_string()).collect();
+    (encoding, signs.join(" "))
 }
 
 /// UTF-8 passes unchanged, so that a fault in it is reported with its line.
@@ -88,7 +132,7 @@ fn decoded(stream: impl Read + Send + 'static, encoding: &'static Encoding) -> S
 /// Asks the detector only once ASCII ends, so that no file needs a further pass.
 struct Detecting {
     stream: Stream,
-    undecided: Option<Arc<OnceLock<&'static Encoding>>>,
+    undecided: Option<Told>,
 }
 
 impl Read for Detecting {
@@ -100,9 +144,7 @@ impl Read for Detecting {
         let mut rest = std::mem::replace(&mut self.stream, Box::new(io::empty()));
         let mut sample = buffer[..count].to_vec();
         let more = rest.by_ref().take(SAMPLE_BYTES).read_to_end(&mut sample)?;
-        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-        detector.feed(&sample, (more as u64) < SAMPLE_BYTES);
-        let encoding = told.get_or_init(|| detector.guess(Some(WESTERN), Utf8Detection::Allow));
+        let (encoding, _) = told.get_or_init(|| detect(&sample, (more as u64) < SAMPLE_BYTES));
         self.stream = decoded(Cursor::new(sample).chain(rest), encoding);
         self.stream.read(buffer)
     }

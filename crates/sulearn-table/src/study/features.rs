@@ -1,57 +1,41 @@
 //! A table as `fit` encodes it, held in memory, for work that fits it many times.
 
-use sulearn::{LossName, Options, Rows, SparsePoints};
+use sulearn::{LossName, Options, Rows};
 
 use crate::cell::Cell;
 use crate::columns::encoder::Encoder;
-use crate::{Data, PairSet, Result, Training};
+use crate::source::Block;
+use crate::{Data, PairSet, Result, Training, features};
 
 /// Encoded rows, of which only the non-zeros are stored.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Features {
     /// The table's columns, and the features of each.
     pub columns: Vec<sulearn::Column>,
-    offsets: Vec<usize>,
-    indices: Vec<u32>,
-    values: Vec<f64>,
-    dim: usize,
+    values: features::Features,
 }
 
 impl Features {
-    fn empty(columns: Vec<sulearn::Column>, dim: usize) -> Self {
-        Self {
-            columns,
-            offsets: vec![0],
-            indices: Vec::new(),
-            values: Vec::new(),
-            dim,
-        }
-    }
-
-    fn push(&mut self, row: impl IntoIterator<Item = (u32, f64)>) {
-        for (index, value) in row.into_iter().filter(|(_, value)| *value != 0.0) {
-            self.indices.push(index);
-            self.values.push(value);
-        }
-        self.offsets.push(self.values.len());
-    }
-
     /// Encodes all columns but those to `ignore`.
     pub fn read(data: &Data, ignore: &[String]) -> Result<Self> {
-        let width = data.names.len();
+        let empty = features::Features::new(data.names.len(), true);
         if data.indices().is_some() {
-            let entry = |(index, cell): (u32, &Cell)| match *cell {
-                Cell::Number(value) if value != 0.0 => Some((index, value)),
-                _ => None,
+            let (columns, mut values) = (Vec::new(), empty.clone());
+            let work = |block: &Block| {
+                let mut more = empty.clone();
+                block.for_each_row(|row| {
+                    for (column, cell) in row.cells.stored() {
+                        if let Cell::Number(value) = cell {
+                            more.push(column, value);
+                        }
+                    }
+                    more.end_row();
+                    Ok(())
+                })?;
+                Ok(more)
             };
-            let rows: Vec<Vec<_>> = data.collect(|row| {
-                Ok(Some(
-                    (0..).zip(&row.cells[..width]).filter_map(entry).collect(),
-                ))
-            })?;
-            let mut features = Self::empty(Vec::new(), width);
-            rows.into_iter().for_each(|row| features.push(row));
-            return Ok(features);
+            data.scan(work, |more| values.append(&more))?;
+            return Ok(Self { columns, values });
         }
         // The encoding depends on the table alone, so the cheapest fit will do.
         let training = Training {
@@ -68,23 +52,21 @@ impl Features {
             dim += column.kind.width();
             sulearn::Column::new(&column.name, dim - column.kind.width()..dim)
         });
-        let mut features = Self::empty(columns.collect(), encoding.dim());
+        let (columns, mut values) = (
+            columns.collect(),
+            features::Features::new(encoding.dim(), true),
+        );
         Encoder::new(&encoding, data, None)?.scan(
             |_| Ok(Some(())),
-            |values, _| Ok(values),
-            |values| {
-                for row in values.chunks_exact(dim) {
-                    features.push((0..).zip(row.iter().copied()));
-                }
-                Ok(())
-            },
+            |more, _| Ok(more),
+            |more| values.append(&more),
         )?;
-        Ok(features)
+        Ok(Self { columns, values })
     }
 
     /// The rows, as the library takes them.
     pub fn rows(&self) -> Result<Rows<'_>> {
-        Ok(SparsePoints::new(&self.offsets, &self.indices, &self.values, self.dim)?.into())
+        self.values.rows()
     }
 }
 

@@ -226,7 +226,8 @@ impl Labeled {
         };
         data.scan(work, |(values, classes)| {
             labeled.labels.extend(classes);
-            append(&mut labeled.values, &values, dim)
+            check_matrix(labeled.labels.len(), dim)?;
+            append(&mut labeled.values, &values)
         })?;
         Ok(labeled)
     }

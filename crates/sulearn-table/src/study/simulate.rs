@@ -92,7 +92,7 @@ pub fn simulate(
                 .map_or(Cow::Borrowed(""), |c| row.cells[c].typed())
                 .into_owned(),
             text: match data.indices() {
-                Some(indices) => libsvm_text(&row, indices.first, indices.end),
+                Some(_) => libsvm_text(&row, &data.names),
                 None => csv_text(columns.iter().map(|&column| {
                     match row.cells[column] {
                         cell if Some(column) == id => cell.typed(),
@@ -192,14 +192,24 @@ fn csv_text<T: AsRef<str>>(cells: impl Iterator<Item = T>) -> Vec<u8> {
 }
 
 /// The first and last features are always written, so that every file has the same columns.
-fn libsvm_text(row: &Row, first: usize, end: usize) -> Vec<u8> {
-    let entry = |(index, cell): (usize, &Cell)| match *cell {
-        Cell::Number(value) if value != 0.0 || index == 0 || index + 1 == end => {
-            Some(format!(" {index}:{}", exact(value)))
-        }
+fn libsvm_text(row: &Row, indices: &[String]) -> Vec<u8> {
+    let ends = [0, indices.len().saturating_sub(1)]
+        .into_iter()
+        .filter(|&end| end < indices.len());
+    let ends = ends.filter(|&end| indices[end] == "0" || end + 1 == indices.len());
+    let listed = row
+        .cells
+        .stored()
+        .filter(|(_, cell)| matches!(cell, Cell::Number(value) if *value != 0.0));
+    let columns: std::collections::BTreeSet<_> =
+        listed.map(|(column, _)| column).chain(ends).collect();
+    let entry = |column: usize| match row.cells[column] {
+        Cell::Number(value) => Some(format!(" {}:{}", indices[column], exact(value))),
         _ => None,
     };
-    ((first..end).zip(row.cells).filter_map(entry))
+    columns
+        .into_iter()
+        .filter_map(entry)
         .collect::<String>()
         .into_bytes()
 }

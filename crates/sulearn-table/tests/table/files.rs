@@ -199,10 +199,16 @@ fn the_encoding_is_told_named_and_can_be_overridden() {
         (encoding_rs::WINDOWS_1251, ["Москва", "Новгород"]),
         (encoding_rs::WINDOWS_1252, ["Genève", "Zürich"]),
         (encoding_rs::WINDOWS_1252, ["Sì", "£ or €"]),
+        (
+            encoding_rs::WINDOWS_1252,
+            ["From £5 to £9", "Under £10,000–£20,000"],
+        ),
+        (encoding_rs::WINDOWS_1250, ["Gdańsk", "Łódź"]),
+        (encoding_rs::WINDOWS_1254, ["Eskişehir", "Muğla"]),
         (encoding_rs::SHIFT_JIS, ["さいたま市", "東京都"]),
     ] {
         // The first letter that is not ASCII comes long after the layout was judged.
-        let rows = format!("2,{}\n3,{}\n", towns[0], towns[1]).repeat(5);
+        let rows = format!("2,\"{}\"\n3,\"{}\"\n", towns[0], towns[1]).repeat(5);
         let text = format!(
             "x,town\n{}{rows}",
             "1.000000000000000000000000,A\n".repeat(6000)
@@ -214,6 +220,17 @@ fn the_encoding_is_told_named_and_can_be_overridden() {
         );
         assert!(summary.to_string().contains(encoding.name()));
     }
+    // One short word is too little to go on, so the note shows what became of it.
+    let (_, summary) = fit_file(encoding_rs::WINDOWS_1251.encode("x,c\n1,a\n2,Иван\n").0).unwrap();
+    assert!(
+        json(&summary.to_json())["notes"][0]
+            .as_str()
+            .unwrap()
+            .contains("È à â í")
+    );
+    let (model, _) = fit_file(b"price\n\xa35.50\n\xa312.25\n").unwrap();
+    assert_eq!(encoded(&model)[0]["fill"], 8.875);
+
     let mut options = ReadOptions::default();
     options.encoding = Some("iso-8859-7".into());
     let data = open_with(b"x,c\n1,a\n2,\xe9\n", &options).unwrap();

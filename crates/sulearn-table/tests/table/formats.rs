@@ -152,6 +152,39 @@ fn a_file_that_states_too_many_rows_is_refused_at_once() {
     assert_refused(fit_file(bytes), "too-large", None, &["cells"]);
 }
 
+#[cfg(feature = "stata")]
+#[test]
+fn a_part_that_is_longer_than_its_file_is_refused_before_room_is_made() {
+    let sound = include_bytes!("samples/survey-118.dta");
+    let gso = [&b"GSO"[..], &[1; 13], &[0xff; 4]].concat();
+    for (section, entry) in [
+        (&b"<characteristics>"[..], &b"<ch>\xff\xff\xff\xff"[..]),
+        (b"<strls>", &gso),
+        (b"<value_labels>", b"<lbl>\xff\xff\xff\xff"),
+    ] {
+        let at = sound
+            .windows(section.len())
+            .position(|bytes| bytes == section)
+            .unwrap()
+            + section.len();
+        let bytes = [&sound[..at], entry, &sound[at..]].concat();
+        assert_refused(
+            fit_file(bytes),
+            "unsupported-format",
+            None,
+            &["a part of it is cut short"],
+        );
+    }
+    // An old file ends with its labels.
+    let old = [&include_bytes!("samples/survey-114.dta")[..], &[0xff; 60]].concat();
+    assert_refused(
+        fit_file(old),
+        "unsupported-format",
+        None,
+        &["a part of it is cut short"],
+    );
+}
+
 #[test]
 fn merged_cells_notes_and_formulas_are_read_or_reported() {
     let (model, summary) = fit_by_id(&sample("untidy.xlsx")).unwrap();

@@ -1,7 +1,6 @@
 //! Input past a limit is refused.
 
-use sulearn::Options;
-use sulearn_table::{Model, PairSet, Training};
+use sulearn_table::Model;
 
 use crate::support::*;
 
@@ -13,14 +12,14 @@ fn too_many_columns_or_levels() {
         Some(1),
         &["100001 columns"],
     );
-    let rows: String = (0..21_000)
+    let rows: String = (0..201_000)
         .map(|row| format!("level{}\n", row / 2))
         .collect();
     assert_refused(
         fit_file(format!("c\n{rows}")),
         "too-large",
         None,
-        &["10000 levels"],
+        &["100000 levels"],
     );
 }
 
@@ -38,17 +37,20 @@ fn a_file_that_unpacks_without_end() {
 }
 
 #[test]
-fn a_small_sparse_file_with_a_vast_matrix() {
-    let mut training = Training::default();
-    training.similar = Some(PairSet::Positions(&[[0, 1]]));
-    let data = open("1 99999:1\n".repeat(30_000));
-    let result = sulearn_table::fit(&data, &training, &Options::default());
-    assert_refused(result, "too-large", None, &["30000 rows"]);
+fn a_small_sparse_file_with_a_vast_matrix_is_no_fault() {
+    let (model, _) = fit_file("1 99999999:1\n1 5:1\n".repeat(15_000)).unwrap();
+    assert_eq!(model.features(), ["5", "99999999"]);
+    assert_refused(
+        fit_file("1 200000000:1\n"),
+        "too-large",
+        Some(1),
+        &["134217728"],
+    );
 }
 
 #[test]
 fn a_vast_model_file() {
     let file = tempfile::NamedTempFile::new().unwrap();
-    file.as_file().set_len(300 << 20).unwrap();
-    assert_refused(Model::load(file.path()), "too-large", None, &["256 MiB"]);
+    file.as_file().set_len(1100 << 20).unwrap();
+    assert_refused(Model::load(file.path()), "too-large", None, &["1024 MiB"]);
 }

@@ -13,7 +13,7 @@ mod spss;
 #[cfg(feature = "stata")]
 mod stata;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use encoding_rs::Encoding;
@@ -114,15 +114,12 @@ impl Table {
 
     /// Keeps a column's codebook. It holds categories if every answer has a label, unless `ordered`.
     fn describe(&mut self, column: usize, mut codebook: Codebook, ordered: bool) {
-        let missing: Vec<f64> = codebook
-            .missing
-            .iter()
-            .filter_map(|code| code.parse().ok())
-            .collect();
+        let missing = codebook.missing.iter().filter_map(|code| code.parse().ok());
+        let codes = missing.chain(codebook.values.iter().map(|(code, _)| *code));
+        let key = |code: f64| (code + 0.0).to_bits();
+        let codes: HashSet<_> = codes.map(key).collect();
         let is_labelled = |row: usize| match self.grid.cell(row, column) {
-            Cell::Number(x) if !x.is_nan() => {
-                missing.contains(&x) || codebook.values.iter().any(|v| v.0 == x)
-            }
+            Cell::Number(x) if !x.is_nan() => codes.contains(&key(x)),
             other => other.is_empty(),
         };
         codebook.categorical =

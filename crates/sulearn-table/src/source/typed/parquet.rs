@@ -58,6 +58,13 @@ pub(super) fn read(contents: Vec<u8>) -> Result<Table> {
         (table.remarks.notes).push(format!("left out the columns that hold lists: {names}"));
     }
     for (at, group) in groups.iter().enumerate() {
+        // Before room is made for them.
+        let is_whole = |&(leaf, _): &(usize, _)| {
+            (group.columns().get(leaf)).is_some_and(|c| c.num_values() == group.num_rows())
+        };
+        if !flat.iter().all(is_whole) {
+            return Err(damaged("it does not have the rows that it states"));
+        }
         let (reader, first) = (
             file.get_row_group(at).map_err(damaged)?,
             table.grid.lines.len(),

@@ -1,0 +1,191 @@
+//! Rows of features in memory, dense or sparse.
+
+use std::ops::Range;
+
+use sulearn::{Points, Rows, SparsePoints};
+
+use crate::Result;
+use crate::limits::{append, check_matrix};
+
+/// Rows no wider than this are always dense.
+const NARROW: usize = 64;
+/// Wider ones are sparse if they fill at most this share of their columns.
+const SPARSE_SHARE: f64 = 0.125;
+
+/// Whether rows of `dim` columns, of which they fill so many, are best stored without their zeros.
+pub(crate) fn is_sparse(filled: f64, dim: usize) -> bool {
+    dim > NARROW && filled <= SPARSE_SHARE * dim as f64
+}
+
+/// The values that row `i` stores, with their columns. Any other column holds 0.
+#[inline]
+pub(crate) fn stored<'a>(rows: Rows<'a>, i: usize) -> impl Iterator<Item = (usize, f64)> + use<'a> {
+    let (columns, values) = rows.stored(i);
+    let column = move |at: usize| columns.map_or(at, |columns| columns[at] as usize);
+    (values.iter().enumerate()).map(move |(at, &value)| (column(at), value))
+}
+
+/// It is filled a row at a time, by rising columns.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Features {
+    dim: usize,
+    len: usize,
+    values: Vec<f64>,
+    /// Where each sparse row starts, and where the last ends. Both are empty if rows are dense.
+    offsets: Vec<usize>,
+    columns: Vec<u32>,
+}
+
+impl Features {
+    pub(crate) fn new(dim: usize, sparse: bool) -> Self {
+        Self {
+            dim,
+            len: 0,
+            values: Vec::new(),
+            offsets: vec![0; usize::from(sparse)],
+            columns: Vec::new(),
+        }
+    }
+
+    /// The same, with room for so many dense rows.
+    pub(crate) fn with_room(mut self, rows: usize) -> Self {
+        if !self.is_sparse() {
+            self.values.reserve(rows * self.dim);
+        }
+        self
+    }
+
+    /// No rows, stored as these are.
+    pub(crate) fn emptied(&self) -> Self {
+        Self::new(self.dim, self.is_sparse())
+    }
+
+    pub(crate) fn is_sparse(&self) -> bool {
+        !self.offsets.is_empty()
+    }
+
+    pub(crate) fn dim(&self) -> usize {
+        self.dim
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.len
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// The stored values, row after row.
+    pub(crate) fn values(&self) -> &[f64] {
+        &self.values
+    }
+
+    /// Sets a feature of the open row. Those passed over are 0.
+    #[inline]
+    pub(crate) fn push(&mut self, feature: usize, value: f64) {
+        if !self.is_sparse() {
+            let at = self.len * self.dim + feature;
+            if at > self.values.len() {
+                self.values.resize(at, 0.0);
+            }
+            self.values.push(value);
+        } else if value != 0.0 {
+            self.columns.push(feature as u32);
+            self.values.push(value);
+        }
+    }
+
+    pub(crate) fn end_row(&mut self) {
+        self.len += 1;
+        match self.is_sparse() {
+            true => self.offsets.push(self.values.len()),
+            false => self.values.resize(self.len * self.dim, 0.0),
+        }
+    }
+
+    /// Adds a whole row to dense rows.
+    #[inline]
+    pub(crate) fn push_dense_row(&mut self, values: impl Iterator<Item = f64>) {
+        self.values.extend(values);
+        self.len += 1;
+    }
+
+    /// Adds row `i` of `rows`, however that is stored.
+    fn push_row(&mut self, rows: Rows, i: usize) {
+        stored(rows, i).for_each(|(feature, value)| self.push(feature, value));
+        self.end_row();
+    }
+
+    /// A copy of some of `rows`.
+    pub(crate) fn of(rows: Rows, chosen: impl IntoIterator<Item = usize>, sparse: bool) -> Self {
+        let mut copy = Self::new(rows.dim(), sparse);
+        chosen.into_iter().for_each(|i| copy.push_row(rows, i));
+        copy
+    }
+
+    /// Adds all of `more`, or explains that they cannot be held.
+    pub(crate) fn append(&mut self, more: &Self) -> Result<()> {
+        if self.is_sparse() != more.is_sparse() {
+            return self.append(&Self::of(more.rows()?, 0..more.len, self.is_sparse()));
+        }
+        let (len, start) = (self.len + more.len, self.values.len());
+        check_matrix(len, (start + more.values.len()).div_ceil(len.max(1)))?;
+        append(&mut self.values, &more.values)?;
+        append(&mut self.columns, &more.columns)?;
+        (self.offsets).extend(more.offsets.iter().skip(1).map(|end| start + end));
+        self.len = len;
+        Ok(())
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.len = 0;
+        self.values.clear();
+        self.columns.clear();
+        self.offsets.truncate(1);
+    }
+
+    fn span(&self, row: usize) -> Range<usize> {
+        match self.is_sparse() {
+            true => self.offsets[row]..self.offsets[row + 1],
+            false => row * self.dim..(row + 1) * self.dim,
+        }
+    }
+
+    /// Keeps the rows that are marked, in place.
+    pub(crate) fn retain(&mut self, marks: &[bool]) {
+        let mut offsets = self.emptied().offsets;
+        let (mut len, mut end) = (0, 0);
+        for row in (0..self.len).filter(|&row| marks[row]) {
+            let span = self.span(row);
+            self.values.copy_within(span.clone(), end);
+            if self.is_sparse() {
+                self.columns.copy_within(span.clone(), end);
+                offsets.push(end + span.len());
+            }
+            (len, end) = (len + 1, end + span.len());
+        }
+        self.values.truncate(end);
+        self.columns.truncate(end);
+        (self.len, self.offsets) = (len, offsets);
+    }
+
+    /// Visits each stored value with its feature, and may change it.
+    pub(crate) fn for_each_stored(&mut self, mut visit: impl FnMut(usize, &mut f64)) {
+        if self.is_sparse() {
+            (self.columns.iter().zip(&mut self.values)).for_each(|(&j, x)| visit(j as usize, x));
+        } else {
+            for row in self.values.chunks_exact_mut(self.dim) {
+                row.iter_mut().enumerate().for_each(|(j, x)| visit(j, x));
+            }
+        }
+    }
+
+    /// The library's view of them.
+    pub(crate) fn rows(&self) -> Result<Rows<'_>> {
+        Ok(match self.is_sparse() {
+            true => SparsePoints::new(&self.offsets, &self.columns, &self.values, self.dim)?.into(),
+            false => Points::new(&self.values, self.dim)?.into(),
+        })
+    }
+}
