@@ -5,4 +5,5 @@ mod docs;
 mod reading;
 mod release_1;
 mod safety;
+mod study_options;
 mod support;

@@ -1,10 +1,33 @@
 //! The library's warnings, with the options that answer them.
 
-use sulearn::{Estimator, Fit, Options, Verdict};
+use sulearn::{Estimator, Fit, Options, Report, Verdict};
 
 use crate::columns::encoding::Encoding;
 use crate::words::{quoted, shown};
 use crate::{Remedy, Warning};
+
+/// A suspect is offered as a control if partners are this much as alike in it as in the first.
+///
+/// When the classes follow the wrong trait, the columns that bear on the right one are suspects too, and
+/// controlling for those would remove it. Partners share them only through the trait, and so more loosely.
+const AS_ALIKE: f64 = 0.5;
+
+/// Puts the classes' names where the library's findings give a share by its class's number.
+pub(super) fn name_shares(report: &mut Report, names: &[String]) {
+    let reasons = report
+        .assessment
+        .iter_mut()
+        .flat_map(|found| &mut found.reasons);
+    for text in reasons.chain(report.warnings.iter_mut().map(|found| &mut found.message)) {
+        let numbered = |class: usize| format!("share of class {} ", class + 1);
+        if let Some(class) = (0..names.len()).find(|&class| text.contains(&numbered(class))) {
+            *text = text.replace(
+                &numbered(class),
+                &format!("share of {} ", quoted(&names[class])),
+            );
+        }
+    }
+}
 
 /// The library's warnings with their rows, and one for the worst verdict, so that it reaches those
 /// who see only warnings.
@@ -33,7 +56,7 @@ pub(super) fn warnings(
         (remedy.into_iter().fold(warning, Warning::remedy), found.row)
     };
     let verdict = fit.report.assessment.as_ref().map(|found| found.verdict);
-    let message = "partners are no more alike than chance allows, so the classes may mean nothing; \
+    let message = "held-out pairs don't bear the classes out, so they may mean nothing; \
                    check the pairs, collect more, or add columns that bear on the trait";
     let no_signal =
         (verdict == Some(Verdict::NoSignal)).then(|| (Warning::new("no-signal", message), None));
@@ -57,8 +80,11 @@ fn controls(
         .filter(|found| found.is_suspect && !options.controls.contains(&found.column))
         .filter(|found| message.contains(&quoted(name(found.column))))
         .collect();
-    suspects.first()?;
-    suspects.sort_by(|a, b| b.z.total_cmp(&a.z));
+    suspects.sort_by(|a, b| b.observed.total_cmp(&a.observed));
+    let least = suspects
+        .first()
+        .map(|first| first.observed.min(AS_ALIKE * first.observed))?;
+    suspects.retain(|found| found.observed >= least);
     // A name that a list or a command line would garble goes by its column's number.
     let spelled = |column: usize| {
         let name = name(column);

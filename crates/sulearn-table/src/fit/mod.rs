@@ -13,7 +13,7 @@ mod unlabeled;
 
 use std::time::{Duration, Instant};
 
-use sulearn::{Fit, Options, Sums};
+use sulearn::{Estimator, Fit, Options, Sums};
 
 use self::annotations::Annotations;
 use self::roles::Roles;
@@ -171,8 +171,13 @@ pub fn fit(data: &Data, training: &Training, options: &Options) -> Result<(Model
         about.count_subgroups(&mut fit.report, training.subsample);
     }
 
-    let mut found = advice::warnings(&fit, &encoding, options);
     let (classes, contradicted) = name_classes(known, &fit, &sink)?;
+    advice::name_shares(&mut fit.report, classes.as_deref().unwrap_or_default());
+    let mut found = advice::warnings(&fit, &encoding, options);
+    if fit.report.estimator == Estimator::Unbiased && training.known_column.is_some() {
+        let note = "the known rows name and check the classes, but the unbiased estimator does not learn from them";
+        remarks.notes.push(note.to_owned());
+    }
     if let Some(assessment) = &fit.report.assessment
         && assessment.known.is_none()
         && classes.is_some()

@@ -4,6 +4,7 @@ use serde::Serialize;
 use sulearn::{Assessment, Coefficient, Share, Verdict};
 
 use super::Summary;
+use crate::words::rounded;
 
 #[derive(Serialize)]
 pub(super) struct ClassShare {
@@ -38,6 +39,20 @@ pub(super) struct NamedCoefficient {
     /// The feature's standard deviation.
     #[serde(skip)]
     pub spread: f64,
+}
+
+impl NamedCoefficient {
+    /// A figure of this coefficient, to the second digit of its standard error.
+    pub(super) fn shown(&self, value: f64) -> String {
+        match 1.0 - self.standard_error.log10().floor() {
+            decimals @ -6.0..=6.0 => format!("{value:.*}", decimals.max(0.0) as usize),
+            _ => rounded(value),
+        }
+    }
+
+    pub(super) fn shown_interval(&self) -> String {
+        self.interval.map(|end| self.shown(end)).join(" to ")
+    }
 }
 
 #[derive(Serialize)]

@@ -51,11 +51,10 @@ pub(super) fn page(summary: &Summary) -> String {
             .map(|body| section("", "Evidence on the number of classes", body)),
         Some(method(summary)),
     ]);
-    let classes = if classes == 2 {
-        "Two".to_owned()
-    } else {
-        classes.to_string()
-    };
+    let words = [
+        "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine",
+    ];
+    let classes = (words.get(classes - 2)).map_or(classes.to_string(), |word| (*word).to_owned());
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -225,5 +224,5 @@ fn method(summary: &Summary) -> Markup {
             "This page holds no ids. Written by sulearn " (env!("CARGO_PKG_VERSION")) "."
         }
     };
-    section("last", "How it was fitted", body)
+    section("", "How it was fitted", body)
 }

@@ -7,14 +7,14 @@ use super::findings::{Likeness, NamedCoefficient, Subgroups};
 use super::plots::{self, Axis, key};
 use super::text::SMALL_LEVELS;
 use super::{Summary, range};
-use crate::words::{counted, percent, rounded, shown};
+use crate::words::{counted, percent, shown};
 
 /// How many columns' likeness is shown.
 const LIKENESSES: usize = 12;
 
-/// A figure, with its interval beside it or, on a narrow page, below it.
+/// A figure, with its interval beside it.
 fn estimate(value: &str, interval: &str) -> Markup {
-    html! { td { b { (value) } " " span.interval { (interval) } } }
+    html! { td.estimate { b { (value) } " " span.interval { (interval) } } }
 }
 
 fn share_cells(class: usize, of: &Share, axis: Axis, overall: Option<f64>) -> Markup {
@@ -35,17 +35,20 @@ pub(super) fn shares(summary: &Summary) -> Option<Markup> {
     let shares = summary.signal().map(|found| &found.shares);
     let axis = Axis::of_shares(shares.into_iter().flatten().map(|of| of.interval[1]));
     Some(html! {
-        table {
-            thead { tr { td {} th { "Rows classed so" } @if shares.is_some() { th { "Share, with 95% interval" } td {} } } }
+        table.plotted {
+            thead { tr {
+                td {} th.figure { "Rows" }
+                @if shares.is_some() { th.estimate { "Share, 95% interval" } td.drawn {} }
+            } }
             tbody { @for (class, title) in titles.iter().enumerate() { tr {
                 th scope="row" { (key(class, title)) }
-                td { (percent(summary.portrait.shares[class])) }
+                td.figure { (percent(summary.portrait.shares[class])) }
                 @if let Some(shares) = shares { (share_cells(class, &shares[class], axis, None)) }
             } } }
             @if shares.is_some() { (footer(3, axis.percents())) }
         }
         @if shares.is_some() {
-            p.caption { "A share of the population allows for rows that are classed wrongly, so it is the one to report." }
+            p.caption { "The rows are those put in each class. A share of the population allows for rows that are classed wrongly, so it is the one to report." }
         }
     })
 }
@@ -74,26 +77,28 @@ pub(super) fn subgroups(summary: &Summary, subgroups: &Subgroups) -> Markup {
         .collect();
     let (are_listed, has_any) = (small.len() <= SMALL_LEVELS, estimated().next().is_some());
     html! {
-        @if has_any || are_listed { table {
-            thead { tr {
-                td {} th { "Rows" }
-                @if classes > 1 { td {} th { "Share, with 95% interval" } } @else { th { (key(0, &titles[0])) ", with 95% interval" } }
-                td {}
-            } }
+        @if has_any || are_listed { table.plotted {
+            @if has_any { thead { tr {
+                th.name { @if classes == 1 { (key(0, &titles[0])) } } th.estimate { "Share, 95% interval" } td.drawn {}
+            } } }
             @for level in subgroups.levels.iter().filter(|level| are_listed || level.shares.is_ok()) { tbody.level {
-                @let span = level.shares.map_or(1, |_| classes);
-                @for class in 0..span { tr {
-                    @if class == 0 { th scope="row" rowspan=(span) { (shown(level.name)) } td rowspan=(span) { (level.rows) } }
-                    @match level.shares {
-                        Ok(shares) => {
-                            @if classes > 1 { td.name { (key(class, &titles[class])) } }
-                            (share_cells(class, &shares[class], axis, Some(overall[class].share)))
-                        }
-                        Err(why) => td.name.faint colspan=(2 + usize::from(classes > 1)) { (why) }
+                @let size = html! { " " span.size { (counted(level.rows, "row")) } };
+                @match level.shares {
+                    Err(why) => tr { th scope="row" { (shown(level.name)) (size) } td.faint { (why) } td.drawn {} }
+                    Ok([first, _]) => tr {
+                        th scope="row" { (shown(level.name)) (size) }
+                        (share_cells(0, first, axis, Some(overall[0].share)))
                     }
-                } }
+                    Ok(shares) => {
+                        tr { th scope="rowgroup" colspan="3" { b { (shown(level.name)) } (size) } }
+                        @for (class, of) in shares.iter().enumerate() { tr {
+                            th scope="row" { (key(class, &titles[class])) }
+                            (share_cells(class, of, axis, Some(overall[class].share)))
+                        } }
+                    }
+                }
             } }
-            @if has_any { (footer(3 + usize::from(classes > 1), axis.percents())) }
+            @if has_any { (footer(2, axis.percents())) }
         } }
         @if !are_listed { p { (counted(small.len(), "level")) ": " (small[0]) "." } }
         @if has_any { p.caption {
@@ -119,7 +124,7 @@ pub(super) fn profiles(summary: &Summary) -> Option<Markup> {
     Some(html! {
         div.scrolls { table.profiles {
             thead { tr { td {} @for (class, title) in titles.iter().enumerate() {
-                th { (key(class, title)) }
+                th.name[are_two && class == 1] { (key(class, title)) }
                 @if are_two && class == 0 { td {} }
             } } }
             tbody { @for contrast in &portrait.contrasts { tr {
@@ -167,15 +172,15 @@ pub(super) fn likenesses(summary: &Summary) -> Option<Markup> {
     let axis = Axis::around_zero(columns.iter().flat_map(|of| [of.observed, of.expected]));
     let has_controls = !summary.model.controls().is_empty();
     Some(html! {
-        table {
-            thead { tr { td {} th { "Observed" } th { "Explained" } td {} } }
+        table.plotted {
+            thead { tr { td {} th.figure { "Observed" } th.figure { "Explained" } td.drawn {} } }
             tbody { @for of in &columns { tr {
                 th scope="row" {
                     (shown(of.column))
                     @if of.control { " " span.tag { "control" } } @else if of.suspect { " " span.tag.unsure { "may be shared anyway" } }
                 }
-                td { (plots::at(of.observed)) }
-                td { (plots::at(of.expected)) }
+                td.figure { (plots::at(of.observed)) }
+                td.figure { (plots::at(of.expected)) }
                 td.drawn { (axis.bar(if of.suspect { "suspect" } else { "neutral" }, of.observed, Some(of.expected))) }
             } } }
             (footer(3, axis.numbers()))
@@ -210,11 +215,11 @@ pub(super) fn coefficients(summary: &Summary) -> Option<Markup> {
             .map(|end| end.max(-reach).min(reach)),
     );
     Some(html! {
-        @for (class, title) in titles.iter().enumerate().take(summary.telling_classes()) { table.long {
-            thead { tr { th.name { (key(class, title)) } th { "Estimate, with 95% interval" } td {} } }
+        @for (class, title) in titles.iter().enumerate().take(summary.telling_classes()) { table.plotted.long {
+            thead { tr { th.name { (key(class, title)) } th.estimate { "Estimate, 95% interval" } td.drawn {} } }
             tbody { @for of in all.iter().filter(|of| of.place == class) { tr.plain[!of.stands_out] {
                 th scope="row" { (shown(&of.feature)) }
-                (estimate(&rounded(of.estimate), &of.interval.map(rounded).join(" to ")))
+                (estimate(&of.shown(of.estimate), &of.shown_interval()))
                 @let paint = if of.stands_out { plots::paint(class) } else { "neutral".to_owned() };
                 td.drawn { (axis.interval(&paint, of.estimate * of.spread, scaled(of), Some(0.0))) }
             } } }
@@ -233,7 +238,7 @@ pub(super) fn class_counts(summary: &Summary) -> Option<Markup> {
     let counts = Some(&summary.found()?.class_counts).filter(|all| !all.is_empty())?;
     let axis = Axis::around_zero(counts.iter().map(|count| count.gain));
     Some(html! {
-        table { tbody { @for count in counts { tr {
+        table.counts { tbody { @for count in counts { tr {
             @let is_chosen = count.classes == summary.model.n_classes();
             th scope="row" { (count.classes) " classes" @if is_chosen { " " span.tag { "chosen" } } }
             td { (format!("{:.1}", count.gain)) }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::findings::Subgroups;
 use super::{Summary, range, whole_percent};
-use crate::words::{counted, percent, printable, rounded, shown};
+use crate::words::{counted, percent, printable, shown};
 
 /// How many columns are shown as setting the classes apart, and how many coefficients.
 const CONTRASTS: usize = 6;
@@ -274,8 +274,9 @@ impl Summary {
         };
         let mut rows = vec![row("", ["", "estimate", "standard error", "95% interval"])];
         for found in &clear {
-            let [estimate, error] = [found.estimate, found.standard_error].map(rounded);
-            let interval = found.interval.map(rounded).join(" to ");
+            let [estimate, error] =
+                [found.estimate, found.standard_error].map(|value| found.shown(value));
+            let interval = found.shown_interval();
             rows.push(row(
                 &titles[found.place],
                 [&shown(&found.feature), &estimate, &error, &interval],
