@@ -10,44 +10,83 @@ fn page(name: &str) -> String {
     fs::read_to_string(in_repository(&format!("docs/{name}.md"))).unwrap()
 }
 
-/// Runs the commands of a page's `sh` blocks, in order, and returns what they print.
-pub fn run_examples(page: &str, folder: &Folder) -> String {
+/// The arguments of the commands in a page's `sh` blocks.
+fn examples(page: &str) -> Vec<String> {
     let text = page.replace("\\\n", " ");
     let blocks = text
         .split("```sh\n")
         .skip(1)
         .map(|rest| rest.split("```").next().unwrap());
-    let commands: Vec<_> = blocks
+    let commands = blocks
         .flat_map(str::lines)
-        .filter_map(|l| l.strip_prefix("sulearn "))
-        .collect();
+        .filter_map(|l| l.strip_prefix("sulearn "));
+    let commands: Vec<_> = commands.map(String::from).collect();
     assert!(!commands.is_empty());
     commands
-        .iter()
+}
+
+/// Runs a page's commands in order, and returns what they print.
+pub fn run_examples(page: &str, folder: &Folder) -> String {
+    (examples(page).iter())
         .map(|command| folder.succeed(command))
         .collect()
 }
 
 #[test]
 #[ignore = "the example survey is wrongly said to restate one column"]
-fn the_tutorial_ends_in_named_predictions() {
-    let folder = Folder::new();
-    assert!(run_examples(&page("tutorial"), &folder).contains("Verdict: reliable"));
-    let (classes, survey) = (folder.read("classes.csv"), folder.read("anes96.csv"));
-    let agrees = |(row, truth): &(&str, &str)| {
-        row.contains(if truth.ends_with(",1") {
-            ",Dole,"
-        } else {
-            ",Clinton,"
-        })
+fn the_tutorial_goes_as_it_says() {
+    let (folder, tutorial) = (Folder::new(), page("tutorial"));
+    for name in ["friends.csv", "follow-up.csv"] {
+        fs::copy(in_repository("docs/example").join(name), folder.path(name)).unwrap();
+    }
+    let runs: Vec<_> = examples(&tutorial)
+        .iter()
+        .map(|command| folder.run(command))
+        .collect();
+    assert!(runs.iter().all(|run| run.status == 0));
+    let [first, controlled, known, ..] = &runs[..] else {
+        panic!("the tutorial has three fits");
     };
-    let right = classes
-        .lines()
-        .zip(survey.lines())
-        .skip(1)
-        .filter(agrees)
-        .count();
-    assert!(right > 944 * 85 / 100, "{right}");
+    assert!(
+        first.stdout.contains("Verdict: doubtful")
+            && first.stderr.contains("warning[several-traits]")
+    );
+    assert!(
+        first.stderr.contains("fit again with --control age\n"),
+        "{}",
+        first.stderr
+    );
+    assert!(
+        controlled.stdout.contains("Verdict: reliable"),
+        "{}",
+        controlled.stdout
+    );
+    for said in [
+        "Verdict: reliable",
+        "Share of Clinton",
+        "of 65 agree",
+        "Grades 1-8 (13 rows): too few",
+    ] {
+        assert!(known.stdout.contains(said), "{said}: {}", known.stdout);
+    }
+
+    // The first respondent votes for Dole.
+    let accuracy = |csv: &str| {
+        let dole = csv.lines().nth(1).unwrap().split(',').nth(1);
+        let agrees =
+            |(row, truth): &(&str, &str)| (row.split(',').nth(1) == dole) == truth.ends_with(",1");
+        let right = csv
+            .lines()
+            .zip(folder.read("anes96.csv").lines())
+            .skip(1)
+            .filter(agrees)
+            .count();
+        100.0 * right as f64 / 944.0
+    };
+    let (alone, with) = (folder.read("by-columns.csv"), folder.read("classes.csv"));
+    assert!(alone.contains("\nR001,Dole,") && with.contains("\nR001,Dole,"));
+    assert!(accuracy(&alone) > 90.0 && accuracy(&with) > 97.0);
+    assert!((40.0..60.0).contains(&accuracy(&folder.succeed("predict first.json people.csv"))));
 }
 
 #[test]

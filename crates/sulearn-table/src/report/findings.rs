@@ -3,7 +3,7 @@
 use serde::Serialize;
 use sulearn::{Assessment, Coefficient, Share, Verdict};
 
-use super::Summary;
+use super::{Summary, fixed};
 use crate::words::rounded;
 
 #[derive(Serialize)]
@@ -45,9 +45,14 @@ impl NamedCoefficient {
     /// A figure of this coefficient, to the second digit of its standard error.
     pub(super) fn shown(&self, value: f64) -> String {
         match 1.0 - self.standard_error.log10().floor() {
-            decimals @ -6.0..=6.0 => format!("{value:.*}", decimals.max(0.0) as usize),
+            decimals @ -6.0..=6.0 => fixed(value, decimals.max(1.0) as usize),
             _ => rounded(value),
         }
+    }
+
+    /// Its distance from 0, in standard errors.
+    pub(super) fn clarity(&self) -> f64 {
+        (self.estimate / self.standard_error).abs()
     }
 
     pub(super) fn shown_interval(&self) -> String {

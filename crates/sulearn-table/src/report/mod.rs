@@ -60,6 +60,15 @@ fn whole_percent(share: f64) -> String {
     format!("{:.0}%", 100.0 * share)
 }
 
+/// A number to so many decimals, with no sign if that leaves 0.
+fn fixed(value: f64, decimals: usize) -> String {
+    let text = format!("{value:.decimals$}");
+    match text.parse::<f64>() {
+        Ok(0.0) => text.replace('-', ""),
+        _ => text,
+    }
+}
+
 /// As in "a, b and c".
 fn joined(items: &[String]) -> String {
     match items.split_last() {

@@ -10,10 +10,9 @@ use crate::words::{counted, percent};
 /// How many colours the style sheet has for classes.
 const PAINTS: usize = 10;
 
-/// A coordinate, or a correlation.
-pub(super) fn at(value: f64) -> String {
-    // Adding 0 drops the sign of what rounds to it.
-    format!("{:.2}", (100.0 * value).round() / 100.0 + 0.0)
+/// A coordinate.
+fn at(value: f64) -> String {
+    format!("{value:.2}")
 }
 
 /// The style that gives a class its colour.

@@ -6,11 +6,18 @@ use sulearn::{Estimator, Share};
 use super::findings::{Likeness, NamedCoefficient, Subgroups};
 use super::plots::{self, Axis, key};
 use super::text::SMALL_LEVELS;
-use super::{Summary, range};
+use super::{Summary, fixed, range};
 use crate::words::{counted, percent, shown};
 
 /// How many columns' likeness is shown.
 const LIKENESSES: usize = 12;
+/// How many coefficients of one class are shown.
+const COEFFICIENTS: usize = 24;
+
+/// A name that a narrow page can break after its marks, rather than within its words.
+fn breakable(name: &str) -> Markup {
+    html! { @for (at, part) in name.split_inclusive(['.', '_', '=']).enumerate() { @if at > 0 && name.len() > 20 { wbr; } (part) } }
+}
 
 /// A figure, with its interval beside it.
 fn estimate(value: &str, interval: &str) -> Markup {
@@ -37,12 +44,12 @@ pub(super) fn shares(summary: &Summary) -> Option<Markup> {
     Some(html! {
         table.plotted {
             thead { tr {
-                td {} th.figure { "Rows" }
+                td {} th.figure.aside { "Rows" }
                 @if shares.is_some() { th.estimate { "Share, 95% interval" } td.drawn {} }
             } }
             tbody { @for (class, title) in titles.iter().enumerate() { tr {
                 th scope="row" { (key(class, title)) }
-                td.figure { (percent(summary.portrait.shares[class])) }
+                td.figure.aside { (percent(summary.portrait.shares[class])) }
                 @if let Some(shares) = shares { (share_cells(class, &shares[class], axis, None)) }
             } } }
             @if shares.is_some() { (footer(3, axis.percents())) }
@@ -82,7 +89,7 @@ pub(super) fn subgroups(summary: &Summary, subgroups: &Subgroups) -> Markup {
                 th.name { @if classes == 1 { (key(0, &titles[0])) } } th.estimate { "Share, 95% interval" } td.drawn {}
             } } }
             @for level in subgroups.levels.iter().filter(|level| are_listed || level.shares.is_ok()) { tbody.level {
-                @let size = html! { " " span.size { (counted(level.rows, "row")) } };
+                @let size = html! { " " span.size { "(" (counted(level.rows, "row")) ")" } };
                 @match level.shares {
                     Err(why) => tr { th scope="row" { (shown(level.name)) (size) } td.faint { (why) } td.drawn {} }
                     Ok([first, _]) => tr {
@@ -128,7 +135,7 @@ pub(super) fn profiles(summary: &Summary) -> Option<Markup> {
                 @if are_two && class == 0 { td {} }
             } } }
             tbody { @for contrast in &portrait.contrasts { tr {
-                th scope="row" { (contrast.title()) }
+                th scope="row" { (breakable(&contrast.title())) }
                 @for (class, mean) in contrast.shown_means().iter().enumerate() {
                     @if are_two && class == 1 {
                         td.bar { (plots::effect(contrast.effect, greatest, &titles)) }
@@ -176,11 +183,11 @@ pub(super) fn likenesses(summary: &Summary) -> Option<Markup> {
             thead { tr { td {} th.figure { "Observed" } th.figure { "Explained" } td.drawn {} } }
             tbody { @for of in &columns { tr {
                 th scope="row" {
-                    (shown(of.column))
+                    (breakable(&shown(of.column)))
                     @if of.control { " " span.tag { "control" } } @else if of.suspect { " " span.tag.unsure { "may be shared anyway" } }
                 }
-                td.figure { (plots::at(of.observed)) }
-                td.figure { (plots::at(of.expected)) }
+                td.figure { (fixed(of.observed, 2)) }
+                td.figure { (fixed(of.expected, 2)) }
                 td.drawn { (axis.bar(if of.suspect { "suspect" } else { "neutral" }, of.observed, Some(of.expected))) }
             } } }
             (footer(3, axis.numbers()))
@@ -194,6 +201,21 @@ pub(super) fn likenesses(summary: &Summary) -> Option<Markup> {
     })
 }
 
+/// As many of each class's as are shown, in the order that they came in.
+fn clearest(all: Vec<NamedCoefficient>) -> Vec<NamedCoefficient> {
+    let is_shown = |of: &NamedCoefficient| {
+        let clearer = all
+            .iter()
+            .filter(|other| other.place == of.place && other.clarity() > of.clarity());
+        clearer.count() < COEFFICIENTS
+    };
+    let shown: Vec<_> = all.iter().map(is_shown).collect();
+    all.into_iter()
+        .zip(shown)
+        .filter_map(|(of, shown)| shown.then_some(of))
+        .collect()
+}
+
 pub(super) fn coefficients(summary: &Summary) -> Option<Markup> {
     let (all, titles) = (summary.coefficients(), summary.class_titles());
     if all.is_empty() {
@@ -202,6 +224,8 @@ pub(super) fn coefficients(summary: &Summary) -> Option<Markup> {
         let none = html! { p { "There are none: they need a clear signal, not too many features, and about ten pairs for each." } };
         return summary.signal().filter(|_| could_have).map(|_| none);
     }
+    let count = all.len();
+    let all = clearest(all);
     let scaled = |of: &NamedCoefficient| of.interval.map(|end| end * of.spread);
     // One wild interval would squeeze the rest, so the axis ends soon after the estimates do.
     let reach = 2.0
@@ -218,7 +242,7 @@ pub(super) fn coefficients(summary: &Summary) -> Option<Markup> {
         @for (class, title) in titles.iter().enumerate().take(summary.telling_classes()) { table.plotted.long {
             thead { tr { th.name { (key(class, title)) } th.estimate { "Estimate, 95% interval" } td.drawn {} } }
             tbody { @for of in all.iter().filter(|of| of.place == class) { tr.plain[!of.stands_out] {
-                th scope="row" { (shown(&of.feature)) }
+                th scope="row" { (breakable(&shown(&of.feature))) }
                 (estimate(&of.shown(of.estimate), &of.shown_interval()))
                 @let paint = if of.stands_out { plots::paint(class) } else { "neutral".to_owned() };
                 td.drawn { (axis.interval(&paint, of.estimate * of.spread, scaled(of), Some(0.0))) }
@@ -230,6 +254,7 @@ pub(super) fn coefficients(summary: &Summary) -> Option<Markup> {
             " A level of a category is set against the other level or, among several, against their average. "
             "The plot is for one standard deviation of each, so that they compare. Those in colour stand out from chance, "
             "given how many there are."
+            @if all.len() < count { " These are the clearest " (all.len()) " of " (count) "; the JSON has them all." }
         }
     })
 }

@@ -257,11 +257,7 @@ impl Summary {
         if clear.is_empty() {
             return Ok(());
         }
-        clear.sort_by(|a, b| {
-            (b.estimate / b.standard_error)
-                .abs()
-                .total_cmp(&(a.estimate / a.standard_error).abs())
-        });
+        clear.sort_by(|a, b| b.clarity().total_cmp(&a.clarity()));
         clear.truncate(COEFFICIENTS);
         clear.sort_by_key(|found| found.place);
         let several = self.telling_classes() > 1;
