@@ -18,7 +18,7 @@ Examples:
   sulearn fit people.xlsx --id id --pairs pairs.csv --missing -99 --weight wt \\
       --known 017=agrees --known 230=disagrees -o model.json --report report.html
   sulearn fit survey.sav --id id --pairs-from friend1,friend2 --unknown-ids skip -o model.json
-  sulearn fit people.csv --id id --pairs pairs.csv --control town --known-column told \
+  sulearn fit people.csv --id id --pairs pairs.csv --control town --known-column told \\
       --n-classes auto --by region -o model.json
   sulearn fit data.libsvm --similar similar.libsvm --loss double-hinge --prior 0.7 -o model.json";
 

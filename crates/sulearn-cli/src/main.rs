@@ -28,7 +28,7 @@ Examples:
 
 Exit status: 0 on success, 2 for bad usage or input, 1 for any other failure.";
 
-/// Sorts rows into two classes with no labels, from pairs of rows known to share a class.
+/// Sorts rows into classes with no labels, from pairs of rows known to share a class.
 #[derive(Parser)]
 #[command(name = "sulearn", version, after_help = EXAMPLES)]
 struct Cli {
@@ -45,7 +45,7 @@ struct Cli {
 enum Command {
     /// Try both estimators on a real election survey
     Demo(demo::Arguments),
-    /// Learn two classes from a table and pairs of its rows
+    /// Learn classes from a table and pairs of its rows
     Fit(Box<fit::Arguments>),
     /// Class the rows of a table with a saved model
     Predict(predict::Arguments),

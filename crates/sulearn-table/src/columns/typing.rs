@@ -27,6 +27,8 @@ pub(crate) struct Candidate<'a> {
     pub profile: &'a Profile,
     /// Whether the user said that it holds categories.
     pub declared: bool,
+    /// Whether it is a control, whose rare levels partners share as much as its common ones.
+    pub control: bool,
     /// Whether a header leaves it without a name, as R and pandas leave their row numbers.
     pub nameless: bool,
     /// Whether it is a column of sparse rows, such as a word. Nobody types ids or codes into those.
@@ -177,7 +179,7 @@ impl Typist {
         levels.sort_unstable_by_key(|&(level, count)| (std::cmp::Reverse(count), level));
         self.check_levels(column, &levels);
         let has_many = levels.len() > MANY_LEVELS;
-        if has_many && !column.declared {
+        if has_many && !column.declared && !column.control {
             let all = counted(levels.len(), "level");
             levels.retain(|&(_, count)| count > 1);
             let finding = format!(

@@ -1,6 +1,6 @@
 //! The library's warnings, with the options that answer them.
 
-use sulearn::{Estimator, Fit, Options, Report, Verdict};
+use sulearn::{Estimator, Fit, Options, Verdict};
 
 use crate::columns::encoding::Encoding;
 use crate::words::{quoted, shown};
@@ -11,23 +11,6 @@ use crate::{Remedy, Warning};
 /// When the classes follow the wrong trait, the columns that bear on the right one are suspects too, and
 /// controlling for those would remove it. Partners share them only through the trait, and so more loosely.
 const AS_ALIKE: f64 = 0.5;
-
-/// Puts the classes' names where the library's findings give a share by its class's number.
-pub(super) fn name_shares(report: &mut Report, names: &[String]) {
-    let reasons = report
-        .assessment
-        .iter_mut()
-        .flat_map(|found| &mut found.reasons);
-    for text in reasons.chain(report.warnings.iter_mut().map(|found| &mut found.message)) {
-        let numbered = |class: usize| format!("share of class {} ", class + 1);
-        if let Some(class) = (0..names.len()).find(|&class| text.contains(&numbered(class))) {
-            *text = text.replace(
-                &numbered(class),
-                &format!("share of {} ", quoted(&names[class])),
-            );
-        }
-    }
-}
 
 /// The library's warnings with their rows, and one for the worst verdict, so that it reaches those
 /// who see only warnings.

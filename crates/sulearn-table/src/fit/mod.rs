@@ -5,6 +5,7 @@ mod annotations;
 mod kept;
 mod members;
 mod missing;
+mod naming;
 mod profiling;
 mod roles;
 mod sink;
@@ -13,16 +14,17 @@ mod unlabeled;
 
 use std::time::{Duration, Instant};
 
-use sulearn::{Estimator, Fit, Options, Sums};
+use sulearn::{Fit, Options, Sums};
 
 use self::annotations::Annotations;
+use self::naming::Naming;
 use self::roles::Roles;
 pub use self::roles::Weights;
-use self::sink::{Plan, Sink};
+use self::sink::Plan;
 pub(crate) use self::subsample::Sampled;
 pub use self::subsample::Subsample;
 use self::unlabeled::Unlabeled;
-use crate::links::known::Known;
+
 use crate::links::{Given, Links};
 use crate::message::as_fields;
 use crate::report::portrait::Portrait;
@@ -171,23 +173,10 @@ pub fn fit(data: &Data, training: &Training, options: &Options) -> Result<(Model
         about.count_subgroups(&mut fit.report, training.subsample);
     }
 
-    let (classes, contradicted) = name_classes(known, &fit, &sink)?;
-    advice::name_shares(&mut fit.report, classes.as_deref().unwrap_or_default());
+    let naming = Naming::new(known, &fit, &sink.known()?)?;
+    naming.retitle(&mut fit.report);
     let mut found = advice::warnings(&fit, &encoding, options);
-    if fit.report.estimator == Estimator::Unbiased && training.known_column.is_some() {
-        let note = "the known rows name and check the classes, but the unbiased estimator does not learn from them";
-        remarks.notes.push(note.to_owned());
-    }
-    if let Some(assessment) = &fit.report.assessment
-        && assessment.known.is_none()
-        && classes.is_some()
-    {
-        let note = "the known rows name the classes, but the verdict of a streamed fit does not weigh them";
-        remarks.notes.push(note.to_owned());
-        // Known rows that all agree with the fit settle which class is which.
-        found.retain(|(warning, _)| contradicted.is_some() || warning.code != "may-be-swapped");
-    }
-    found.extend(contradicted.map(|(warning, at)| (warning, at.map(|at| links.known[at]))));
+    naming.remark(&fit.report, &links.known, &mut remarks.notes, &mut found);
     let with_id = |(warning, row): (Warning, Option<usize>)| {
         let whole = training.subsample.filter(|_| roles.id.is_none());
         warning
@@ -200,7 +189,7 @@ pub fn fit(data: &Data, training: &Training, options: &Options) -> Result<(Model
         mut report,
         ..
     } = fit;
-    let model = Model::new(encoding, classes, classifier, &report, options);
+    let model = Model::new(encoding, naming.classes, classifier, &report, options);
     report.assessment.take_if(|_| !options.assess);
     let (kept, weights) = sink.kept()?;
     let summary = Summary {
@@ -227,25 +216,4 @@ pub fn fit(data: &Data, training: &Training, options: &Options) -> Result<(Model
         naming: None,
     };
     Ok((model, summary.worded(as_fields)))
-}
-
-/// A warning, with the place among the known rows of the one that it is about.
-type Contradicted = Option<(Warning, Option<usize>)>;
-
-/// The names that known rows give the classes, and which of those rows contradict the fit.
-fn name_classes(
-    known: &Known,
-    fit: &Fit,
-    sink: &Sink,
-) -> Result<(Option<Vec<String>>, Contradicted)> {
-    let features = sink.known()?;
-    let points = features.rows()?;
-    let checked = (fit.report.assessment.as_ref()).and_then(|found| found.known.as_ref());
-    let labels = match checked {
-        Some(checked) => checked.labels.clone(),
-        None if fit.classifier.n_classes() == 2 => known.vote(&fit.classifier.scores(points)?),
-        None => vec![None; fit.classifier.n_classes()],
-    };
-    let contradicted = known.contradicted(&fit.classifier.classify(points)?, &labels, checked);
-    Ok((known.classes(&labels), contradicted))
 }

@@ -189,6 +189,7 @@ impl<'a> Reader<'a> {
                 name,
                 profile,
                 declared,
+                control: self.roles.controls.contains(&column),
                 nameless,
                 sparse: self.data.is_sparse(),
             };

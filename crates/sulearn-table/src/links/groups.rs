@@ -37,7 +37,7 @@ impl Groups {
                 counted(sizes[0], "row"),
                 sizes[1]
             );
-            let remedy = Remedy::new("if its value means \"no group\", give that to {}", "missing");
+            let remedy = Remedy::new("if its value means \"no group\", declare it for this column alone with {}", "missing");
             Warning::new("large-group", message).remedy(remedy)
         })
     }

@@ -52,6 +52,27 @@ fn the_control_that_a_warning_gives_sets_the_fit_right() {
 }
 
 #[test]
+fn a_control_keeps_its_rarest_levels() {
+    // Sixty villages of nine, and sixty people who are alone in theirs.
+    let village = |row: usize| if row < 540 { row / 9 } else { row };
+    let mut people = Population::repeating(&[0, 0, 1], 2.0, 1)
+        .with("village", |row, _| format!("v{}", village(row)));
+    let pairs = people.pairs_where(500, |classes, a, b| {
+        classes[a] == classes[b] && (a >= 540 || village(a) == village(b))
+    });
+    let (model, summary) = people
+        .fit(&pairs, |training, _| {
+            training.control = vec!["village".into()]
+        })
+        .unwrap();
+    assert_eq!(model.features().len(), 3 + 120);
+    assert!(
+        !codes(&summary).contains(&"many-levels")
+            && people.accuracy(&model, &OwnPairs::default()) > 0.88
+    );
+}
+
+#[test]
 fn a_name_that_a_list_would_garble_is_given_by_its_number() {
     let (people, pairs) = neighbours("town, or village");
     let (_, summary) = people.fit(&pairs, |_, _| {}).unwrap();

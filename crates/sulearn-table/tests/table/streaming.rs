@@ -55,6 +55,26 @@ fn a_table_with_categories_ids_and_weights() {
 }
 
 #[test]
+fn a_column_of_known_classes_is_not_lost_to_a_stream() {
+    let line = |(row, (x, level)): (usize, &(f64, usize))| {
+        format!(
+            "{x},l{level:03},{}\n",
+            if row == 21_000 { "named" } else { "" }
+        )
+    };
+    let data = open(format!(
+        "x,c,told\n{}",
+        rows().0.iter().enumerate().map(line).collect::<String>()
+    ));
+    let (model, summary) = fit_with(&data, |training| {
+        training.known_column = Some("told".into())
+    })
+    .unwrap();
+    assert_eq!(json(&summary.to_json())["streamed"], false);
+    assert!(model.class_names().contains(&"named".to_owned()));
+}
+
+#[test]
 fn plain_numbers_with_pair_members_of_their_own() {
     let (rows, matrix) = rows();
     let line = |(x, level): &(f64, usize)| format!("0 1:{x} {}:1\n", level + 2);

@@ -1,0 +1,81 @@
+//! What known rows make of a fit: its classes' names, and what the user should hear of them.
+
+use sulearn::{Estimator, Fit, Report};
+
+use crate::features::Features;
+use crate::links::known::Known;
+use crate::words::quoted;
+use crate::{Result, Warning};
+
+pub(super) struct Naming {
+    pub classes: Option<Vec<String>>,
+    /// With the place among the known rows of the one that it is about.
+    contradicted: Option<(Warning, Option<usize>)>,
+    has_column: bool,
+}
+
+impl Naming {
+    /// `features` are those of [`Known::rows`], and then of the rows that told.
+    pub(super) fn new(known: &Known, fit: &Fit, features: &Features) -> Result<Self> {
+        let (rows, classifier) = (features.rows()?, &fit.classifier);
+        let checked = (fit.report.assessment.as_ref()).and_then(|found| found.known.as_ref());
+        let labels = match checked {
+            Some(checked) => checked.labels.clone(),
+            None if classifier.n_classes() == 2 => known.vote(&classifier.scores(rows)?),
+            None => vec![None; classifier.n_classes()],
+        };
+        Ok(Self {
+            classes: known.classes(&labels),
+            contradicted: known.contradicted(&classifier.classify(rows)?, &labels, checked),
+            has_column: !known.told.is_empty(),
+        })
+    }
+
+    /// Puts the names where the library, which knows none, gives a share by its class's number.
+    pub(super) fn retitle(&self, report: &mut Report) {
+        let names = self.classes.as_deref().unwrap_or_default();
+        let numbered = |class: usize| format!("share of class {} ", class + 1);
+        let reasons = report
+            .assessment
+            .iter_mut()
+            .flat_map(|found| &mut found.reasons);
+        for text in reasons.chain(report.warnings.iter_mut().map(|found| &mut found.message)) {
+            if let Some(class) = (0..names.len()).find(|&class| text.contains(&numbered(class))) {
+                *text = text.replace(
+                    &numbered(class),
+                    &format!("share of {} ", quoted(&names[class])),
+                );
+            }
+        }
+    }
+
+    /// Adds to the `notes`, and to the `warnings` with their rows. `rows` are where [`Known::rows`] are.
+    pub(super) fn remark(
+        &self,
+        report: &Report,
+        rows: &[usize],
+        notes: &mut Vec<String>,
+        warnings: &mut Vec<(Warning, Option<usize>)>,
+    ) {
+        if report.estimator == Estimator::Unbiased && self.has_column {
+            let note = "the known rows name and check the classes, but the unbiased estimator does not learn from them";
+            notes.push(note.to_owned());
+        }
+        if self.classes.is_some()
+            && report
+                .assessment
+                .as_ref()
+                .is_some_and(|found| found.known.is_none())
+        {
+            let note = "the known rows name the classes, but the verdict of a streamed fit does not weigh them";
+            notes.push(note.to_owned());
+            // Known rows that all agree with the fit settle which class is which.
+            warnings.retain(|(warning, _)| {
+                self.contradicted.is_some() || warning.code != "may-be-swapped"
+            });
+        }
+        warnings.extend(
+            (self.contradicted.clone()).map(|(warning, at)| (warning, at.map(|at| rows[at]))),
+        );
+    }
+}
