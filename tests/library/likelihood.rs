@@ -2,13 +2,9 @@
 
 use approx::assert_abs_diff_eq;
 use statrs::distribution::{ContinuousCDF, Normal};
-use sulearn::{Assessment, Design, Fit, Options, Pairs, Sample, Scale, Verdict};
+use sulearn::{Design, Options, Pairs, Sample, Scale, Verdict};
 
-use crate::support::{Data, World, assert_close, mean, options, points};
-
-fn assessment(fit: &Fit) -> &Assessment {
-    fit.report.assessment.as_ref().unwrap()
-}
+use crate::support::{Data, World, assert_close, assessment, mean, options, points};
 
 /// The Bayes accuracy for class means at ±`half`.
 fn best_accuracy(prior: f64, half: f64) -> f64 {

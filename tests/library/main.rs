@@ -15,5 +15,6 @@ mod solvers;
 mod sparse;
 mod sums;
 mod support;
+mod trust;
 mod unbiasedness;
 mod verdicts;

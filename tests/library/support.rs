@@ -3,7 +3,9 @@
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rand_distr::StandardNormal;
-use sulearn::{Design, Fit, LossName, Options, Pairs, Points, Sample, Scale, SolverName};
+use sulearn::{
+    Assessment, Design, Fit, LossName, Options, Pairs, Points, Sample, Scale, SolverName, Verdict,
+};
 
 /// Proptest's settings, with a fixed seed.
 pub fn seeded(cases: u32) -> proptest::test_runner::Config {
@@ -149,6 +151,30 @@ impl Data {
 
 pub fn points(values: &[f64], dim: usize) -> Points<'_> {
     Points::new(values, dim).unwrap()
+}
+
+pub fn assessment(fit: &Fit) -> &Assessment {
+    fit.report.assessment.as_ref().unwrap()
+}
+
+pub fn codes(fit: &Fit) -> Vec<&str> {
+    fit.report
+        .warnings
+        .iter()
+        .map(|warning| warning.code.as_str())
+        .collect()
+}
+
+pub fn verdict(fit: &Fit) -> Verdict {
+    assessment(fit).verdict
+}
+
+pub fn fit_rows(x: &[f64], dim: usize, pairs: &[[usize; 2]]) -> Fit {
+    sulearn::fit(
+        &Sample::new(points(x, dim)).with_similar(Pairs::Rows(pairs)),
+        &Options::default(),
+    )
+    .unwrap()
 }
 
 pub fn options(change: impl FnOnce(&mut Options)) -> Options {

@@ -1,29 +1,9 @@
 //! Verdicts and warnings: each is raised when it should be, and not on clean data.
 
 use rand::RngExt;
-use sulearn::{Design, Fit, LossName, Options, Pairs, Sample, Verdict};
+use sulearn::{Design, LossName, Options, Pairs, Sample, Verdict};
 
-use crate::support::{World, exact, options, points};
-
-fn codes(fit: &Fit) -> Vec<&str> {
-    fit.report
-        .warnings
-        .iter()
-        .map(|warning| warning.code.as_str())
-        .collect()
-}
-
-fn verdict(fit: &Fit) -> Verdict {
-    fit.report.assessment.as_ref().unwrap().verdict
-}
-
-fn fit_rows(x: &[f64], dim: usize, pairs: &[[usize; 2]]) -> Fit {
-    sulearn::fit(
-        &Sample::new(points(x, dim)).with_similar(Pairs::Rows(pairs)),
-        &Options::default(),
-    )
-    .unwrap()
-}
+use crate::support::{World, codes, exact, fit_rows, options, points, verdict};
 
 #[test]
 fn pairs_drawn_regardless_of_class_have_no_signal() {
