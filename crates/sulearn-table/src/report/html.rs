@@ -93,7 +93,15 @@ fn warnings(summary: &Summary) -> Option<Markup> {
     let is_news =
         |warning: &&Warning| !(warning.code == "known-contradicted" && has("known-disagree"));
     let item = |warning: &Warning| {
-        let text = sentence(&warning.message);
+        let text = sentence(match warning.message.split_once("; ") {
+            // The verdict has given the count already.
+            Some((_, advice))
+                if warning.code == "known-disagree" && summary.agreeing_rows().is_none() =>
+            {
+                advice
+            }
+            _ => &warning.message,
+        });
         // A full stop would be pasted with the value.
         let ends_in_value = (warning.remedies().last())
             .is_some_and(|last| last.value.is_some() && last.advice.ends_with("{}"));

@@ -7,6 +7,7 @@ use serde::Serialize;
 use sulearn::{Assessment, Report, Rows, Verdict};
 
 use super::findings::stands_out;
+use super::fixed;
 use crate::columns::encoding::{Encoded, level_name};
 use crate::features::stored;
 use crate::words::{printable, rounded, shown};
@@ -72,13 +73,22 @@ impl Contrast {
     }
 
     pub(super) fn shown_means(&self) -> Vec<String> {
+        let largest = (self.means.iter().flatten()).fold(0.0, |most, mean| mean.abs().max(most));
         let shown = |(mean, day): (&Option<f64>, &Option<String>)| match (mean, day, &self.level) {
             (None, ..) => "-".to_owned(),
             (_, Some(day), _) => day.clone(),
             (Some(share), _, Some(_)) => format!("{:.0}%", 100.0 * share + 1e-9),
-            (Some(mean), _, None) => rounded(*mean),
+            (Some(mean), _, None) => rounded_like(*mean, largest),
         };
         self.means.iter().zip(&self.days).map(shown).collect()
+    }
+}
+
+/// To the decimals that the `largest` of its row gets, so that the row compares at a glance.
+fn rounded_like(mean: f64, largest: f64) -> String {
+    match rounded(largest).split_once('.') {
+        Some((_, decimals)) if !decimals.contains('e') => fixed(mean, decimals.len()),
+        _ => rounded(mean),
     }
 }
 

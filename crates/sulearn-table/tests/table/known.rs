@@ -104,7 +104,9 @@ fn rows_that_agree_by_chance_name_nothing_and_are_reported_once() {
             [count("known-disagree"), count("known-contradicted")],
             [1, usize::from(!in_column)]
         );
-        assert_eq!(summary.to_string().matches(" of 60 ").count(), 1);
+        for said in [summary.to_string(), summary.to_html()] {
+            assert_eq!(said.matches(" of 60 ").count(), 1);
+        }
         assert!(
             summary.to_string().contains("no better than chance")
                 && !summary.to_html().contains("contradict")
