@@ -1,101 +1,51 @@
-"""Times the release build of `sulearn` beside peers from PyPI, and prints Markdown tables.
+"""Times the solvers of `sulearn` beside peers from PyPI, and prints a Markdown table.
 
     pip install -r benches/requirements.txt
     cargo build --release --bin sulearn
-    python benches/peers.py [hinge] [squared] [logistic] [read] [scale]
+    python benches/peers.py [hinge] [squared] [logistic]
 
 Every time is the best of a few runs. A peer's time counts only at a setting whose answer
 passes the duality gap that ours must pass, and the search for that setting is not timed.
 """
 
-import json
 import multiprocessing
-import os
-import subprocess
 import sys
-import tempfile
 import time
 import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
-from pathlib import Path
 from typing import Any, TypeVar
 
 import clarabel
 import cvxopt
 import numpy as np
 import osqp
-import pandas as pd
-import polars as pl
-from numpy.typing import NDArray
+from inputs import PI_S, PRIOR, Array, Gaussians
+from measure import Run, duration, print_head, print_row
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
+from whole import fit
 
 T = TypeVar("T")
-Array = NDArray[np.float64]
 Answer = tuple[Array, Array]
 
-TARGET = Path(os.environ.get("CARGO_TARGET_DIR", Path(__file__).parents[1] / "target"))
-PRIOR, LAMBDA, TOLERANCE = 0.7, 1e-4, 1e-6
-PI_S = PRIOR**2 + (1 - PRIOR) ** 2
+LAMBDA, TOLERANCE = 1e-4, 1e-6
 EXACT = ["--prior", str(PRIOR), "--lambda", str(LAMBDA), "--scale", "none"]
 
 
-class Study:
-    """Two Gaussian classes, as arrays and as files."""
+def label_mean(study: Gaussians) -> Array:
+    mean = 2 * PI_S * study.s.mean(axis=0) - study.u.mean(axis=0)
+    v: Array = np.append(mean, 2 * PI_S - 1) / (2 * PRIOR - 1)
+    return v
 
-    def __init__(self, folder: Path, rows: int, dim: int, pairs: int) -> None:
-        rng = np.random.default_rng(0)
 
-        def draw(labels: NDArray[np.bool_]) -> Array:
-            x = rng.standard_normal((len(labels), dim))
-            x += np.where(labels, 1, -1)[:, None] / np.sqrt(dim)
-            return x.round(6, out=x)
+def solve_time(run: Run) -> float:
+    return float(run.json["seconds"]["solve"])
 
-        self.labels = rng.random(rows) < PRIOR
-        self.u = draw(self.labels)
-        self.s = draw(np.repeat(rng.random(pairs) < PRIOR**2 / PI_S, 2))
-        self.folder, self.name = folder, f"{rows:,} × {dim:,}"
-        pl.DataFrame(self.u, orient="row").write_csv(folder / "u.csv")
-        pl.DataFrame(self.s, orient="row").write_csv(folder / "s.csv")
 
-    def label_mean(self) -> Array:
-        mean = 2 * PI_S * self.s.mean(axis=0) - self.u.mean(axis=0)
-        v: Array = np.append(mean, 2 * PI_S - 1) / (2 * PRIOR - 1)
-        return v
-
-    def fit(self, *options: str) -> dict[str, Any]:
-        """Our JSON, with the process's peak memory in bytes as `peak`."""
-        command = [
-            str(TARGET / "release/sulearn"),
-            "fit",
-            "u.csv",
-            "--similar",
-            "s.csv",
-        ]
-        # A child starts with its parent's peak, so a small process stands between.
-        measure = (
-            "import resource as r, subprocess as s, sys; s.run(sys.argv[1:], check=True);"
-            "print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss, file=sys.stderr)"
-        )
-        arguments = [
-            sys.executable,
-            "-c",
-            measure,
-            *command,
-            "-o",
-            "m.json",
-            "--json",
-            *options,
-        ]
-        done = subprocess.run(
-            arguments, cwd=self.folder, capture_output=True, check=True
-        )
-        unit = 1 if sys.platform == "darwin" else 1024
-        return {**json.loads(done.stdout), "peak": unit * int(done.stderr.split()[-1])}
-
-    def seconds(self, field: str, *options: str, runs: int = 3) -> float:
-        return min(float(self.fit(*options)["seconds"][field]) for _ in range(runs))
+def ours(study: Gaussians, loss: str, runs: int = 3) -> Run:
+    work = fit(study.numbers(), "--loss", loss, *EXACT, "--no-verdict")
+    return min((work() for _ in range(runs)), key=solve_time)
 
 
 def timed(work: Callable[[], T], runs: int) -> tuple[float, T]:
@@ -107,22 +57,19 @@ def timed(work: Callable[[], T], runs: int) -> tuple[float, T]:
     return min(times), result
 
 
-def row(work: str, ours: float, peers: dict[str, float]) -> None:
-    times = {
-        name: f"{1e3 * t:,.0f} ms" if t < np.inf else "over twice as long"
-        for name, t in peers.items()
-    }
-    listed = ", ".join(f"{name} {text}" for name, text in times.items())
-    ratio = min(peers.values()) / ours
-    print(f"| {work} | {1e3 * ours:,.1f} ms | {listed} | {ratio:.1f}× |", flush=True)
+def row(work: str, run: Run, peers: dict[str, float]) -> None:
+    name, theirs = min(peers.items(), key=lambda peer: peer[1])
+    times = duration(run.wall), duration(solve_time(run))
+    ratio = f"{theirs / solve_time(run):.1f}×"
+    print_row(work, *times, f"{name}, {duration(theirs)}", ratio)
 
 
 class HingeQp:
     """The double-hinge QP in (w, t), times n, as A·x ≤ b."""
 
-    def __init__(self, study: Study) -> None:
+    def __init__(self, study: Gaussians) -> None:
         self.phi = np.column_stack([study.u, np.ones(len(study.u))])
-        self.v = study.label_mean()
+        self.v = label_mean(study)
         n, d = self.phi.shape
         self.p = sparse.diags(np.r_[np.full(d, n * LAMBDA), np.zeros(n)], format="csc")
         self.q = np.r_[-n * self.v / 2, np.full(n, 0.5)]
@@ -204,25 +151,24 @@ class HingeQp:
         return np.inf
 
 
-def hinge(folder: Path) -> None:
+def hinge() -> None:
     for rows, dim in [(500, 123), (20_000, 20)]:
-        study = Study(folder, rows, dim, rows // 2)
+        study = Gaussians(rows, dim, rows // 2)
         qp = HingeQp(study)
         peers = {"Clarabel": qp.time(qp.clarabel, 600)}
         limit = 2 * peers["Clarabel"]
         peers["cvxopt"] = qp.time(qp.cvxopt, limit)
         peers["OSQP"] = qp.time(qp.osqp, limit)
-        ours = study.seconds("solve", "--loss", "double-hinge", *EXACT)
-        row(f"Double hinge, {study.name}", ours, peers)
+        row(f"Double hinge, {study.name}", ours(study, "double-hinge"), peers)
 
 
-def squared(folder: Path) -> None:
-    study = Study(folder, 200_000, 100, 10_000)
-    n, d = study.u.shape
+def squared() -> None:
+    study = Gaussians(200_000, 100, 20_000)
+    (n, d), members = study.u.shape, study.s
 
     def numpy() -> Array:
         mean, gram = study.u.mean(axis=0), study.u.T @ study.u / n
-        v = np.append(2 * PI_S * study.s.mean(axis=0) - mean, 2 * PI_S - 1) / (
+        v = np.append(2 * PI_S * members.mean(axis=0) - mean, 2 * PI_S - 1) / (
             2 * PRIOR - 1
         )
         full = np.block([[gram, mean[:, None]], [mean, 1]])
@@ -230,26 +176,15 @@ def squared(folder: Path) -> None:
             np.linalg.solve(full + 2 * LAMBDA * np.eye(d + 1), v), dtype=float
         )
 
-    np.testing.assert_allclose(
-        study.fit("--loss", "squared", *EXACT)["weights"], numpy(), atol=1e-9
-    )
     # In turns, since a shared machine's speed drifts by more than the two differ.
-    turns = [
-        (
-            study.seconds("solve", "--loss", "squared", *EXACT, runs=1),
-            timed(numpy, 1)[0],
-        )
-        for _ in range(10)
-    ]
-    ours, theirs = np.min(turns, axis=0)
-    row(f"Squared, {study.name}", ours, {"NumPy": theirs})
-    square = np.ones((2500, 2500))
-    peak = 2 * 2500**3 / timed(partial(np.matmul, square, square.copy()), 5)[0]
-    print(f"| Peak for matrix products | | NumPy {peak / 1e9:.0f} GFLOP/s | |")
+    turns = [(ours(study, "squared", 1), timed(numpy, 1)[0]) for _ in range(10)]
+    runs, theirs = zip(*turns, strict=True)
+    np.testing.assert_allclose(runs[0].json["weights"], numpy(), atol=1e-9)
+    row(f"Squared, {study.name}", min(runs, key=solve_time), {"NumPy": min(theirs)})
 
 
-def logistic(folder: Path) -> None:
-    study = Study(folder, 200_000, 100, 100_000)
+def logistic() -> None:
+    study = Gaussians(200_000, 100, 20_000)
     x, y = (
         np.column_stack([study.u, np.ones(len(study.u))]),
         np.where(study.labels, 1, -1),
@@ -270,63 +205,20 @@ def logistic(folder: Path) -> None:
 
     # liblinear, sag and saga take several times as long on dense data of this shape.
     solvers = ["lbfgs", "newton-cg", "newton-cholesky"]
-    peers = {solver: next(times(solver), np.inf) for solver in solvers}
-    row(
-        f"Logistic, {study.name}",
-        study.seconds("solve", "--loss", "logistic", *EXACT),
-        peers,
-    )
-
-
-def read(folder: Path) -> None:
-    study = Study(folder, 215_000, 100, 500)
-    size = (folder / "u.csv").stat().st_size
-    peers = {"pandas": timed(partial(pd.read_csv, folder / "u.csv"), 3)[0]}
-    row(
-        f"Reading {size / 1e6:.0f} MB",
-        study.seconds("read", "--loss", "logistic", *EXACT),
-        peers,
-    )
-
-
-def scale(folder: Path) -> None:
-    print("\n| Fit | Size | Total | Solve | Peak memory | Over the feature matrix |")
-    print("| --- | --- | --- | --- | --- | --- |")
-    routes = {
-        loss: ["--loss", loss, *EXACT]
-        for loss in ["squared", "logistic", "double-hinge"]
-    }
-    for rows, dim, pairs in [
-        (100_000, 100, 10_000),
-        (1_000_000, 100, 100_000),
-        (500, 5000, 250),
-    ]:
-        study = Study(folder, rows, dim, pairs)
-        for name, options in {**routes, "likelihood": []}.items():
-            fit = study.fit(*options)
-            total, solve, peak = (
-                fit["seconds"]["total"],
-                fit["seconds"]["solve"],
-                fit["peak"],
-            )
-            share = peak / (study.u.nbytes + study.s.nbytes)
-            cells = (
-                f"{total:.1f} s | {solve:.2f} s | {peak / 1e6:,.0f} MB | {share:.2f}×"
-            )
-            print(f"| {name} | {study.name} | {cells} |", flush=True)
+    peers = {f"scikit-learn's {name}": next(times(name), np.inf) for name in solvers}
+    row(f"Logistic, {study.name}", ours(study, "logistic"), peers)
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in [hinge, squared, logistic, read, scale]}
+    parts = {part.__name__: part for part in [hinge, squared, logistic]}
     if unknown := set(sys.argv[1:]) - set(parts):
         sys.exit(
             f"no benchmark is named {unknown.pop()}: choose from {', '.join(parts)}"
         )
     warnings.simplefilter("ignore")
-    print("| Work | sulearn | Peers | Ratio |\n| --- | --- | --- | --- |")
-    with tempfile.TemporaryDirectory() as folder:
-        for name in sys.argv[1:] or parts:
-            parts[name](Path(folder))
+    print_head("Work", "Whole command", "Solver", "Fastest peer", "Ratio")
+    for name in sys.argv[1:] or parts:
+        parts[name]()
 
 
 if __name__ == "__main__":
