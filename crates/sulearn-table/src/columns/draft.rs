@@ -3,8 +3,6 @@
 //! A draft has one value for each column: its number, or else a NaN. The spare bits of that NaN hold
 //! a hash of the cell's text, or nothing if it is missing.
 
-use std::collections::HashMap;
-
 use sulearn::Rows;
 
 use super::encoder::Levels;
@@ -29,8 +27,8 @@ pub(super) fn token(text: &str) -> f64 {
 struct Target<'a> {
     kind: &'a Kind,
     first_feature: usize,
-    /// The level that each token is, if any.
-    levels: HashMap<u64, Option<usize>>,
+    /// The level that each token is, if any, by rising tokens.
+    levels: Vec<(u64, Option<usize>)>,
 }
 
 /// Turns drafts into features.
@@ -50,15 +48,16 @@ impl<'a> Completion<'a> {
         let mut targets: Vec<_> = profiles.iter().map(|_| None).collect();
         let mut first_feature = 0;
         for (column, (slot, spelling)) in encoding.columns.iter().zip(columns) {
-            let (kind, mut levels) = (&column.kind, HashMap::new());
+            let (kind, mut levels) = (&column.kind, Vec::new());
             if let Kind::Category { .. } = kind {
                 let known = Levels::new(kind);
                 let texts = profiles[slot].levels.keys();
                 levels.extend(
                     texts.map(|text| (token(text).to_bits(), known.of_text(text, spelling))),
                 );
-                levels.insert(QUIET_NAN, known.missing);
-                if levels.len() <= profiles[slot].levels.len() {
+                levels.push((QUIET_NAN, known.missing));
+                levels.sort_unstable();
+                if levels.windows(2).any(|two| two[0].0 == two[1].0) {
                     return None;
                 }
             }
@@ -94,7 +93,8 @@ impl<'a> Completion<'a> {
                 continue;
             };
             if let Kind::Category { .. } = target.kind {
-                let level = target.levels.get(&value.to_bits()).copied().flatten();
+                let at = (target.levels).binary_search_by_key(&value.to_bits(), |level| level.0);
+                let level = at.ok().and_then(|at| target.levels[at].1);
                 (target.kind).push_level(level, target.first_feature, features);
             } else {
                 let value = if value.is_nan() { target.fill() } else { value };

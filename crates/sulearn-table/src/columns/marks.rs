@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::cell::Cell;
 use crate::cell::date::{self, DateOrder, Moment};
-use crate::cell::number::{Decimal, parse};
+use crate::cell::number::{Decimal, parse, parse_plain};
 use crate::error::Place;
 use crate::source::{Blocks, Data, Row};
 use crate::words::quoted;
@@ -93,7 +93,16 @@ impl Clues {
             self.hundreds |= by_point.is_some_and(|x| (10.0..1000.0).contains(&x.abs()));
             return;
         }
-        match (by_point, parse(text, Decimal::Comma)) {
+        // A point that marks thousands has three digits after it, which spares most cells a slow parse.
+        let digits =
+            |(_, after): (&str, &str)| after.bytes().take_while(u8::is_ascii_digit).count();
+        let is_fraction = text
+            .split_once('.')
+            .map(digits)
+            .is_some_and(|count| count != 3)
+            && parse_plain(text.as_bytes(), Decimal::Point).is_some();
+        let by_comma = (!is_fraction).then(|| parse(text, Decimal::Comma));
+        match (by_point, by_comma.flatten()) {
             (Some(_), None) => self.points += 1,
             (None, Some(_)) => self.commas += 1,
             (Some(a), Some(b)) if a == b => {}

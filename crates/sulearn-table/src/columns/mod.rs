@@ -8,6 +8,7 @@ pub(crate) mod encoding;
 mod marks;
 pub(crate) mod numbers;
 pub(crate) mod profile;
+pub(crate) mod repeats;
 pub(crate) mod spellings;
 pub(crate) mod tally;
 pub(crate) mod totals;

@@ -33,21 +33,27 @@ pub(crate) struct Profile {
 }
 
 impl Profile {
-    /// Adds a cell of a column whose type is open. Returns its [draft](super::draft).
-    #[inline]
-    pub(crate) fn add(&mut self, cell: Cell, spelling: &Spelling, name: &str, place: Place) -> f64 {
+    /// Adds a cell of a column whose type is open, so many `times`. Returns its [draft](super::draft).
+    pub(crate) fn add(
+        &mut self,
+        cell: Cell,
+        times: usize,
+        spelling: &Spelling,
+        name: &str,
+        place: Place,
+    ) -> f64 {
         match spelling.read(cell, &mut |mark| self.add_mark(mark)) {
             Value::Number(value) => {
-                self.numbers.add(value);
+                (0..times).for_each(|_| self.numbers.add(value));
                 value
             }
             Value::Missing => {
-                self.missing += 1;
+                self.missing += times;
                 MISSING
             }
             other => {
                 let text = cell.text();
-                self.add_text(other, &text, name, place);
+                self.add_text(other, &text, times, name, place);
                 token(&text)
             }
         }
@@ -59,15 +65,15 @@ impl Profile {
         }
     }
 
-    fn add_text(&mut self, value: Value, text: &str, name: &str, place: Place) {
+    fn add_text(&mut self, value: Value, text: &str, times: usize, name: &str, place: Place) {
         let cell = Cell::Text(text);
-        self.count_level(text, 1);
+        self.count_level(text, times);
         if value == Value::Na {
-            self.na += 1;
+            self.na += times;
             return;
         }
-        self.words += 1;
-        self.ambiguous += usize::from(value == Value::Ambiguous);
+        self.words += times;
+        self.ambiguous += times * usize::from(value == Value::Ambiguous);
         self.stray.get_or_insert_with(|| {
             let remedy = Remedy::new("give {} if it holds categories", "categorical").with(name);
             let error = match value {
@@ -79,17 +85,17 @@ impl Profile {
         });
     }
 
-    /// Adds a cell of a column that is known to hold categories. Returns its draft.
-    pub(crate) fn add_level(&mut self, cell: Cell, spelling: &Spelling) -> f64 {
+    /// The same, for a column that is known to hold categories.
+    pub(crate) fn add_level(&mut self, cell: Cell, times: usize, spelling: &Spelling) -> f64 {
         match spelling.level(cell) {
             Some(level) => {
-                self.words += 1;
-                self.count_level(&level, 1);
+                self.words += times;
+                self.count_level(&level, times);
                 token(&level)
             }
             None => {
                 spelling.read(cell, &mut |mark| self.add_mark(mark));
-                self.missing += 1;
+                self.missing += times;
                 MISSING
             }
         }

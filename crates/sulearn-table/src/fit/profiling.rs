@@ -2,8 +2,11 @@
 
 use super::roles::Roles;
 use super::sink::Sink;
+use crate::cell::Cell;
+use crate::cell::number::Decimal;
 use crate::cell::spelling::Value;
 use crate::columns::profile::Profile;
+use crate::columns::repeats::Repeats;
 use crate::columns::spellings::Spellings;
 use crate::columns::typing::needs_recount;
 use crate::columns::walk::{BySlot, Walk, reads_zero};
@@ -83,128 +86,36 @@ impl Reader<'_> {
         let needs_zeros =
             |slot: usize, column| columns[slot].1 || !reads_zero(self.spellings.of(column));
         let walk = Walk::new(self.data, sources, needs_zeros);
-        let (keeps, plain) = (
-            sink.is_some() || walk.is_sparse(),
-            self.plain_columns(columns),
-        );
+        let keeps = sink.is_some() || walk.is_sparse();
+        let pass = Pass::new(self, columns, &walk, keeps);
         let (mut profiles, mut is_plain) = (vec![Profile::default(); columns.len()], true);
 
-        let work =
-            |block: &Block| {
-                let empty =
-                    || Part {
-                        profiles: walk.by_slot(),
-                        drafts: Features::new(columns.len(), walk.is_sparse())
-                            .with_room(if keeps { block.len() } else { 0 }),
-                        weights: Vec::new(),
-                    };
-                let quickly = (plain.as_ref()).and_then(|wanted| {
-                    self.profile_plain_block(block, wanted, columns, keeps, empty())
-                });
-                quickly.map_or_else(
-                    || self.profile_block(block, &walk, columns, keeps, empty()),
-                    Ok,
-                )
-            };
-        let scanned = self.data.scan(work, |mut part| {
-            for (slot, more) in part.profiles.into_entries() {
-                is_plain &= more.missing + more.na + more.words == 0;
-                profiles[slot].merge(more);
-            }
-            if walk.is_sparse() {
-                // A block would spend more on a profile for each of its columns than on its cells.
-                part.drafts.for_each_stored(|slot, value| {
-                    if !value.is_nan() {
-                        profiles[slot].numbers.add(*value);
-                    }
-                });
-            }
-            sink.take_if(|sink| !is_plain && sink.would_stream(part.drafts.len()));
-            (sink.as_mut()).map_or(Ok(()), |sink| {
-                sink.push_unlabeled(part.drafts, part.weights)
-            })
-        })?;
+        let scanned = self.data.scan(
+            |block| pass.profile(block),
+            |mut part| {
+                for (slot, more) in part.profiles.into_entries() {
+                    is_plain &= more.missing + more.na + more.words == 0;
+                    profiles[slot].merge(more);
+                }
+                if walk.is_sparse() {
+                    // A block would spend more on a profile for each of its columns than on its cells.
+                    part.drafts.for_each_stored(|slot, value| {
+                        if !value.is_nan() {
+                            profiles[slot].numbers.add(*value);
+                        }
+                    });
+                }
+                sink.take_if(|sink| !is_plain && sink.would_stream(part.drafts.len()));
+                (sink.as_mut()).map_or(Ok(()), |sink| {
+                    sink.push_unlabeled(part.drafts, part.weights)
+                })
+            },
+        )?;
         self.data.require_rows(&scanned)?;
         if walk.is_sparse() {
             (profiles.iter_mut()).for_each(|profile| profile.add_zeros(scanned.rows));
         }
         Ok(Findings { profiles, scanned })
-    }
-
-    /// Marks the columns that the short way must parse, if they may all be plain numbers.
-    fn plain_columns(&self, columns: &[(usize, bool)]) -> Option<Vec<bool>> {
-        let mut wanted = vec![false; self.data.names.len()];
-        let weight = self.roles.weight.map(|column| (column, false));
-        for &(column, categorical) in columns.iter().chain(&weight) {
-            wanted[column] = true;
-            (!categorical && self.spellings.of(column).is_plain()).then_some(())?;
-        }
-        self.data.separator().and(Some(wanted))
-    }
-
-    /// [`profile_block`](Self::profile_block) for a block whose features are nothing but plain numbers.
-    fn profile_plain_block(
-        &self,
-        block: &Block,
-        wanted: &[bool],
-        columns: &[(usize, bool)],
-        keeps: bool,
-        mut part: Part,
-    ) -> Option<Part> {
-        block.for_each_plain_row(wanted, |index, row| {
-            let values = columns.iter().map(|&(column, _)| row[column]);
-            (part.profiles.all().iter_mut().zip(values.clone()))
-                .for_each(|(profile, x)| profile.numbers.add(x));
-            if keeps {
-                part.drafts.push_dense_row(values);
-            }
-            part.weights.extend(match self.roles.weight {
-                Some(column) => Some(Some(row[column]).filter(|&weight| weight >= 0.0)?),
-                None => self.given_weight(index),
-            });
-            Some(())
-        })?;
-        Some(part)
-    }
-
-    fn profile_block(
-        &self,
-        block: &Block,
-        walk: &Walk,
-        columns: &[(usize, bool)],
-        keeps: bool,
-        mut part: Part,
-    ) -> Result<Part> {
-        block.for_each_row(|row| {
-            walk.visit(&row, |slot, cell| {
-                let (column, categorical) = columns[slot];
-                let spelling = self.spellings.of(column);
-                let draft = if categorical {
-                    part.profiles.at(slot).add_level(cell, spelling)
-                } else if walk.is_sparse()
-                    && let Value::Number(value) = spelling.value(cell)
-                {
-                    value
-                } else {
-                    (part.profiles.at(slot)).add(
-                        cell,
-                        spelling,
-                        &self.data.names[column],
-                        row.place,
-                    )
-                };
-                if keeps {
-                    part.drafts.push(slot, draft);
-                }
-                Ok(())
-            })?;
-            if keeps {
-                part.drafts.end_row();
-            }
-            part.weights.extend(self.weight(&row)?);
-            Ok(())
-        })?;
-        Ok(part)
     }
 
     /// Profiles again, as categories, the columns that hold more words than numbers. Tells whether any did.
@@ -220,5 +131,136 @@ impl Reader<'_> {
                 .for_each(|(old, new)| *old = new);
         }
         Ok(!columns.is_empty())
+    }
+}
+
+/// What the blocks of one pass share.
+struct Pass<'a> {
+    reader: &'a Reader<'a>,
+    /// Each slot's column, and whether that is known to hold categories.
+    columns: &'a [(usize, bool)],
+    walk: &'a Walk,
+    keeps: bool,
+    /// The columns of the table whose numbers may be parsed as they are cut.
+    numeric: Vec<bool>,
+    /// The slots in which every finite number is just that number.
+    plain: Vec<bool>,
+}
+
+impl<'a> Pass<'a> {
+    fn new(
+        reader: &'a Reader<'a>,
+        columns: &'a [(usize, bool)],
+        walk: &'a Walk,
+        keeps: bool,
+    ) -> Self {
+        let (mut numeric, mut plain) = (vec![false; reader.data.names.len()], Vec::new());
+        for &(column, categorical) in columns {
+            let spelling = reader.spellings.of(column);
+            numeric[column] = !categorical && spelling.decimal == Decimal::Point;
+            plain.push(!categorical && spelling.is_plain());
+        }
+        Self {
+            reader,
+            columns,
+            walk,
+            keeps,
+            numeric,
+            plain,
+        }
+    }
+
+    fn profile(&self, block: &Block) -> Result<Part> {
+        let (walk, room) = (self.walk, if self.keeps { block.len() } else { 1 });
+        let (mut profiles, mut weights) = (walk.by_slot(), Vec::new());
+        let mut drafts = Features::new(self.columns.len(), walk.is_sparse()).with_room(room);
+        let (mut repeats, mut last) = (Repeats::default(), Place::Position(0));
+        block.for_each_parsed_row(usize::MAX, &self.numeric, |row| {
+            if walk.is_sparse() {
+                walk.visit(&row, |slot, cell| {
+                    let draft = self.sparse_number(slot, cell);
+                    drafts.push(
+                        slot,
+                        draft.unwrap_or_else(|| {
+                            self.add(profiles.at(slot), slot, cell, 1, row.place)
+                        }),
+                    );
+                    Ok(())
+                })?;
+                drafts.end_row();
+            } else {
+                if !self.keeps {
+                    drafts.clear();
+                }
+                let slots = self.columns.iter().zip(&self.plain).zip(profiles.all());
+                drafts.push_dense_row(slots.enumerate().map(
+                    |(slot, ((&(column, _), &is_plain), profile))| {
+                        match row.cells[column] {
+                            Cell::Number(value) if is_plain && value.is_finite() => {
+                                profile.numbers.add(value);
+                                value
+                            }
+                            cell @ Cell::Text(text) => repeats
+                                .draft(slot, text, || self.add(profile, slot, cell, 1, row.place)),
+                            cell => self.add(profile, slot, cell, 1, row.place),
+                        }
+                    },
+                ));
+            }
+            weights.extend(self.reader.weight(&row)?);
+            last = row.place;
+            Ok(())
+        })?;
+        for repeat in repeats.into_counted() {
+            let cell = Cell::Text(&repeat.text);
+            self.add(
+                profiles.at(repeat.slot),
+                repeat.slot,
+                cell,
+                repeat.times,
+                last,
+            );
+        }
+        if !self.keeps {
+            drafts.clear();
+        }
+        Ok(Part {
+            profiles,
+            drafts,
+            weights,
+        })
+    }
+
+    /// A number of a sparse row, which is profiled when its block is merged.
+    #[inline]
+    fn sparse_number(&self, slot: usize, cell: Cell) -> Option<f64> {
+        let (column, categorical) = self.columns[slot];
+        match self.reader.spellings.of(column).value(cell) {
+            Value::Number(value) if !categorical => Some(value),
+            _ => None,
+        }
+    }
+
+    #[inline(never)]
+    fn add(
+        &self,
+        profile: &mut Profile,
+        slot: usize,
+        cell: Cell,
+        times: usize,
+        place: Place,
+    ) -> f64 {
+        let (column, categorical) = self.columns[slot];
+        let spelling = self.reader.spellings.of(column);
+        match categorical {
+            true => profile.add_level(cell, times, spelling),
+            false => profile.add(
+                cell,
+                times,
+                spelling,
+                &self.reader.data.names[column],
+                place,
+            ),
+        }
     }
 }

@@ -200,7 +200,7 @@ pub fn predict(model: &Model, data: &Data, own: &OwnPairs, output: &mut Output) 
         let (found, scanned) = model.classify_bound(&encoder, id, own)?;
         let lines = |block: &Block| {
             let mut csv = Vec::new();
-            block.for_each_row(|row| {
+            block.for_each_row_until(id.map_or(0, |id| id + 1), |row| {
                 let own = |width: usize| row.index * width..(row.index + 1) * width;
                 let probabilities = found
                     .probabilities

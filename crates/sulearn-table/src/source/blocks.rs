@@ -10,7 +10,7 @@ use super::fields::Fields;
 use super::footnotes::{Strays, lone_text};
 use super::layout::is_comment;
 use super::records::Records;
-use super::{Data, Source, libsvm, plain};
+use super::{Data, Source, libsvm};
 use crate::Result;
 use crate::cell::Cell;
 use crate::error::Place;
@@ -112,25 +112,6 @@ impl Block<'_> {
         })
     }
 
-    /// Calls `visit` with each row's values if every cell of the `wanted` columns is a plain number.
-    /// Otherwise it gives up, perhaps after some rows.
-    pub(crate) fn for_each_plain_row(
-        &self,
-        wanted: &[bool],
-        mut visit: impl FnMut(usize, &[f64]) -> Option<()>,
-    ) -> Option<()> {
-        let Source::Delimited(_, separator) = self.data.source else {
-            return None;
-        };
-        let mut row = vec![0.0; wanted.len()];
-        (self.first..)
-            .zip(self.records())
-            .try_for_each(|(index, (_, record))| {
-                plain::parse_row(record, separator, wanted, &mut row)?;
-                visit(index, &row)
-            })
-    }
-
     /// Visits each row. An error is given the row's place.
     pub(crate) fn for_each_row(&self, visit: impl FnMut(Row) -> Result<()>) -> Result<()> {
         self.for_each_row_until(usize::MAX, visit)
@@ -140,6 +121,16 @@ impl Block<'_> {
     pub(crate) fn for_each_row_until(
         &self,
         end: usize,
+        visit: impl FnMut(Row) -> Result<()>,
+    ) -> Result<()> {
+        self.for_each_parsed_row(end, &[], visit)
+    }
+
+    /// The same, for a visitor that needs no text of a plain number in the `numeric` columns.
+    pub(crate) fn for_each_parsed_row(
+        &self,
+        end: usize,
+        numeric: &[bool],
         mut visit: impl FnMut(Row) -> Result<()>,
     ) -> Result<()> {
         let (data, is_sparse) = (self.data, self.data.is_sparse());
@@ -151,7 +142,8 @@ impl Block<'_> {
             let cells = match &data.source {
                 Source::Delimited(_, separator) => (fields
                     .get_or_insert_with(|| Fields::new(*separator)))
-                .first_cells(record(), end),
+                .first_cells(record(), end, numeric),
+                _ if end == 0 => Ok(Vec::new()),
                 Source::Libsvm(_) => libsvm::parse(record(), &mut entries).map(|label| {
                     let mut cells = data.listed_cells(entries.iter().copied(), &mut columns);
                     columns.push(width as u32);

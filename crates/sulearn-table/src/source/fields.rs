@@ -5,6 +5,7 @@
 
 use csv_core::{ReadFieldResult, Reader, ReaderBuilder};
 
+use super::plain;
 use super::text::as_str;
 use crate::cell::Cell;
 use crate::limits::{COLUMNS, check_columns};
@@ -13,7 +14,7 @@ use crate::{Error, Result};
 pub(super) struct Fields {
     reader: Reader,
     /// A space stands for any run of spaces.
-    separator: u8,
+    pub separator: u8,
     /// The cells of the last record, one after another, and the end of each.
     text: Vec<u8>,
     ends: Vec<usize>,
@@ -80,33 +81,30 @@ impl Fields {
 
     /// The cells of one whole record.
     pub(super) fn cells<'a>(&'a mut self, record: &'a [u8]) -> Result<Vec<Cell<'a>>> {
-        self.first_cells(record, usize::MAX)
+        self.first_cells(record, usize::MAX, &[])
     }
 
-    /// The same, of which those from `end` on may be left out.
+    /// The same, of which those from `end` on may be left out. Plain numbers in the `numeric` columns may come parsed.
     pub(super) fn first_cells<'a>(
         &'a mut self,
         record: &'a [u8],
         end: usize,
+        numeric: &[bool],
     ) -> Result<Vec<Cell<'a>>> {
         let spaced = self.separator == b' ';
         let record = if spaced { record.trim_ascii() } else { record };
-        let text = as_str(record)?;
-        // With no quote to undo, cells need no copy.
-        if !spaced && memchr::memchr(b'"', record).is_none() {
-            let (mut cells, mut start) = (Vec::with_capacity(self.width), 0);
-            let ends = memchr::memchr_iter(self.separator, record).chain([record.len()]);
-            for end in ends.take(end.min(COLUMNS + 1)) {
-                cells.push(Cell::Text(
-                    text[std::mem::replace(&mut start, end + 1)..end].trim_ascii(),
-                ));
-            }
+        let (mut cells, most) = (Vec::with_capacity(self.width), end.min(COLUMNS + 1));
+        if plain::cut(as_str(record)?, self.separator, numeric, most, &mut cells).is_some() {
             if cells.len() > COLUMNS {
                 check_columns(memchr::memchr_iter(self.separator, record).count() + 1)?;
             }
             self.width = cells.len();
             return Ok(cells);
         }
+        self.unquoted_cells(record)
+    }
+
+    fn unquoted_cells(&mut self, record: &[u8]) -> Result<Vec<Cell<'_>>> {
         self.cut(record)?.ok_or_else(unclosed_quote)?;
         let text = as_str(&self.text[..self.ends.last().map_or(0, |end| *end)])?;
         let mut start = 0;
@@ -114,4 +112,34 @@ impl Fields {
             |&end: &usize| Cell::Text(text[std::mem::replace(&mut start, end)..end].trim_ascii());
         Ok(self.ends.iter().map(cell).collect())
     }
+}
+
+#[test]
+fn the_short_way_agrees_with_the_general_one_on_every_short_record() {
+    let mut taken = 0;
+    for (separator, len) in [b',', b' ']
+        .into_iter()
+        .flat_map(|s| (1..=6).map(move |len| (s, len)))
+    {
+        let mut fields = Fields::new(separator);
+        for code in 0..5_usize.pow(len) {
+            let letter = |at: u32| ['a', ',', '"', ' ', '\t'][code / 5_usize.pow(at) % 5];
+            let record: String = (0..len).map(letter).collect();
+            let record = if separator == b' ' {
+                record.trim_ascii()
+            } else {
+                &record
+            };
+            let (bytes, mut cells) = (record.as_bytes(), Vec::new());
+            if plain::is_whole(bytes, separator) {
+                assert_eq!(fields.cut(bytes).unwrap(), Some(bytes.len()), "{record:?}");
+            }
+            if plain::cut(record, separator, &[], usize::MAX, &mut cells).is_some() {
+                let general = fields.unquoted_cells(bytes).unwrap();
+                assert_eq!(format!("{cells:?}"), format!("{general:?}"), "{record:?}");
+                taken += usize::from(record.contains('"'));
+            }
+        }
+    }
+    assert!(taken > 1000, "{taken}");
 }

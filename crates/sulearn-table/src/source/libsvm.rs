@@ -82,9 +82,13 @@ impl Data<'_> {
     }
 }
 
+/// A record without its comment.
+fn content(record: &[u8]) -> &[u8] {
+    &record[..memchr::memchr(b'#', record).unwrap_or(record.len())]
+}
+
 fn words(record: &[u8]) -> impl Iterator<Item = &[u8]> {
-    let content = &record[..memchr::memchr(b'#', record).unwrap_or(record.len())];
-    (content.split(u8::is_ascii_whitespace)).filter(|word| !word.is_empty())
+    (content(record).split(u8::is_ascii_whitespace)).filter(|word| !word.is_empty())
 }
 
 /// Whether a line holds a row, rather than a comment or nothing.
@@ -96,36 +100,57 @@ fn label(record: &[u8]) -> Option<&[u8]> {
     words(record).next().filter(|word| !word.contains(&b':'))
 }
 
-/// Each index of a record, with the text of its value.
+/// Each index of a record, with the text of its value. Each byte is looked at once.
 fn entries(record: &[u8]) -> impl Iterator<Item = Result<(u32, &[u8])>> {
-    let features = words(record).skip(usize::from(label(record).is_some()));
-    features.filter(|w| !w.starts_with(b"qid:")).map(|word| {
-        let shown = || quoted(&String::from_utf8_lossy(word));
-        let Some((digits, value)) = split_entry(word) else {
-            let message = format!("{} is not index:value, as in 3:0.5", shown());
-            return Err(Error::input("invalid-libsvm", message));
-        };
-        let index = digits.iter().fold(0usize, |index, digit| {
-            (index.saturating_mul(10)).saturating_add(usize::from(digit - b'0'))
-        });
-        if index > INDICES {
-            return Err(too_large(format!(
-                "the index of {} is above the limit of {INDICES} columns; number the features \
-                 consecutively",
-                shown()
-            )));
+    let mut rest = &content(record).trim_ascii_start()[label(record).map_or(0, <[_]>::len)..];
+    std::iter::from_fn(move || {
+        loop {
+            rest = Some(rest.trim_ascii_start()).filter(|rest| !rest.is_empty())?;
+            let (mut digits, mut index) = (0, 0);
+            while let Some(digit @ b'0'..=b'9') = rest.get(digits) {
+                index = (10 * index + usize::from(digit - b'0')).min(INDICES + 1);
+                digits += 1;
+            }
+            let end = rest[digits..].iter().position(u8::is_ascii_whitespace);
+            let word;
+            (word, rest) = rest.split_at(end.map_or(rest.len(), |end| digits + end));
+            match &word[digits..] {
+                [b':', value @ ..] if digits > 0 && index <= INDICES => {
+                    return Some(Ok((index as u32, value)));
+                }
+                _ if word.starts_with(b"qid:") => {}
+                _ => return Some(Err(refusal(word))),
+            }
         }
-        Ok((index as u32, value))
     })
 }
 
-fn split_entry(word: &[u8]) -> Option<(&[u8], &[u8])> {
-    let len = word.iter().take_while(|b| b.is_ascii_digit()).count();
-    let value = word[len..].strip_prefix(b":")?;
-    (len > 0).then_some((&word[..len], value))
+#[cold]
+fn refusal(word: &[u8]) -> Error {
+    let shown = quoted(&String::from_utf8_lossy(word));
+    if is_entry(word) {
+        return too_large(format!(
+            "the index of {shown} is above the limit of {INDICES} columns; number the features \
+             consecutively"
+        ));
+    }
+    Error::input(
+        "invalid-libsvm",
+        format!("{shown} is not index:value, as in 3:0.5"),
+    )
 }
 
+fn is_entry(word: &[u8]) -> bool {
+    let digits = word.iter().take_while(|b| b.is_ascii_digit()).count();
+    digits > 0 && word.get(digits) == Some(&b':')
+}
+
+#[inline]
 fn parse_value(index: u32, text: &[u8]) -> Result<f64> {
+    // Most values of sparse rows are small counts.
+    if let [digit @ b'0'..=b'9'] = text {
+        return Ok(f64::from(digit - b'0'));
+    }
     let (code, kind) = match fast_float2::parse::<f64, _>(text) {
         Ok(value) if value.is_finite() => return Ok(value),
         Ok(_) => ("non-finite", "finite number"),
@@ -145,8 +170,7 @@ pub(super) fn is_libsvm(start: &[u8]) -> bool {
         let next = words(record).nth(usize::from(label.is_some()));
         if first.contains(&b',') || first.contains(&b';') {
             return false;
-        } else if next.is_some_and(|word| word.starts_with(b"qid:") || split_entry(word).is_some())
-        {
+        } else if next.is_some_and(|word| word.starts_with(b"qid:") || is_entry(word)) {
             return true;
         } else if !first.is_empty() && fast_float2::parse::<f64, _>(first).is_err() {
             return false;

@@ -1,51 +1,72 @@
-//! The short way through rows that hold nothing but numbers as programs write them.
+//! The short way through a record as programs write it, with quotes only around whole cells and none inside.
 //!
-//! It cuts and parses in one step, which makes the whole read 2.4 times as fast (100,000 rows of 100
-//! numbers, one thread). A space at the end of each line sends the same file the general way.
+//! Cells need no copy, and a number is cut and parsed in one step.
 
-/// Fills `row` from `record`, if that has exactly so many cells, and the `wanted` ones are finite numbers.
-pub(super) fn parse_row(
-    record: &[u8],
+use crate::cell::Cell;
+
+/// Adds the cells of `record` until there are `most`, or gives up at a quote that needs undoing.
+/// In the `numeric` columns, a finite number with a decimal point comes parsed.
+pub(super) fn cut<'a>(
+    record: &'a str,
     separator: u8,
-    wanted: &[bool],
-    row: &mut [f64],
+    numeric: &[bool],
+    most: usize,
+    cells: &mut Vec<Cell<'a>>,
 ) -> Option<()> {
-    let mut at = 0;
-    for (value, &is_wanted) in row.iter_mut().zip(wanted) {
-        let rest = record.get(at..)?;
-        let len = if is_wanted {
-            let (number, len) = fast_float2::parse_partial::<f64, _>(rest).ok()?;
-            *value = Some(number).filter(|number| number.is_finite())?;
-            len
-        } else {
-            // Quotes, other alphabets and runs of spaces go the general way.
-            let is_simple = |&&byte: &&u8| byte != separator && byte != b'"' && byte.is_ascii();
-            let len = rest.iter().take_while(is_simple).count();
-            Some(len).filter(|&len| len > 0 || separator != b' ')?
-        };
-        if rest.get(len).is_some_and(|&next| next != separator) {
-            return None;
+    let (bytes, mut at) = (record.as_bytes(), 0);
+    let is_end = |at: usize| bytes.get(at).is_none_or(|&byte| byte == separator);
+    let could_be_in_a_number = separator.is_ascii_alphanumeric() || b".+-".contains(&separator);
+    let numeric = if could_be_in_a_number { &[] } else { numeric };
+    while at <= bytes.len() && cells.len() < most {
+        while bytes.get(at) == Some(&b' ') {
+            at += 1;
         }
-        at += len + 1;
+        let rest = &bytes[at..];
+        if numeric.get(cells.len()) == Some(&true)
+            && let Ok((number, len)) = fast_float2::parse_partial::<f64, _>(rest)
+            && number.is_finite()
+            && is_end(at + len)
+        {
+            cells.push(Cell::Number(number));
+            at += len + 1;
+            continue;
+        }
+        let (text, end) = if let [b'"', inside @ ..] = rest {
+            let close = at + 1 + memchr::memchr(b'"', inside)?;
+            (&record[at + 1..close], close + 1)
+        } else {
+            let len = rest.iter().position(|&b| b == separator || b == b'"');
+            let end = at + len.unwrap_or(rest.len());
+            (&record[at..end], end)
+        };
+        is_end(end).then_some(())?;
+        cells.push(Cell::Text(text.trim_ascii()));
+        at = end + 1;
     }
-    (at == record.len() + 1).then_some(())
+    Some(())
+}
+
+/// Whether each quote of a line opens a cell or closes it, so that the line is a whole record.
+pub(super) fn is_whole(line: &[u8], separator: u8) -> bool {
+    let mut quotes = memchr::memchr_iter(b'"', line);
+    let is_edge = |byte: Option<&u8>| byte.is_none_or(|&byte| byte == separator);
+    while let Some(open) = quotes.next() {
+        let is_closed = (quotes.next()).is_some_and(|close| is_edge(line.get(close + 1)));
+        if !(is_closed && is_edge(line[..open].last())) {
+            return false;
+        }
+    }
+    true
 }
 
 #[test]
-fn declines_rows_of_another_width_and_values_that_are_not_finite() {
-    let mut row = [0.0; 2];
-    for record in [
-        "1", "1,2,", "1,2,3", "1,", "1;2", "1,nan", "inf,1", "1,1e999",
-    ] {
-        assert_eq!(
-            parse_row(record.as_bytes(), b',', &[true; 2], &mut row),
-            None,
-            "{record}"
-        );
-    }
-    parse_row(b"-1.5,2e3", b',', &[true; 2], &mut row).unwrap();
-    assert_eq!(row, [-1.5, 2000.0]);
-    parse_row(b"p 1,7", b',', &[false, true], &mut row).unwrap();
-    assert_eq!(row[1], 7.0);
-    assert_eq!(parse_row(b"\"p,7", b',', &[false, true], &mut row), None);
+fn parses_only_whole_finite_numbers_in_numeric_columns() {
+    let mut cells = Vec::new();
+    let numeric = [true, true, false, true, true, true, true];
+    cut("-1.5, 2e3,007,1x,nan,1e999,", b',', &numeric, 9, &mut cells).unwrap();
+    let expected = r#"[Number(-1.5), Number(2000.0), Text("007"), Text("1x"), Text("nan"), Text("1e999"), Text("")]"#;
+    assert_eq!(format!("{cells:?}"), expected);
+    cells.clear();
+    cut("1.5", b'.', &numeric, 9, &mut cells).unwrap();
+    assert_eq!(format!("{cells:?}"), r#"[Text("1"), Text("5")]"#);
 }

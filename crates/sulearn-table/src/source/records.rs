@@ -2,9 +2,10 @@
 
 use std::io::Read;
 
-use memchr::{memchr2, memchr2_iter, memchr3};
+use memchr::{memchr2, memchr2_iter};
 
 use super::fields::{Fields, unclosed_quote};
+use super::plain;
 use crate::limits::{LINE_BYTES, too_large};
 use crate::{Error, Result};
 
@@ -67,14 +68,12 @@ impl<R: Read> Records<R> {
     /// The length of the first record at hand and its line breaks, unless it ends inside quotes.
     fn measure(&mut self) -> Result<Option<(usize, usize)>> {
         let rest = &self.buffer[self.start..];
-        let Some(fields) = &mut self.fields else {
-            return Ok(Some((memchr2(b'\n', b'\r', rest).unwrap_or(rest.len()), 0)));
-        };
-        Ok(match memchr3(b'\n', b'\r', b'"', rest) {
-            Some(at) if rest[at] == b'"' => fields
+        let line = &rest[..memchr2(b'\n', b'\r', rest).unwrap_or(rest.len())];
+        Ok(match &mut self.fields {
+            Some(fields) if !plain::is_whole(line, fields.separator) => fields
                 .cut(rest)?
                 .map(|len| (len, line_breaks(&rest[..len]))),
-            end => Some((end.unwrap_or(rest.len()), 0)),
+            _ => Some((line.len(), 0)),
         })
     }
 
