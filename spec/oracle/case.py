@@ -24,6 +24,7 @@ def case(
     needs: Iterable[str] = (),
     traps: Sequence[Json] = (),
     tolerance: float = FORMULA,
+    places: int = 20,
 ) -> Json:
     """`clauses` is separated by spaces, with the likeliest to break first."""
     fields: Json = {
@@ -32,7 +33,7 @@ def case(
         "needs": sorted(set(needs)),
         "catches": catches,
         "request": request,
-        "expect": rounded(expect),
+        "expect": rounded(expect, places),
         "tolerance": tolerance,
     }
     if traps:
@@ -45,14 +46,14 @@ def trap(clause: str, mistake: str, **answer: Any) -> Json:
     return {"clause": clause, "mistake": mistake, "answer": answer}
 
 
-def rounded(value: Any) -> Any:
+def rounded(value: Any, places: int = 20) -> Any:
     """Decimals become doubles, less the digits that the solver does not vouch for."""
     if isinstance(value, Decimal):
-        return float(value.quantize(Decimal("1e-20"))) + 0.0
+        return float(value.quantize(Decimal(1).scaleb(-places))) + 0.0
     if isinstance(value, list):
-        return [rounded(item) for item in value]
+        return [rounded(item, places) for item in value]
     if isinstance(value, dict):
-        return {key: rounded(item) for key, item in value.items()}
+        return {key: rounded(item, places) for key, item in value.items()}
     return value
 
 

@@ -24,6 +24,7 @@ def needs_of(request: Json) -> list[str]:
         "pair-rows": "similar_rows" in request or "dissimilar_rows" in request,
         "survey-weights": "survey_weights" in request,
         "scale": "scale" in request,
+        "tf-idf": request.get("scale") == "tf-idf",
         "sums": "parts" in request,
     }
     return [name for name, needed in wanted.items() if needed]
@@ -218,10 +219,31 @@ def extended_fits(loss: str) -> Iterator[Json]:
         )
 
 
+def word_fits() -> Iterator[Json]:
+    texts = [[3, 0, 1, 0], [0, 0, 2, 0], [1, 0, 1, 0], [0, 5, 1, 0], [0, 0, 0, 0]]
+    texts += [[2, 0, 4, 0], [1, -1, 0, 0]]
+    pairs = [[1, 0, 0, 2], [4, 0, 1, 0], [0, 2, 1, 0], [0, 1, 0, 1], [2, 0, 0, 0]]
+    words = {"scale": "tf-idf", "unlabeled": texts, "similar": [*pairs, [0, 0, 0, 0]]}
+    variants: dict[str, tuple[str, Json]] = {
+        "words": (
+            "a wrong idf, one learned on the pairs too, or no unit length",
+            words,
+        ),
+        "weighted": (
+            "an idf that ignores the survey weights, or counts a row of weight 0",
+            words | {"survey_weights": [4.0, 0.0, 0.5, 9.0, 1.0, 0.0, 2.0]},
+        ),
+    }
+    for name, (catches, fields) in variants.items():
+        request = fit_request("squared", fields | {"lambda": 0.05})
+        yield fit_case(f"fit/tf-idf/{name}", "4.4", catches, request)
+
+
 def fits() -> Iterator[Json]:
     for loss in TRAINABLE:
         yield from su_fits(loss)
         yield from extended_fits(loss)
+    yield from word_fits()
 
 
 def sums() -> Iterator[Json]:

@@ -178,6 +178,16 @@ def gaps() -> Iterator[Json]:
     catches = "a slope other than 0 where |z| is exactly 1"
     yield case("gap/double-hinge/kinks", "2.3 6.1", catches, request, expect, ["gap"])
 
+    # In doubles this row's score of 3 can come out as 0, and the gap with it. The least change
+    # in w does bring the score to 0, so the true excess is all but e(3) − e(0) = 2.25.
+    request = {"op": "gap", "loss": "squared", "lambda": 1.0, "slopes": [0.0]}
+    request |= {"features": [[1e17, 3.0, -1e17]], "label_mean": [2.0] * 3}
+    request["weights"] = [1.0] * 3
+    catches = "a gap that rounding has brought below the true excess"
+    bound = {"ok": {"gap": {"min": 2.2499}}}
+    needs = ["gap", "gap/rounding"]
+    yield case("gap/squared/cancellation", "6.1", catches, request, bound, needs)
+
 
 def priors() -> Iterator[Json]:
     def exact_sample(positive: int, negative: int) -> Json:

@@ -123,6 +123,16 @@ def standard_scale(column: Group[Decimal]) -> tuple[Decimal, Decimal]:
     return centre, total(w * (x - centre) ** 2 for w, x in column).sqrt()
 
 
+def idf(column: Group[Decimal]) -> Decimal:
+    filled = len(column) * total(w for w, x in column if x != 0)
+    return 1 + ((1 + len(column)) / (1 + filled)).ln()
+
+
+def unit_length(x: Vector) -> Vector:
+    length = dot(x, x).sqrt() or ONE
+    return [a / length for a in x]
+
+
 def sigmoid(score: Decimal) -> Decimal:
     return 1 / (1 + (-score).exp())
 

@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from .case import Json, case
+from .likelihood import probabilities
 from .maths import ONE, ZERO, Vector, dot, exact, sigmoid, total
 
 NUMBERS: list[Json] = [
@@ -29,7 +30,8 @@ def encoded(column: Json, cell: Any) -> Vector:
     if column["type"] == "empty":
         return [ZERO]
     if column["type"] == "number":
-        return exact([column["fill"] if cell is None else cell])
+        absent = [None, *map(float, column.get("missing", []))]
+        return exact([column["fill"] if cell in absent else cell])
     levels = column["levels"]
     features = [cell == x for x in levels] if cell in levels else column["shares"]
     return exact(features[1:] if len(levels) == 2 else features)
@@ -59,10 +61,13 @@ def model(columns: list[Json], **classifier: Any) -> Json:
     }
 
 
-def score(file: Json, row: Json) -> Decimal:
+def score(file: Json, row: Json, run: int = 0) -> Decimal:
     classifier, columns = file["classifier"], file["encoding"]["columns"]
     scaling, kernel = classifier["scaling"], classifier["model"]
     cells = [x for column in columns for x in encoded(column, row.get(column["name"]))]
+    if "unit_length" in scaling:
+        scaled = [a * b for a, b in zip(cells, exact(scaling["factor"]), strict=True)]
+        cells = [cell / (dot(scaled, scaled).sqrt() or ONE) for cell in cells]
     parts = zip(cells, exact(scaling["center"]), exact(scaling["factor"]), strict=True)
     x = [(cell - center) * factor for cell, center, factor in parts]
     if kernel["kind"] == "gaussian":
@@ -72,11 +77,13 @@ def score(file: Json, row: Json) -> Decimal:
         )
         k = [(-d / (2 * Decimal(kernel["width"]) ** 2)).exp() for d in squares]
         x = [dot(exact(weights), k) for weights in kernel["whitening"]]
-    return dot(exact(classifier["weights"]), [*x, ONE])
+    weights = classifier["weights"][run * (len(x) + 1) :][: len(x) + 1]
+    return dot(exact(weights), [*x, ONE])
 
 
 def needs_of(file: Json) -> list[str]:
-    return ["score"] + ["gaussian"] * ("width" in file["classifier"]["model"])
+    needs = ["score"] + ["gaussian"] * ("width" in file["classifier"]["model"])
+    return needs + ["score/version-2"] * (file["version"] == 2)
 
 
 def valid() -> Iterator[Json]:
@@ -85,6 +92,11 @@ def valid() -> Iterator[Json]:
     asked = category("voted", ["no", "yes", None], [0.25, 0.65, 0.1])
     gaps = TABLE | {"voted": [None, "yes", "maybe"]}
     steep = model(NUMBERS, log_odds=True, weights=[900.0, 0.0, 0.0])
+    sparse: Json = model(NUMBERS) | {"version": 2}
+    sparse["encoding"]["named"] = False
+    sparse["encoding"]["filled"] = {"width": 9, "positions": [2, 7]}
+    coded = [NUMBERS[0] | {"missing": ["99", "-1"]}, NUMBERS[1]]
+    words = {"center": [0.0, 0.0], "factor": [1.5, 4.0], "unit_length": True}
     variants: dict[str, tuple[str, str, Json, Json]] = {
         "linear": ("12.4", "dividing by `factor`", model(NUMBERS), TABLE),
         "by-name": (
@@ -150,6 +162,24 @@ def valid() -> Iterator[Json]:
             model(NUMBERS, model=GAUSSIAN),
             {"age": [1e6], "income": [-1e6]},
         ),
+        "own-missing": (
+            "12.3",
+            "taking a column's code for a number, or using it in another column",
+            model(coded) | {"version": 2},
+            {"age": [99, -1.0, 98], "income": [99, 2, -1]},
+        ),
+        "filled": (
+            "12.1",
+            "refusing a file whose version only `filled` needs",
+            sparse,
+            TABLE,
+        ),
+        "unit-length": (
+            "12.4 4.4",
+            "the length of the row before `factor`, or dividing by a length of 0",
+            model(NUMBERS, scaling=words) | {"version": 2},
+            {"age": [3, 0, 0], "income": [1, 2, 0]},
+        ),
     }
     for name, (clauses, catches, file, table) in variants.items():
         rows = zip(*table.values(), strict=True)
@@ -161,6 +191,36 @@ def valid() -> Iterator[Json]:
         request = {"op": "score", "model": file, "columns": table}
         expect = {"ok": answer}
         yield case(f"score/{name}", clauses, catches, request, expect, needs_of(file))
+
+
+def of_three() -> Json:
+    weights = [0.7, -1.3, 0.2, 1.0, -2.0, -0.5, -0.4, 0.9, 0.1]
+    file: Json = model(NUMBERS, classes=3, log_odds=True, weights=weights) | {
+        "version": 2
+    }
+    file["fit"] |= {"estimator": "likelihood", "prior": 0.5, "shares": [0.5, 0.3, 0.2]}
+    return file
+
+
+def three_classes() -> Json:
+    file = of_three()
+    rows = (
+        dict(zip(TABLE, row, strict=True)) for row in zip(*TABLE.values(), strict=True)
+    )
+    scores = [[score(file, row, k) for k in range(3)] for row in rows]
+    answer = {
+        "scores": [f for own in scores for f in own],
+        "classes": [own.index(max(own)) for own in scores],
+        "probabilities": [p for own in scores for p in probabilities(own)],
+    }
+    return case(
+        "score/three-classes",
+        "12.4 10.1",
+        "weights read feature after feature, and not class after class",
+        {"op": "score", "model": file, "columns": TABLE},
+        {"ok": answer},
+        needs_of(file),
+    )
 
 
 def damaged() -> Iterator[Json]:
@@ -176,6 +236,8 @@ def damaged() -> Iterator[Json]:
         "too-few-columns": (linear, "encoding.columns", NUMBERS[:1]),
         "too-few-shares": (linear, "encoding.columns", list(uneven)),
         "column-not-in-header": (linear, "encoding.header", ["age"]),
+        "too-few-runs": (of_three(), "classifier.weights", [1.0] * 6),
+        "too-few-names": (of_three(), "classes", ["a", "b"]),
         "zero-width": (kernel, "classifier.model.width", 0),
         "narrow-centres": (kernel, "classifier.model.centres", [[0.0]] * 3),
         "narrow-whitening": (kernel, "classifier.model.whitening", [[1.0]] * 2),
@@ -206,4 +268,5 @@ def damaged() -> Iterator[Json]:
 
 def models() -> Iterator[Json]:
     yield from valid()
+    yield three_classes()
     yield from damaged()

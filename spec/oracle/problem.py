@@ -16,9 +16,11 @@ from .maths import (
     dot,
     exact,
     group,
+    idf,
     risk_terms,
     similar_share,
     standard_scale,
+    unit_length,
 )
 
 
@@ -65,7 +67,11 @@ class Problem:
         is_scaled = request.get("scale") == "standard"
         scaling = [standard_scale(x) if is_scaled else (ZERO, ONE) for x in columns]
 
+        factors = [idf(x) for x in columns]
+
         def features(x: Vector) -> Vector:
+            if request.get("scale") == "tf-idf":
+                x = unit_length([a * f for a, f in zip(x, factors, strict=True)])
             return [(a - c) / k for a, (c, k) in zip(x, scaling, strict=True)] + [ONE]
 
         s, d, u = ([(w, features(x)) for w, x in points] for points in (s, d, u))

@@ -1,12 +1,16 @@
 """The vector files, which live in the runner's crate so that it can embed them."""
 
 from collections.abc import Callable, Iterator
+from itertools import chain
 from pathlib import Path
 
 from . import (
+    assess_cases,
+    estimate_cases,
     fit_cases,
     formula_cases,
     invalid_cases,
+    likelihood_cases,
     model_cases,
     select_cases,
     warning_cases,
@@ -27,7 +31,11 @@ FILES: dict[str, Callable[[], Iterator[Json]]] = {
     "ratio.json": formula_cases.ratios,
     "warnings.json": warning_cases.warnings,
     "score.json": model_cases.models,
-    "invalid.json": invalid_cases.invalids,
+    "likelihood.json": likelihood_cases.likelihoods,
+    "posterior.json": likelihood_cases.posteriors,
+    "assess.json": assess_cases.assessments,
+    "estimate.json": estimate_cases.estimates,
+    "invalid.json": lambda: chain(invalid_cases.invalids(), estimate_cases.refusals()),
 }
 
 

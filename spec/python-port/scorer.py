@@ -14,6 +14,7 @@ import numpy as np
 import su_port
 from su_port import Array, Json, require
 
+CAPABILITIES = ["score", "score/version-2", "gaussian"]
 SCHEMA = json.loads((Path(__file__).parents[1] / "model.schema.json").read_bytes())
 
 
@@ -39,13 +40,18 @@ def encode(column: Json, cell: Any) -> list[float]:
 
 def check(file: Json) -> None:
     """12.1."""
-    parts = file.get("encoding", {}).get("columns") or []
-    parts = [*parts, file.get("classifier", {}).get("scaling") or {}]
-    needed = 2 if any("missing" in p or "unit_length" in p for p in parts) else 1
+    encoding, classifier = file.get("encoding", {}), file.get("classifier", {})
+    classes = classifier.get("classes", 2)
+    newer_parts = [
+        any("missing" in column for column in encoding.get("columns") or []),
+        "filled" in encoding,
+        "unit_length" in (classifier.get("scaling") or {}),
+        classes > 2,
+    ]
+    needed = 2 if any(newer_parts) else 1
     newer = file.get("format") == "sulearn-model" and file.get("version", 1) > needed
     require(not newer, "unsupported-version")
     require(jsonschema.Draft202012Validator(SCHEMA).is_valid(file), "invalid-model")
-    encoding, classifier = file["encoding"], file["classifier"]
     columns, model = encoding["columns"], classifier["model"]
     dim = sum(len(encode(column, None)) for column in columns)
     scaling, centres = classifier["scaling"], model.get("centres", [])
@@ -55,7 +61,10 @@ def check(file: Json) -> None:
     rules = [
         all(len(x) == dim for x in [scaling["center"], scaling["factor"], *centres]),
         all(len(row) == len(centres) for row in model.get("whitening", [])),
-        len(classifier["weights"]) == features + 1,
+        len(classifier["weights"]) == (features + 1) * (classes if classes > 2 else 1),
+        file.get("classes") is None or len(file["classes"]) == classes,
+        classes == 2 or len(file["fit"].get("shares", [])) == classes,
+        classes == 2 or classifier["log_odds"],
         all(len(c.get("levels", [])) == len(c.get("shares", [])) for c in columns),
         len(set(names) & set(encoding["header"])) == len(names),
     ]
@@ -63,7 +72,7 @@ def check(file: Json) -> None:
 
 
 def scores(file: Json, table: dict[str, list[Any]]) -> Array:
-    """12.3 and 12.4."""
+    """12.3 and 12.4, with a column for each score."""
     blocks, rows = [], max(map(len, table.values()))
     for column in file["encoding"]["columns"]:
         require(column["name"] in table or column["type"] == "empty", "missing-column")
@@ -71,17 +80,19 @@ def scores(file: Json, table: dict[str, list[Any]]) -> Array:
         blocks.append([encode(column, cell) for cell in cells])
     classifier = file["classifier"]
     scaling, model = classifier["scaling"], classifier["model"]
-    x = (np.hstack(blocks) - scaling["center"]) * scaling["factor"]
+    x = np.hstack(blocks)
     if scaling.get("unit_length"):
-        lengths = np.linalg.norm(np.hstack(blocks) * scaling["factor"], axis=1)
-        x /= np.where(lengths > 0, lengths, 1)[:, None]
+        lengths = np.linalg.norm(x * scaling["factor"], axis=1)
+        x = x / np.where(lengths > 0, lengths, 1)[:, None]
+    x = (x - scaling["center"]) * scaling["factor"]
     if model["kind"] == "gaussian":
         squares = ((x[:, None, :] - np.array(model["centres"])) ** 2).sum(axis=2)
         x = (
             np.exp(-squares / (2 * model["width"] ** 2))
             @ np.array(model["whitening"]).T
         )
-    return su_port.score(np.array(classifier["weights"]), x)
+    runs = np.reshape(classifier["weights"], (-1, x.shape[1] + 1))
+    return su_port.with_constant(x) @ runs.T
 
 
 def answer(request: Json) -> Json:
@@ -89,7 +100,14 @@ def answer(request: Json) -> Json:
         return su_port.answer(request)
     check(request["model"])
     f = scores(request["model"], request["columns"])
-    log_odds = request["model"]["classifier"]["log_odds"]
+    if f.shape[1] > 1:
+        odds = np.exp(f - f.max(axis=1, keepdims=True))
+        return {
+            "scores": f.ravel().tolist(),
+            "classes": f.argmax(axis=1).tolist(),
+            "probabilities": (odds / odds.sum(axis=1, keepdims=True)).ravel().tolist(),
+        }
+    f, log_odds = f.ravel(), request["model"]["classifier"]["log_odds"]
     return {
         "scores": f.tolist(),
         "classes": np.where(f >= 0, 1, -1).tolist(),
@@ -98,5 +116,5 @@ def answer(request: Json) -> Json:
 
 
 if __name__ == "__main__":
-    su_port.CAPABILITIES += ["score", "gaussian"]
+    su_port.CAPABILITIES += CAPABILITIES
     su_port.serve(answer)

@@ -169,9 +169,14 @@ def with_constant(x: Array) -> Array:
     return np.column_stack([x, np.ones(len(x))])
 
 
+def reference(s: Group, d: Group, u: Group) -> Group:
+    """The rows on which a scaling is learned (4.2)."""
+    return u or Group(np.vstack([s.x, d.x]), np.ones(len(s) + len(d)))
+
+
 def scaling(request: Json, s: Group, d: Group, u: Group) -> tuple[Array, Array]:
     """Centres and divisors (4.2)."""
-    u = u or Group(np.vstack([s.x, d.x]), np.ones(len(s) + len(d)))
+    u = reference(s, d, u)
     require(request.get("scale", "none") in ("none", "standard"), "invalid-option")
     if request.get("scale") != "standard":
         return np.zeros(u.x.shape[1]), np.ones(u.x.shape[1])

@@ -95,7 +95,7 @@ def exactly(coq, terms):
 
 def answered(op, least):
     """The vectors that the formulas cover, each with its loss and the library's answer."""
-    beyond = {"scale", "survey-weights", "pair-rows"}
+    beyond = {"scale", "survey-weights", "pair-rows", "gap/rounding"}
     cases = [
         case
         for case in CASES

@@ -11,10 +11,11 @@ from spec.proofs.theorems import THEOREMS
 
 from .tools import CASES, ROOT, SPEC
 
+LIKELIHOOD = (SPEC / "likelihood.md").read_text(encoding="utf-8")
 TEXT = "".join(
     (SPEC / name).read_text(encoding="utf-8")
     for name in ("specification.md", "model-file.md", "protocol.md")
-)
+).replace("## 11. ", LIKELIHOOD + "## 11. ")
 TESTS = tomllib.loads((SPEC / "coverage.toml").read_text(encoding="utf-8"))
 CITED = {clause for case in CASES for clause in case["clauses"]}
 CITED |= {trap["clause"] for case in CASES for trap in case.get("traps", [])}

@@ -8,10 +8,11 @@ import sys
 
 import pytest
 
+from . import wrong_likelihoods, wrong_ports
 from .tools import CASES, ROOT, SPEC, ask_rust, binary, judge
-from .wrong_ports import MISTAKES
 
 PORT = SPEC / "python-port" / "su_port.py"
+MISTAKES = wrong_ports.MISTAKES | wrong_likelihoods.MISTAKES
 LOSSES = ("squared", "logistic", "double-hinge")
 
 
@@ -45,9 +46,9 @@ def test_each_backend_passes_within_its_range(solver):
 
 
 def test_the_example_port_passes():
-    status, report = judge(sys.executable, PORT.with_name("scorer.py"))
+    status, report = judge(sys.executable, PORT.with_name("full_port.py"))
     assert (status, report["failures"]) == (0, [])
-    assert set(report["lacking"]) == {"ratio", "sums", "warnings"}
+    assert set(report["lacking"]) == {"gap/rounding", "ratio", "sums", "warnings"}
 
 
 @pytest.mark.parametrize(
@@ -70,13 +71,9 @@ def wrong_port(name, directory):
         assert "".join(sources.values()).count(right) == 1, right
         for path, source in sources.items():
             path.write_text(source.replace(right, wrong), encoding="utf-8")
-    scores = MISTAKES[name].clause.startswith("12.")
-    return [
-        sys.executable,
-        "-W",
-        "ignore",
-        port / ("scorer.py" if scores else PORT.name),
-    ]
+    section = MISTAKES[name].clause.split(".")[0]
+    script = {"10": "full_port.py", "12": "scorer.py"}.get(section, PORT.name)
+    return [sys.executable, "-W", "ignore", port / script]
 
 
 def test_the_porting_guide_shows_real_output(tmp_path):
@@ -100,7 +97,12 @@ def test_a_wrong_port_fails_and_is_told_why(name, tmp_path):
     )
     assert status == 1
     # It fails for its mathematics, and not because the edit broke it.
-    assert report["passed"] > (50 if mistake.only == "*" else 2)
+    if name in wrong_likelihoods.MISTAKES:
+        assert all(
+            ", expected " in failure["problem"] for failure in report["failures"]
+        )
+    else:
+        assert report["passed"] > (50 if mistake.only == "*" else 2)
     assert any(
         mistake.clause in failure["clauses"] and mistake.words in failure["mistake"]
         for failure in report["failures"]

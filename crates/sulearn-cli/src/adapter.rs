@@ -3,6 +3,8 @@
 //! It only translates. Every check and every number is the library's own.
 
 // Spelled out, because the fuzz targets include this file from elsewhere.
+#[path = "adapter/likelihood.rs"]
+mod likelihood;
 #[path = "adapter/request.rs"]
 mod request;
 
@@ -15,7 +17,7 @@ use sulearn::solver::{Problem, Solution};
 use sulearn::{
     Classifier, Design, Estimator, Fit, LossName, Options, Scale, SolverName, prior, risk,
 };
-use sulearn_table::Model;
+use sulearn_table::{Model, OwnPairs};
 
 use request::{Answer, Refusal, Request};
 
@@ -52,7 +54,9 @@ impl Adapter {
             "risk" => risk(request),
             "fit" => {
                 let fit = self.fit(request, vec![request.number("lambda")?])?;
-                Ok(json!({"weights": fit.classifier.coefficients()}))
+                // Under tf-idf there are no weights in the input's units.
+                let weights = fit.classifier.coefficients();
+                Ok(json!({"weights": weights.as_deref().unwrap_or(fit.classifier.weights())}))
             }
             "select" => {
                 Ok(json!({"lambda": self.fit(request, request.numbers("lambdas")?)?.report.lambda}))
@@ -65,6 +69,10 @@ impl Adapter {
             "ratio" => ratio(request),
             "warnings" => warnings(request),
             "score" => score(request),
+            "likelihood" => likelihood::likelihood(request),
+            "posterior" => likelihood::posterior(request),
+            "assess" => likelihood::assess(request),
+            "estimate" => likelihood::estimate(request),
             other => Err(Refusal::of_request(format!(
                 "there is no operation named {other:?}"
             ))),
@@ -87,6 +95,18 @@ impl Adapter {
                 "score",
                 "gaussian",
                 "edge-cases",
+                "gap/rounding",
+                "tf-idf",
+                "score/version-2",
+                "likelihood",
+                "posterior",
+                "assess",
+                "estimate",
+                "classes",
+                "groups",
+                "controls",
+                "known",
+                "clusters",
             ]
             .map(String::from),
         );
@@ -123,13 +143,12 @@ impl Adapter {
 
     fn fit(&self, request: &Request, lambdas: Vec<f64>) -> Result<Fit, Refusal> {
         let loss = request.get::<String>("loss")?.parse()?;
-        let scale = request.optional::<String>("scale")?;
         let mut options = Options::default();
         options.estimator = Some(Estimator::Unbiased);
         options.loss = Some(loss);
         options.prior = Some(request.number("prior")?);
         options.lambdas = lambdas;
-        options.scale = scale.map_or(Ok(Scale::None), |name| name.parse())?;
+        options.scale = request.name("scale")?.unwrap_or(Scale::None);
         options.assess = false;
         let data = request.data()?;
         Ok(match request.optional("parts")? {
@@ -275,6 +294,12 @@ fn warnings(request: &Request) -> Answer {
 
 fn score(request: &Request) -> Answer {
     let model = Model::from_json(&request.get::<Value>("model")?.to_string())?;
+    if model.n_classes() > 2 {
+        let all = model.classify(&request.table()?, &OwnPairs::default())?;
+        return Ok(
+            json!({"scores": all.scores, "classes": all.classes, "probabilities": all.probabilities}),
+        );
+    }
     let (scores, _) = model.scores(&request.table()?)?;
     let probabilities: Option<Vec<f64>> = scores
         .iter()

@@ -115,11 +115,32 @@ fn compare(path: &str, wanted: &Value, got: &Value, tolerance: f64) -> Result<()
         let mut items = wanted.iter().zip(got).enumerate();
         return items.try_for_each(|(i, (a, b))| compare(&format!("{path}[{i}]"), a, b, tolerance));
     }
+    if let Some(bounds) = wanted.as_object() {
+        return match meets(bounds, got) {
+            true => Ok(()),
+            false => Err(format!("`{path}` is {got}, expected {wanted}")),
+        };
+    }
     match (wanted.as_f64(), got.as_f64()) {
         (Some(a), Some(b)) if close(a, b, tolerance) => Ok(()),
         _ if wanted == got => Ok(()),
         _ => Err(format!("`{path}` is {got}, expected {wanted}")),
     }
+}
+
+/// Whether `got` has a property that every right answer has.
+fn meets(bounds: &Fields, got: &Value) -> bool {
+    bounds.iter().all(|(name, bound)| {
+        let numbers = got.as_f64().zip(bound.as_f64());
+        let holds = |list: &Value, item| list.as_array().is_some_and(|list| list.contains(item));
+        match name.as_str() {
+            "min" => numbers.is_some_and(|(x, least)| x >= least),
+            "max" => numbers.is_some_and(|(x, most)| x <= most),
+            "among" => holds(bound, got),
+            "holds" => holds(got, bound),
+            _ => false,
+        }
+    })
 }
 
 fn check_minimum(case: &Case, least: f64, best: &[f64], got: &Value) -> Result<(), String> {
@@ -164,4 +185,32 @@ fn numbers(value: &Value) -> Vec<f64> {
 
 fn distance(a: &[f64], b: &[f64]) -> f64 {
     a.iter().zip(b).fold(0.0, |sum, (a, b)| sum.hypot(a - b))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_property_passes_only_what_has_it() {
+        let passes = |wanted: Value, got: Value| compare("x", &wanted, &got, 1.0).is_ok();
+        let range = || json!([{"min": 0.25, "max": 0.5}]);
+        assert!(passes(range(), json!([0.25])) && passes(range(), json!([0.5])));
+        for got in [
+            json!([0.24]),
+            json!([0.51]),
+            json!([null]),
+            json!([]),
+            range(),
+        ] {
+            assert!(!passes(range(), got));
+        }
+        assert!(passes(json!({"among": ["a", "b"]}), json!("b")));
+        assert!(!passes(json!({"among": ["a", "b"]}), json!("c")));
+        assert!(passes(json!({"holds": "a"}), json!(["b", "a"])));
+        assert!(!passes(json!({"holds": "a"}), json!(["b"])));
+        assert!(!passes(json!({"unknown": 1}), json!(1)));
+    }
 }

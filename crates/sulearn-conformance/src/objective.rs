@@ -48,9 +48,13 @@ fn mean(group: &Group, g: impl Fn(f64) -> f64) -> f64 {
 }
 
 impl Objective {
-    /// J at weights in the input's units: one for each column, then the constant's.
+    /// J at the weights of an answer: one for each column, then the constant's.
     pub fn at(&self, w: &[f64]) -> f64 {
-        let f = |x: &[f64]| x.iter().chain([&1.0]).zip(w).map(|(x, w)| x * w).sum();
+        let idf = (self.scale.as_deref() == Some("tf-idf")).then(|| self.idf(w.len() - 1));
+        let f = |x: &[f64]| {
+            let x = idf.as_ref().map_or(x.to_vec(), |idf| tf_idf(x, idf));
+            x.iter().chain([&1.0]).zip(w).map(|(x, w)| x * w).sum()
+        };
         let [s, d, u] = self.groups(f);
         // The penalty acts on the weights of the scaled columns (clause 4.2). Those are
         // centred, so the constant's weight is the mean score.
@@ -62,6 +66,16 @@ impl Objective {
             _ => w.to_vec(),
         };
         self.risk(&s, &d, &u) + self.lambda / 2.0 * penalised.iter().map(|w| w * w).sum::<f64>()
+    }
+
+    /// Each column's factor (clause 4.4).
+    fn idf(&self, columns: usize) -> Vec<f64> {
+        let of_column = |j: usize| {
+            let filled = self.reference(|x| f64::from(x[j] != 0.0));
+            let n = filled.len() as f64;
+            1.0 + ((1.0 + n) / (1.0 + n * mean(&filled, |x| x))).ln()
+        };
+        (0..columns).map(of_column).collect()
     }
 
     /// The values of `g` on S, D and U (clauses 1.3 to 1.6).
@@ -107,6 +121,12 @@ impl Objective {
         let c = (b - a) / (a + b + 1.0 / u.len() as f64);
         c.abs() * if c >= 0.0 { su() } else { du() } + (1.0 - c.abs()) * sd
     }
+}
+
+fn tf_idf(x: &[f64], idf: &[f64]) -> Vec<f64> {
+    let weighted = x.iter().zip(idf).map(|(x, idf)| x * idf);
+    let length = weighted.clone().fold(f64::MIN_POSITIVE, f64::hypot);
+    weighted.map(|x| x / length).collect()
 }
 
 fn divisor(column: &Group) -> f64 {

@@ -11,8 +11,22 @@ macro_rules! embed {
 
 /// Simplest first, so that the first failure is the one to mend.
 const FILES: &[(&str, &str)] = &embed!(
-    "loss", "risk", "predict", "fit", "gap", "prior", "select", "sums", "ratio", "warnings",
-    "score", "invalid"
+    "loss",
+    "risk",
+    "predict",
+    "fit",
+    "gap",
+    "prior",
+    "select",
+    "sums",
+    "ratio",
+    "warnings",
+    "score",
+    "likelihood",
+    "posterior",
+    "assess",
+    "estimate",
+    "invalid"
 );
 
 #[derive(Deserialize)]
@@ -35,7 +49,7 @@ pub struct Case {
 #[derive(Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Expect {
-    /// Fields that the answer must hold, to the tolerance.
+    /// Fields that the answer must hold, to the tolerance. An object in place of a value states a property of it.
     Ok(Map<String, Value>),
     /// The code of a refusal.
     Error(String),

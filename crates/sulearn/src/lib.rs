@@ -24,6 +24,8 @@
 mod assessment;
 mod classifier;
 mod columns;
+#[doc(hidden)]
+pub mod conformance;
 mod data;
 mod error;
 mod findings;

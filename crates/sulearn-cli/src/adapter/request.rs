@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::num::NonZeroU8;
+use std::str::FromStr;
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -90,12 +91,18 @@ impl Request {
             .ok_or_else(|| Refusal::of_request(format!("`{name}` is missing")))
     }
 
+    /// One of the library's names, which refuses those that it does not know.
+    pub fn name<T: FromStr<Err = Error>>(&self, name: &str) -> Result<Option<T>, Refusal> {
+        let text = self.optional::<String>(name)?;
+        Ok(text.map(|text| text.parse()).transpose()?)
+    }
+
     pub fn number(&self, name: &str) -> Result<f64, Refusal> {
         self.get::<Number>(name).map(f64::from)
     }
 
     /// A list that is left out is empty.
-    fn list<T: DeserializeOwned>(&self, name: &str) -> Result<Vec<T>, Refusal> {
+    pub fn list<T: DeserializeOwned>(&self, name: &str) -> Result<Vec<T>, Refusal> {
         Ok(self.optional(name)?.unwrap_or_default())
     }
 

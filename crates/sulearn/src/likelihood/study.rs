@@ -64,7 +64,7 @@ impl<'a> Study<'a> {
     }
 
     /// The numbers of classes to try, rising, once it is clear that the pairs can support the first.
-    pub(super) fn classes(&self, options: &Options) -> Result<Vec<Classes>> {
+    pub fn classes(&self, options: &Options) -> Result<Vec<Classes>> {
         let (pairs, labels) = (self.everyone.pairs() as usize, self.sample.about.labels());
         let least = options.n_classes.unwrap_or(labels.clamp(2, MOST_CLASSES));
         self.check_labels(least)?;
