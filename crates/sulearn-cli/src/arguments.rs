@@ -129,16 +129,17 @@ pub struct Labels {
     #[arg(long, value_name = "COLUMN")]
     pub label: Option<String>,
 
-    /// Keep only the rows of these two labels
-    #[arg(long, value_name = "A,B", value_parser = two_labels, allow_hyphen_values = true)]
-    classes: Option<[String; 2]>,
+    /// Keep only the rows of these labels
+    #[arg(long, value_name = "A,B,...", value_parser = several_labels, allow_hyphen_values = true)]
+    // Spelled in full, so that clap takes the list as one value.
+    classes: Option<std::vec::Vec<String>>,
 }
 
-fn two_labels(text: &str) -> std::result::Result<[String; 2], &'static str> {
+fn several_labels(text: &str) -> std::result::Result<Vec<String>, &'static str> {
     let labels: Vec<_> = text.split(',').map(str::to_owned).collect();
-    labels
-        .try_into()
-        .map_err(|_| "give two labels with a comma between them")
+    (labels.len() > 1)
+        .then_some(labels)
+        .ok_or("give two labels or more, with commas between them")
 }
 
 impl Labels {

@@ -7,6 +7,7 @@ mod console;
 mod demo;
 mod fit;
 mod pairs;
+mod plan;
 mod predict;
 mod simulate;
 
@@ -25,6 +26,7 @@ Examples:
   sulearn fit people.csv --id id --pairs pairs.csv -o model.json --report report.html
   sulearn predict model.json people.csv -o classes.csv
   sulearn simulate labelled.csv --label vote --pairs 500 -o study
+  sulearn plan --share 0.7 --accuracy 0.9
 
 Exit status: 0 on success, 2 for bad usage or input, 1 for any other failure.";
 
@@ -51,8 +53,10 @@ enum Command {
     Predict(predict::Arguments),
     /// Compare a model's classes with true labels
     Evaluate(apply::Evaluate),
-    /// Hide the labels of labelled data and draw pairs from them, to try the method or size a study
+    /// Hide the labels of labelled data and draw pairs from them, to try the method
     Simulate(simulate::Arguments),
+    /// Find how many people and pairs a study needs
+    Plan(plan::Arguments),
     /// Answer the conformance protocol's JSON Lines on standard input, as a reference for ports
     #[command(after_help = "Example:\n  sulearn-conformance -- sulearn adapter")]
     Adapter {
@@ -96,6 +100,7 @@ fn run(cli: Cli) -> Result<()> {
         Command::Predict(arguments) => arguments.run(),
         Command::Evaluate(arguments) => arguments.run(),
         Command::Simulate(arguments) => arguments.run(),
+        Command::Plan(arguments) => arguments.run(),
         Command::Adapter { solver } => match chosen::<SolverName>(&solver)? {
             Some(solver) if !solver.is_built() => {
                 Err(sulearn::Error::BackendNotBuilt { solver }.into())

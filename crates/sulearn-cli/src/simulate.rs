@@ -6,7 +6,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde::Serialize;
 use sulearn::Design;
 use sulearn_table::Data;
-use sulearn_table::internal::{Form, Output, Simulated, Study};
+use sulearn_table::internal::{Form, Output, Parts, Simulated, Study};
 
 use crate::arguments::{Labels, Names, Reading};
 use crate::console::{self, Failure, Result, for_shell};
@@ -16,6 +16,7 @@ It prints the `fit` and `evaluate` commands to run next.
 
 Examples:
   sulearn simulate survey.csv --label vote --classes Y,N --pairs 500 --design nominated -o study
+  sulearn simulate survey.csv --label party --pairs 1000 --shared town -o study
   sulearn simulate data.libsvm --prior 0.7 --pairs 500 --unlabeled 500 --test 1000 \\
       --form points -o study";
 
@@ -62,9 +63,18 @@ struct Plan {
     design: String,
 
     /// Resample so that the positive label has this share: 1 against -1 or 0, else the first of
-    /// --classes, else the commoner label
-    #[arg(long, value_name = "P", allow_hyphen_values = true)]
-    prior: Option<f64>,
+    /// --classes, else the commoner label. More labels take a share each, in that order
+    #[arg(
+        long,
+        value_name = "P,...",
+        value_delimiter = ',',
+        allow_hyphen_values = true
+    )]
+    prior: Vec<f64>,
+
+    /// Fail unless there are so many labels [default: as many as there are]
+    #[arg(long, value_name = "K")]
+    n_classes: Option<usize>,
 
     /// The number of unlabeled rows [default: all]
     #[arg(long, value_name = "N")]
@@ -74,14 +84,8 @@ struct Plan {
     #[arg(long, value_name = "N")]
     test: Option<usize>,
 
-    /// The share of pairs that are drawn regardless of class
-    #[arg(
-        long,
-        value_name = "SHARE",
-        default_value_t = 0.0,
-        allow_hyphen_values = true
-    )]
-    arbitrary: f64,
+    #[command(flatten)]
+    partners: Partners,
 
     /// Whether pairs name unlabeled rows, or are further points as in the paper
     #[arg(long, default_value = "rows")]
@@ -92,6 +96,34 @@ struct Plan {
     /// Fixes the draw
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
+}
+
+/// What else decides who is paired with whom.
+#[derive(clap::Args)]
+pub struct Partners {
+    /// The share of pairs that are drawn regardless of class
+    #[arg(
+        long,
+        value_name = "SHARE",
+        default_value_t = 0.0,
+        allow_hyphen_values = true
+    )]
+    pub arbitrary: f64,
+
+    /// A column that partners share too, such as a town or an age
+    #[arg(long, value_name = "COLUMN")]
+    pub shared: Option<String>,
+
+    /// The share of partners who are chosen to share that trait [default: 0.9 with --shared]
+    #[arg(long, value_name = "SHARE", allow_hyphen_values = true)]
+    matched: Option<f64>,
+}
+
+impl Partners {
+    pub fn matched(&self) -> f64 {
+        let usual = if self.shared.is_some() { 0.9 } else { 0.0 };
+        self.matched.unwrap_or(usual)
+    }
 }
 
 impl Plan {
@@ -106,7 +138,8 @@ impl Plan {
         study.nominated = self.design.parse::<Design>()? == Design::Nominated;
         (study.pairs, study.dissimilar) = (self.pairs, self.dissimilar);
         (study.unlabeled, study.test) = (self.unlabeled, self.test.unwrap_or(0));
-        (study.shares, study.arbitrary) = (Vec::from_iter(self.prior), self.arbitrary);
+        (study.shares, study.arbitrary) = (self.prior.clone(), self.partners.arbitrary);
+        study.matched = self.partners.matched();
         (study.form, study.seed) = (self.form, self.seed);
         Ok(study)
     }
@@ -120,7 +153,7 @@ struct Written<'a> {
     dissimilar: Option<String>,
     test: String,
     label: &'a str,
-    classes: &'a [String; 2],
+    classes: &'a [String],
     rows: usize,
     fit: Vec<String>,
     evaluate: Vec<String>,
@@ -130,15 +163,27 @@ impl Arguments {
     pub fn run(&self) -> Result<()> {
         let study = self.plan.study()?;
         let simulated = console::with_progress(|monitor| {
-            let names = self.labels.label.iter().chain(&self.id);
+            let shared = &self.plan.partners.shared;
+            let names = self.labels.label.iter().chain(&self.id).chain(shared);
             let data = Data::open(&self.data, &self.reading.options(names, &monitor))?;
             sulearn_table::internal::simulate(
                 &data,
                 &self.labels.labeling(),
-                self.id.as_deref(),
+                Parts {
+                    id: self.id.as_deref(),
+                    shared: shared.as_deref(),
+                },
                 &study,
             )
         })?;
+        let found = simulated.classes.len();
+        if let Some(k) = self.plan.n_classes.filter(|&k| k != found) {
+            let label = &simulated.label;
+            let message = format!(
+                "column {label:?} has {found} labels, and not {k}; give the ones to keep to --classes"
+            );
+            return Err(Failure::usage("invalid-labels", message));
+        }
         let written = self.write(&simulated)?;
         console::remark(simulated.remarks.clone());
         if self.json {
@@ -183,12 +228,21 @@ impl Arguments {
 
         let model = shown(&self.output.join("model.json"));
         let mut fit = ["sulearn", "fit", &data].map(String::from).to_vec();
-        let prior = self.plan.prior.map(|prior| prior.to_string());
+        // Only a fit of two classes takes a prior.
+        let k = simulated.classes.len();
+        let prior = self
+            .plan
+            .prior
+            .first()
+            .filter(|_| k == 2)
+            .map(f64::to_string);
         for (option, value) in [
             (names[0], &similar),
             (names[1], &dissimilar),
             ("id", &self.id),
             ("prior", &prior),
+            ("n-classes", &(k > 2).then(|| k.to_string())),
+            ("control", &self.plan.partners.shared),
         ] {
             fit.extend(
                 value
@@ -234,7 +288,7 @@ impl Arguments {
         } = &self.plan;
         let Written {
             label,
-            classes: [positive, negative],
+            classes,
             rows,
             ..
         } = written;
@@ -262,11 +316,22 @@ impl Arguments {
         let line = |(path, what): &(Option<&String>, String)| {
             Some(format!("  {:width$}  {what}\n", (*path)?))
         };
-        let mut text = format!(
-            "Hid {label:?} ({positive:?} or {negative:?}) and drew {design} pairs from it.\n"
+        let quoted: Vec<_> = classes.iter().map(|class| format!("{class:?}")).collect();
+        let (others, last) = (
+            quoted[..quoted.len() - 1].join(", "),
+            &quoted[quoted.len() - 1],
         );
-        if let Some(prior) = self.plan.prior {
-            text += &format!("Rows were resampled so that {positive:?} has the share {prior}.\n");
+        let mut text =
+            format!("Hid {label:?} ({others} or {last}) and drew {design} pairs from it.\n");
+        let share = |(class, share)| format!("{class} has the share {share}");
+        let shares: Vec<_> = quoted.iter().zip(&self.plan.prior).map(share).collect();
+        if !shares.is_empty() {
+            text += &format!("Rows were resampled so that {}.\n", shares.join(", "));
+        }
+        if let Some(column) = &self.plan.partners.shared {
+            let matched = 100.0 * self.plan.partners.matched();
+            text +=
+                &format!("{matched:.0}% of partners were also chosen to be alike in {column:?}.\n");
         }
         text.extend(files.iter().filter_map(line));
         let command = |words: &[String]| {

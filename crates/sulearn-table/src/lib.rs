@@ -67,5 +67,6 @@ pub mod internal {
     pub use crate::study::features::{Features, texts};
     pub use crate::study::labels::{Labeled, Labeling, read_labeled};
     pub use crate::study::naming::Confusion;
-    pub use crate::study::simulate::{Simulated, simulate};
+    pub use crate::study::plan::{Basis, Pairs, Plan, Planning, Size, plan};
+    pub use crate::study::simulate::{Parts, Simulated, simulate};
 }

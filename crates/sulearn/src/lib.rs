@@ -54,6 +54,8 @@ pub use data::{Pairs, Points, Rows, Sample, SparsePoints};
 pub use error::{Error, Result};
 pub use findings::{ClassCount, Coefficient, KnownRows, Share, SharedColumn, Subgroup};
 pub use fit::{Likelihood, Pairing, Posterior, Stream, fit, fit_labeled, fit_sums};
+#[doc(hidden)]
+pub use linalg::best_matching;
 pub use monitor::Monitor;
 pub use names::{Design, Estimator, LossName, ModelName, Scale, SolverName, Verdict};
 pub use options::Options;

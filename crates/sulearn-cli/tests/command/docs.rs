@@ -93,7 +93,7 @@ fn the_tutorial_goes_as_it_says() {
 fn every_option_and_json_field_is_documented() {
     let (folder, manual) = (Folder::new(), page("command"));
     run_examples(&page("command"), &folder);
-    for command in ["demo", "fit", "predict", "evaluate", "simulate"] {
+    for command in ["demo", "fit", "predict", "evaluate", "simulate", "plan"] {
         let help = folder.succeed(&format!("{command} --help"));
         let words = help.split(|c: char| !c.is_ascii_lowercase() && c != '-');
         for option in words.filter(|word| word.starts_with("--")) {
@@ -105,6 +105,7 @@ fn every_option_and_json_field_is_documented() {
         &format!("{FIT} --loss squared -o m.json"),
         "fit s/data.csv --pairs s/pairs.csv -o m.json",
         "evaluate m.json s/test.csv",
+        "plan anes96.csv --people 100 --draws 1",
     ] {
         for field in folder.json(command).as_object().unwrap().keys() {
             assert!(manual.contains(&format!("`{field}`")), "{command}: {field}");

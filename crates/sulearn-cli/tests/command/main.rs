@@ -5,5 +5,6 @@ mod docs;
 mod reading;
 mod release_1;
 mod safety;
+mod studies;
 mod study_options;
 mod support;

@@ -276,7 +276,7 @@ impl Moments {
 }
 
 /// The least of 1, 2 and 5 times a power of ten that is no smaller than `least`.
-pub(super) fn round_step(least: f64) -> f64 {
+pub(crate) fn round_step(least: f64) -> f64 {
     let power = 10f64.powf(least.log10().floor());
     let mut steps = [1.0, 2.0, 5.0].into_iter().map(|factor| factor * power);
     steps.find(|&step| step >= least).unwrap_or(10.0 * power)

@@ -7,12 +7,14 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use super::urns::{Urns, pick};
-use crate::{Error, Result};
+use crate::{Error, Remedy, Result};
 
 /// The most rows or pairs of one kind that a study may ask for.
 const MAX_DRAWS: usize = 100_000_000;
 /// Shares that are typed as whole percentages add up to within this of 1.
 const ROUNDING: f64 = 0.0101;
+/// The rows that a class needs for a quarter of it to be held out.
+pub(super) const LEAST_TO_SPLIT: usize = 4;
 /// How often a pair is drawn again to avoid a self-pair or a repeat, which tiny classes force.
 const ATTEMPTS: usize = 20;
 
@@ -97,11 +99,16 @@ impl Study {
     pub fn draw_from(&self, population: Population) -> Result<Draw> {
         self.validate()?;
         let Population { classes, levels } = population;
+        if self.matched > 0.0 && levels.is_empty() {
+            let error = Error::input("invalid-option", "partners are to share a trait");
+            return Err(error.remedy(Remedy::new("name its column with {}", "shared")));
+        }
         let k = classes.iter().max().map_or(0, |last| last + 1).max(2);
         let shares = all_shares(&self.shares, k)?;
         let rng = &mut ChaCha8Rng::seed_from_u64(self.seed);
         let mut training = by_class(k, classes.iter().copied());
-        require_each(&training, if self.test > 0 { 4 } else { 2 }, "the data")?;
+        let least = if self.test > 0 { LEAST_TO_SPLIT } else { 2 };
+        require_each(training.iter().map(Vec::len), least, "the data")?;
 
         let mut test = Vec::new();
         if self.test > 0 {
@@ -122,7 +129,7 @@ impl Study {
         let mut levels = levels.to_vec();
         if self.form == Form::Rows {
             let positions = by_class(k, unlabeled.iter().map(|&row| classes[row]));
-            require_each(&positions, 2, "the unlabeled sample")?;
+            require_each(positions.iter().map(Vec::len), 2, "the unlabeled sample")?;
             urns = Urns::new(positions, None);
             levels = (unlabeled.iter().filter_map(|&row| levels.get(row).copied())).collect();
         }
@@ -238,8 +245,12 @@ fn by_class(k: usize, classes: impl Iterator<Item = usize>) -> Vec<Vec<usize>> {
     rows
 }
 
-fn require_each(rows: &[Vec<usize>], least: usize, what: &str) -> Result<()> {
-    let fewest = rows.iter().map(Vec::len).min().unwrap_or(0);
+pub(super) fn require_each(
+    sizes: impl Iterator<Item = usize>,
+    least: usize,
+    what: &str,
+) -> Result<()> {
+    let fewest = sizes.min().unwrap_or(0);
     if fewest < least {
         let message = format!(
             "each class needs at least {least} rows in {what}, and one has {fewest}; use more rows"

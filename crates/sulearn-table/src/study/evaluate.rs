@@ -5,6 +5,7 @@ use std::fmt;
 use serde::Serialize;
 
 use super::labels::{Labeling, Labels};
+use super::naming::Confusion;
 use crate::cell::loose_level;
 use crate::columns::encoder::Encoder;
 use crate::source::Data;
@@ -32,18 +33,18 @@ pub struct Evaluation {
     pub rows: usize,
     /// The share classed rightly, with classes and labels as they were matched.
     pub accuracy: f64,
-    /// The better of that and the accuracy with the classes swapped.
+    /// The accuracy under the best naming of the classes.
     pub accuracy_up_to_swap: f64,
-    /// The mean of the two labels' accuracies.
+    /// The mean of the labels' accuracies.
     balanced_accuracy: Option<f64>,
-    /// The share of the commoner label.
+    /// The share of the commonest label.
     pub majority: f64,
     /// Whether swapping the classes would do better.
     pub swapped: bool,
     label: String,
     matching: Matching,
-    /// Class 1, then class −1.
-    classes: [Class; 2],
+    /// In the model's order.
+    classes: Vec<Class>,
     /// The notes and warnings.
     #[serde(flatten)]
     pub remarks: Remarks,
@@ -52,7 +53,7 @@ pub struct Evaluation {
 #[derive(Debug, Clone, PartialEq, Serialize)]
 struct Class {
     class: String,
-    /// `None` if the data have only the other label.
+    /// `None` if the data have fewer labels than there are classes.
     label: Option<String>,
     /// Rows with the label, and how many of them got the class.
     rows: usize,
@@ -64,17 +65,17 @@ pub fn evaluate(model: &Model, data: &Data, labeling: &Labeling) -> Result<Evalu
     let encoding = &model.file.encoding;
     let used = encoding.columns.iter().map(|column| &column.name);
     let taken: Vec<_> = used.chain(&encoding.id).cloned().collect();
-    let labels = Labels::new(data, labeling, &taken)?;
+    let labels = Labels::new(data, labeling, &taken, model.n_classes())?;
     let encoder = Encoder::new(encoding, data, labels.column)?;
 
-    // By label and by class, the positive one first.
-    let mut counts = [[0; 2]; 2];
+    let k = model.n_classes();
+    let mut confusion = Confusion::new(k.max(labels.values.len()));
     let (mut remarks, _) = encoder.scan(
         |row| Ok(labels.of(row)),
         |features, truths| Ok((model.score(&features)?, truths)),
         |(scores, truths)| {
-            for (score, truth) in scores.into_iter().zip(truths) {
-                counts[usize::from(!truth)][usize::from(score < 0.0)] += 1;
+            for (scores, truth) in scores.chunks_exact(model.width()).zip(truths) {
+                confusion.add(model.class_of(scores), truth);
             }
             Ok(())
         },
@@ -92,33 +93,29 @@ pub fn evaluate(model: &Model, data: &Data, labeling: &Labeling) -> Result<Evalu
             .push(Warning::new("label-is-feature", message).remedy(remedy));
     }
 
-    let rows = counts.as_flattened().iter().sum::<usize>();
-    let (matching, crossed) = matching(model, &labels).unwrap_or_else(|| {
-        (
-            Matching::Agreement,
-            2 * (counts[0][0] + counts[1][1]) < rows,
-        )
-    });
-    let classes = [0, 1].map(|class| {
-        let label = class ^ usize::from(crossed);
-        Class {
-            class: model.class_names()[class].to_owned(),
-            label: labels.values.get(label).cloned(),
-            rows: counts[label].iter().sum(),
-            correct: counts[label][class],
-        }
-    });
-    let share = |part: usize, whole: usize| part as f64 / whole as f64;
-    let [a, b] = &classes;
-    let correct = a.correct + b.correct;
+    let (matching, fixed) = matching(model, &labels);
+    let naming = confusion.best_naming_with(&fixed);
+    let class = |(class, (name, &label)): (usize, (String, &usize))| Class {
+        class: name,
+        label: labels.values.get(label).cloned(),
+        rows: confusion.of_label(label),
+        correct: confusion.count(class, label),
+    };
+    let names = model.class_names().into_iter();
+    let classes: Vec<_> = names.zip(&naming).enumerate().map(class).collect();
+    let sizes = (0..labels.values.len()).map(|label| confusion.of_label(label));
+    let sizes: Vec<_> = sizes.filter(|&rows| rows > 0).collect();
+    let rows = sizes.iter().sum();
+    let found = classes.iter().filter(|of| of.rows > 0);
+    let found: f64 = found.map(|of| of.correct as f64 / of.rows as f64).sum();
+    let (accuracy, best) = (confusion.accuracy(&naming), confusion.best_accuracy());
     Ok(Evaluation {
         rows,
-        accuracy: share(correct, rows),
-        accuracy_up_to_swap: share(correct.max(rows - correct), rows),
-        balanced_accuracy: (a.rows > 0 && b.rows > 0)
-            .then(|| (share(a.correct, a.rows) + share(b.correct, b.rows)) / 2.0),
-        majority: share(a.rows.max(b.rows), rows),
-        swapped: 2 * correct < rows,
+        accuracy,
+        accuracy_up_to_swap: best,
+        balanced_accuracy: (sizes.len() > 1).then(|| found / sizes.len() as f64),
+        majority: sizes.iter().copied().max().unwrap_or(0) as f64 / rows as f64,
+        swapped: best > accuracy,
         label: labels.name,
         matching,
         classes,
@@ -126,19 +123,28 @@ pub fn evaluate(model: &Model, data: &Data, labeling: &Labeling) -> Result<Evalu
     })
 }
 
-/// What fixes the matching, if anything does, and whether it gives class 1 the second label.
-fn matching(model: &Model, labels: &Labels) -> Option<(Matching, bool)> {
-    let by_name = model.classes().and_then(|classes| {
-        let keys: [fn(&str) -> String; 2] = [str::to_owned, loose_level];
-        keys.into_iter().find_map(|key| {
-            labels.values.iter().enumerate().find_map(|(at, label)| {
-                Some(classes.iter().position(|name| key(name) == key(label))? != at)
-            })
-        })
-    });
-    match by_name {
-        Some(crossed) => Some((Matching::Name, crossed)),
-        None => labels.signed.then_some((Matching::Sign, false)),
+/// How classes are matched to labels, and the classes and labels that belong together whatever the rows say.
+fn matching(model: &Model, labels: &Labels) -> (Matching, Vec<[usize; 2]>) {
+    let (names, mut fixed) = (model.class_names(), Vec::<[usize; 2]>::new());
+    let k = names.len();
+    // Of more than two classes, one that has no name keeps its number.
+    let is_named =
+        |class: usize| model.is_named() && (k == 2 || names[class] != (class + 1).to_string());
+    let keys: [fn(&str) -> String; 2] = [str::to_owned, loose_level];
+    for key in keys {
+        for (at, label) in labels.values.iter().enumerate() {
+            let is_free = |class: usize| fixed.iter().all(|of| of[0] != class && of[1] != at);
+            let class = (0..k).find(|&c| is_named(c) && is_free(c) && key(&names[c]) == key(label));
+            fixed.extend(class.map(|class| [class, at]));
+        }
+    }
+    let count = labels.values.len();
+    if fixed.len() == count || fixed.len() + 1 >= k.max(count) {
+        (Matching::Name, fixed)
+    } else if labels.signed && k == 2 {
+        (Matching::Sign, vec![[0, 0]])
+    } else {
+        (Matching::Agreement, fixed)
     }
 }
 
@@ -150,9 +156,13 @@ impl fmt::Display for Evaluation {
             "Accuracy: {} on {rows}, against column {column}",
             percent(self.accuracy)
         )?;
+        let (commonest, otherwise) = match self.classes.len() {
+            2 => ("commoner", "the other way round"),
+            _ => ("commonest", "under the best naming"),
+        };
         writeln!(
             f,
-            "Always answering the commoner label: {}",
+            "Always answering the {commonest} label: {}",
             percent(self.majority)
         )?;
         let how = match self.matching {
@@ -183,7 +193,7 @@ impl fmt::Display for Evaluation {
         if self.swapped {
             writeln!(
                 f,
-                "The classes look swapped: the other way round, accuracy is {}. Pairs cannot name \
+                "The classes look swapped: {otherwise}, accuracy is {}. Pairs cannot name \
                  the classes;\nfit with known rows to name them.",
                 percent(self.accuracy_up_to_swap)
             )

@@ -5,7 +5,7 @@ use sulearn::{LossName, Options, Rows};
 use crate::cell::Cell;
 use crate::columns::encoder::Encoder;
 use crate::source::Block;
-use crate::{Data, PairSet, Result, Training, features};
+use crate::{Data, Model, PairSet, Result, Summary, Training, features};
 
 /// Encoded rows, of which only the non-zeros are stored.
 #[derive(Debug, Clone, PartialEq)]
@@ -37,16 +37,11 @@ impl Features {
             data.scan(work, |more| values.append(&more))?;
             return Ok(Self { columns, values });
         }
-        // The encoding depends on the table alone, so the cheapest fit will do.
         let training = Training {
-            similar: Some(PairSet::Positions(&[[0, 1]])),
             ignore: ignore.to_vec(),
             ..Training::default()
         };
-        let mut options = Options::default();
-        (options.loss, options.prior) = (Some(LossName::Squared), Some(0.7));
-        (options.lambdas, options.assess) = (vec![1.0], false);
-        let encoding = crate::fit(data, &training, &options)?.0.file.encoding;
+        let encoding = first_look(data, &training)?.0.file.encoding;
         let mut dim = 0;
         let columns = encoding.columns.iter().map(|column| {
             dim += column.kind.width();
@@ -68,6 +63,18 @@ impl Features {
     pub fn rows(&self) -> Result<Rows<'_>> {
         self.values.rows()
     }
+}
+
+/// The cheapest fit there is. Its encoding, errors and remarks depend on the table alone.
+pub(super) fn first_look(data: &Data, training: &Training) -> Result<(Model, Summary)> {
+    let training = Training {
+        similar: Some(PairSet::Positions(&[[0, 1]])),
+        ..training.clone()
+    };
+    let mut options = Options::default();
+    (options.loss, options.prior) = (Some(LossName::Squared), Some(0.7));
+    (options.lambdas, options.assess) = (vec![1e3], false);
+    crate::fit(data, &training, &options)
 }
 
 /// The text of each cell of a column, or of the column at this position if it has no such name.

@@ -15,15 +15,15 @@ use crate::{Error, Remedy, Result};
 /// How many distinct labels are counted, to show in an error.
 const MOST_LABELS: usize = 100;
 
-/// Which column holds the labels, and which two of them to keep.
+/// Which column holds the labels, and which of them to keep.
 #[derive(Debug, Clone, Default)]
 #[non_exhaustive]
 pub struct Labeling {
     /// By default a LIBSVM file's label; in a table, a column named `label`, `class`, `target` or
     /// `y`, or else the last. A model's own columns are not considered.
     pub column: Option<String>,
-    /// Keeps the rows of these labels. Without it, there must be no third label.
-    pub classes: Option<[String; 2]>,
+    /// Keeps the rows of these labels. Without it, there must be no more labels than classes.
+    pub classes: Option<Vec<String>>,
 }
 
 /// The labels of one table.
@@ -31,7 +31,7 @@ pub(crate) struct Labels {
     /// `None` for a LIBSVM label, which is the last cell however many indices a row is read with.
     pub column: Option<usize>,
     pub name: String,
-    /// The positive label first. The second is absent if there is only one.
+    /// In the order given, or else commonest first; but where they are signed, 1 is first.
     pub values: Vec<String>,
     /// Whether the labels themselves say which is positive, as 1 and −1 or 1 and 0 do.
     pub signed: bool,
@@ -41,8 +41,14 @@ pub(crate) struct Labels {
 }
 
 impl Labels {
-    /// `taken` are the names of columns that are not the label unless the user says so.
-    pub(crate) fn new(data: &Data, labeling: &Labeling, taken: &[String]) -> Result<Self> {
+    /// `taken` are the names of columns that are not the label unless the user says so. There may be
+    /// `most` labels, and more only if the user lists them.
+    pub(crate) fn new(
+        data: &Data,
+        labeling: &Labeling,
+        taken: &[String],
+        most: usize,
+    ) -> Result<Self> {
         let column = label_column(data, labeling, taken)?;
         let name = data
             .names
@@ -54,8 +60,9 @@ impl Labels {
             let level = spelling.level(Cell::Text(text));
             level.map_or_else(|| canonical(text), Into::into)
         };
-        let wanted = (labeling.classes.as_ref()).map(|classes| classes.each_ref().map(as_level));
-        let (counts, rows) = count(data, column, &spelling, wanted.as_ref())?;
+        let wanted: Option<Vec<String>> =
+            (labeling.classes.as_ref()).map(|classes| classes.iter().map(as_level).collect());
+        let (counts, rows) = count(data, column, &spelling, wanted.as_deref())?;
 
         let refuse = || {
             let found = listed(counts.iter().map(|(l, n)| format!("{} ({n})", quoted(l))));
@@ -66,24 +73,27 @@ impl Labels {
             };
             let message = format!("the labels in column {} are {found}", quoted(&name));
             let error = Error::input("invalid-labels", message)
-                .remedy(Remedy::new("give two of them to {}", "classes"));
+                .remedy(Remedy::new("give the ones to keep to {}", "classes"));
             Err(data.blame(error.remedy(Remedy::new("another column to {}", "label"))))
         };
         let mut values: Vec<String> = match wanted {
-            Some([a, b]) if a != b && counts.contains_key(&a) && counts.contains_key(&b) => {
-                vec![a, b]
+            Some(all)
+                if (2..=MOST_LABELS).contains(&all.len())
+                    && counts.keys().filter(|label| all.contains(label)).count() == all.len() =>
+            {
+                all
             }
-
-            None if (1..=2).contains(&counts.len()) => {
+            None if (1..=most).contains(&counts.len()) => {
                 let mut values: Vec<_> = counts.keys().cloned().collect();
                 values.sort_by_key(|value| std::cmp::Reverse(counts[value]));
                 values
             }
             _ => return refuse(),
         };
-        let signed = values
-            .iter()
-            .all(|value| ["1", "0", "-1"].contains(&&value[..]))
+        let signed = values.len() <= 2
+            && values
+                .iter()
+                .all(|value| ["1", "0", "-1"].contains(&&value[..]))
             && (values.len() == 1 || values.iter().any(|value| value == "1"));
         if signed {
             values.retain(|value| value != "1");
@@ -101,12 +111,11 @@ impl Labels {
         })
     }
 
-    /// Whether a row has the positive label, or `None` if it is skipped.
-    pub(crate) fn of(&self, row: &Row) -> Option<bool> {
+    /// The position of a row's label among the values, or `None` if it is skipped.
+    pub(crate) fn of(&self, row: &Row) -> Option<usize> {
         let cell = *self.column.map_or(row.cells.last(), |c| row.cells.get(c))?;
         let label = self.spelling.level(cell)?;
-        let at = self.values.iter().position(|value| *value == label)?;
-        Some(at == 0)
+        self.values.iter().position(|value| *value == label)
     }
 
     pub(crate) fn skipped_note(&self) -> Option<String> {
@@ -150,9 +159,9 @@ fn count(
     data: &Data,
     column: usize,
     spelling: &Spelling,
-    wanted: Option<&[String; 2]>,
+    wanted: Option<&[String]>,
 ) -> Result<(BTreeMap<String, usize>, usize)> {
-    let is_wanted = |label: &str| wanted.is_some_and(|both| both.iter().any(|l| l == label));
+    let is_wanted = |label: &str| wanted.is_some_and(|all| all.iter().any(|l| l == label));
     let work = |block: &Block| {
         let mut counts = BTreeMap::<String, usize>::new();
         block.for_each_row(|row| {
@@ -193,7 +202,7 @@ pub struct Labeled {
 impl Labeled {
     /// Reads data whose columns, but for the label, are all numbers with none missing.
     pub fn read(data: &Data, labeling: &Labeling) -> Result<Self> {
-        let labels = Labels::new(data, labeling, &[])?;
+        let labels = Labels::new(data, labeling, &[], 2)?;
         let columns: Vec<_> = (0..data.names.len())
             .filter(|&c| Some(c) != labels.column)
             .collect();
@@ -214,7 +223,7 @@ impl Labeled {
                 let Some(class) = labels.of(&row) else {
                     return Ok(());
                 };
-                classes.push(class);
+                classes.push(class == 0);
                 (columns.iter()).try_for_each(|&c| number(&row, c).map(|x| values.push(x)))
             })?;
             Ok((values, classes))

@@ -1,9 +1,11 @@
-//! Work on labelled data: simulating a study, and evaluating its model.
+//! Work on labelled data: simulating a study, evaluating its model, and planning its size.
 
 pub(crate) mod draw;
 pub(crate) mod evaluate;
 pub(crate) mod features;
 pub(crate) mod labels;
 pub(crate) mod naming;
+pub(crate) mod plan;
+mod shared;
 pub(crate) mod simulate;
 mod urns;

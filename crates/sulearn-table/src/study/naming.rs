@@ -15,13 +15,6 @@ impl Confusion {
         Self { size, counts }
     }
 
-    /// Counts the rows, which have these classes and labels, of at most `size` of either.
-    pub fn of(size: usize, classes: &[usize], labels: &[usize]) -> Self {
-        let mut confusion = Self::new(size);
-        (classes.iter().zip(labels)).for_each(|(&class, &label)| confusion.add(class, label));
-        confusion
-    }
-
     /// Counts one row.
     pub fn add(&mut self, class: usize, label: usize) {
         self.counts[class * self.size + label] += 1;
@@ -32,23 +25,24 @@ impl Confusion {
         self.counts[class * self.size + label]
     }
 
+    /// The rows of this label.
+    pub(crate) fn of_label(&self, label: usize) -> usize {
+        (0..self.size).map(|class| self.count(class, label)).sum()
+    }
+
     /// A label of its own for each class, such that the most rows are right.
     pub fn best_naming(&self) -> Vec<usize> {
-        let k = self.size;
-        let mut best = vec![(0, Vec::new()); 1 << k];
-        for set in 1_usize..1 << k {
-            let class = set.count_ones() as usize - 1;
-            let worth = |label: usize| best[set ^ 1 << label].0 + self.count(class, label);
-            let label = (0..k)
-                .filter(|l| set >> l & 1 == 1)
-                .max_by_key(|&l| worth(l));
-            let label = label.unwrap_or(0);
-            best[set] = (
-                worth(label),
-                [&best[set ^ 1 << label].1[..], &[label]].concat(),
-            );
-        }
-        best.swap_remove((1 << k) - 1).1
+        self.best_naming_with(&[])
+    }
+
+    /// The same, among the namings that hold these pairs of a class and a label.
+    pub(crate) fn best_naming_with(&self, fixed: &[[usize; 2]]) -> Vec<usize> {
+        let (k, rows) = (self.size, self.counts.iter().sum::<usize>() as f64);
+        let mut worth: Vec<f64> = self.counts.iter().map(|&count| count as f64).collect();
+        // Less than a row in all, so that it only breaks a tie.
+        (0..k).for_each(|class| worth[class * k + class] += 0.5 / k as f64);
+        (fixed.iter()).for_each(|&[class, label]| worth[class * k + label] += rows + 1.0);
+        sulearn::best_matching(k, worth)
     }
 
     /// The share of rows whose class has their label, under this naming.

@@ -1,18 +1,25 @@
 //! Writing a simulated study as the files that `fit` and `evaluate` read.
 
 use std::borrow::Cow;
-use std::collections::HashSet;
+use std::collections::HashMap;
 
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+use super::draw::{Draw, Form, Population, Study};
 use super::labels::{Labeling, Labels};
+use super::shared::{Level, numbered};
 use crate::cell::Cell;
 use crate::cell::number::{Decimal, parse, parse_plain};
-use crate::internal::{Draw, Form, Study};
+use crate::cell::spelling::Spelling;
+use crate::columns::spellings::Spellings;
 use crate::output::{exact, write_row};
 use crate::source::{Data, Row, Scanned, unnamed};
-
-use crate::columns::spellings::Spellings;
 use crate::words::quoted;
 use crate::{Error, Remarks, Remedy, Result};
+
+/// A column with more labels than this is probably the wrong one, so the user must list them.
+const MOST_CLASSES: usize = 20;
 
 /// The files of a simulated study.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -30,143 +37,252 @@ pub struct Simulated {
     pub libsvm: bool,
     /// The name of the column of labels.
     pub label: String,
-    /// The positive label, whose share the prior is, and the other.
-    pub classes: [String; 2],
-    /// The rows that were drawn, counted among those that have one of the two labels.
+    /// The labels, in the order of the study's shares.
+    pub classes: Vec<String>,
+    /// The rows that were drawn, counted among those that have one of the labels.
     pub draw: Draw,
     /// What was done as a matter of course.
     pub remarks: Remarks,
 }
 
+/// The parts that columns play in a simulation, besides the label's.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Parts<'a> {
+    /// Pairs name rows by this column, or else by number.
+    pub id: Option<&'a str>,
+    /// The trait that partners share with the chance [`Study::matched`].
+    pub shared: Option<&'a str>,
+}
+
 /// One labelled row, ready to be written.
 struct Line {
-    positive: bool,
+    class: usize,
     id: String,
+    shared: Level,
     /// Without the label or a line end.
     text: Vec<u8>,
 }
 
-/// Hides the labels of `data` and draws a study from it. Pairs name rows by the column `id`, or
-/// else by number.
+/// Labelled data, read once so that many studies can be drawn from it.
+pub(super) struct Pilot {
+    lines: Vec<Line>,
+    layout: Layout,
+    has_ids: bool,
+    levels: Vec<usize>,
+    pub label: String,
+    pub classes: Vec<String>,
+    pub remarks: Remarks,
+}
+
+enum Layout {
+    /// With its header.
+    Csv(Vec<u8>),
+    /// With the index after the last.
+    Libsvm(usize),
+}
+
+/// Hides the labels of `data` and draws a study from it.
 pub fn simulate(
     data: &Data,
     labeling: &Labeling,
-    id: Option<&str>,
+    parts: Parts,
     study: &Study,
 ) -> Result<Simulated> {
-    let id = id.map(|name| data.column("id", name)).transpose()?;
-    let taken: Vec<_> = id
-        .iter()
-        .map(|&column| data.names[column].clone())
-        .collect();
-    let labels = Labels::new(data, labeling, &taken)?;
-    let Ok(classes) = <[String; 2]>::try_from(labels.values.clone()) else {
-        let message = format!(
-            "column {} has only one label; two are needed",
-            quoted(&labels.name)
-        );
-        return Err(data.blame(Error::input("invalid-labels", message)));
-    };
-    if id.is_some() && id == labels.column {
-        return Err(Error::input(
-            "invalid-option",
-            "one column is named for both the ids and the labels",
-        ));
-    }
-    let columns: Vec<_> = (0..data.names.len())
-        .filter(|&c| Some(c) != labels.column)
-        .collect();
-    if columns.len() == taken.len() {
-        return Err(data.blame(Error::input(
-            "empty-data",
-            "there is no column but the label",
-        )));
-    }
-    let features: Vec<_> = columns.iter().copied().filter(|&c| Some(c) != id).collect();
-    let spellings = Spellings::found(data, &features)?;
+    let pilot = Pilot::read(data, labeling, parts)?;
+    pilot.draw(study, false).map_err(|error| data.blame(error))
+}
 
-    let lines = data.collect(|row| {
-        Ok(labels.of(&row).map(|positive| Line {
-            positive,
-            id: id
-                .map_or(Cow::Borrowed(""), |c| row.cells[c].typed())
-                .into_owned(),
-            text: match data.indices() {
-                Some(_) => libsvm_text(&row, &data.names),
-                None => csv_text(columns.iter().map(|&column| {
-                    match row.cells[column] {
-                        cell if Some(column) == id => cell.typed(),
-                        cell => match data
-                            .codebooks
-                            .get(&column)
-                            .map(|book| (book, spellings.of(column).level(cell)))
-                        {
-                            // The CSV file has no codebook.
-                            Some((book, None)) if !book.missing.is_empty() => "".into(),
-                            Some((book, Some(level))) if book.categorical => level,
-                            _ => with_point(cell, spellings.of(column).decimal),
-                        },
-                    }
-                })),
-            },
-        }))
-    })?;
-    let positives: Vec<_> = lines.iter().map(|line| line.positive).collect();
-    let draw = study.draw(&positives).map_err(|error| data.blame(error))?;
-    if id.is_some() && draw.unlabeled.iter().collect::<HashSet<_>>().len() < draw.unlabeled.len() {
-        let message = "a class has too few rows, so ids would repeat";
-        let error =
-            Error::input("duplicate-id", message).remedy(Remedy::new("lower {}", "unlabeled"));
-        return Err(data.blame(error.remedy(Remedy::new("leave out {}", "id"))));
-    }
-
-    let name = |&column: &usize| match &data.names[column] {
-        name if data.has_header && *name == unnamed(column) && Some(column) != id => "",
-        name => name,
-    };
-    let writer = Writer {
-        lines: &lines,
-        header: data
-            .indices()
-            .is_none()
-            .then(|| csv_text(columns.iter().map(name))),
-        label: &labels.name,
-        classes: &classes,
-    };
-    let pairs = |pairs: &[[usize; 2]]| {
-        let name = |position: usize| match id {
-            Some(_) => lines[draw.unlabeled[position]].id.clone(),
-            None => (position + 1).to_string(),
-        };
-        (!pairs.is_empty()).then(|| match study.form {
-            Form::Points => writer.table(pairs.as_flattened(), false),
-            Form::Rows => {
-                let mut csv = b"first,second\n".to_vec();
-                pairs
-                    .iter()
-                    .for_each(|pair| write_row(&mut csv, pair.map(name)));
-                csv
+impl Pilot {
+    pub(super) fn read(data: &Data, labeling: &Labeling, parts: Parts) -> Result<Self> {
+        let find =
+            |option, name: Option<&str>| name.map(|name| data.column(option, name)).transpose();
+        let (id, shared) = (find("id", parts.id)?, find("shared", parts.shared)?);
+        let taken: Vec<_> = (id
+            .iter()
+            .chain(&shared)
+            .map(|&column| data.names[column].clone()))
+        .collect();
+        let labels = Labels::new(data, labeling, &taken, MOST_CLASSES)?;
+        if labels.values.len() < 2 {
+            let message = format!(
+                "column {} has only one label; at least two are needed",
+                quoted(&labels.name)
+            );
+            return Err(data.blame(Error::input("invalid-labels", message)));
+        }
+        for (one, other, both) in [
+            (id, labels.column, "the ids and the labels"),
+            (shared, labels.column, "the shared trait and the labels"),
+            (shared, id, "the shared trait and the ids"),
+        ] {
+            if one.is_some() && one == other {
+                let message = format!("one column is named for both {both}");
+                return Err(Error::input("invalid-option", message));
             }
+        }
+        let columns: Vec<_> = (0..data.names.len())
+            .filter(|&c| Some(c) != labels.column)
+            .collect();
+        let features: Vec<_> = columns.iter().copied().filter(|&c| Some(c) != id).collect();
+        if features.is_empty() {
+            let message = "there is no column but the label";
+            return Err(data.blame(Error::input("empty-data", message)));
+        }
+        let spellings = Spellings::found(data, &features)?;
+
+        let lines = data.collect(|row| {
+            Ok(labels.of(&row).map(|class| Line {
+                class,
+                id: id
+                    .map_or(Cow::Borrowed(""), |c| row.cells[c].typed())
+                    .into_owned(),
+                shared: shared.map_or(Level::Missing, |c| Level::of(row.cells[c], spellings.of(c))),
+                text: match data.indices() {
+                    Some(_) => libsvm_text(&row, &data.names),
+                    None => csv_text(columns.iter().map(|&column| match row.cells[column] {
+                        cell if Some(column) == id => cell.typed(),
+                        cell => feature_text(data, column, cell, spellings.of(column)),
+                    })),
+                },
+            }))
+        })?;
+        let name = |&column: &usize| match &data.names[column] {
+            name if data.has_header && *name == unnamed(column) && Some(column) != id => "",
+            name => name,
+        };
+        let mut remarks = data.remarks(&Scanned::default());
+        remarks.notes.extend(labels.skipped_note());
+        Ok(Self {
+            layout: match data.indices() {
+                Some(indices) => Layout::Libsvm(indices.end),
+                None => Layout::Csv(csv_text(columns.iter().map(name))),
+            },
+            has_ids: id.is_some(),
+            levels: numbered(
+                lines
+                    .iter()
+                    .map(|line| &line.shared)
+                    .filter(|_| shared.is_some()),
+            ),
+            lines,
+            label: labels.name,
+            classes: labels.values,
+            remarks,
         })
-    };
-    let tested = if study.test > 0 {
-        &draw.test
-    } else {
-        &draw.unlabeled
-    };
-    let mut remarks = data.remarks(&Scanned::default());
-    remarks.notes.extend(labels.skipped_note());
-    Ok(Simulated {
-        data: writer.table(&draw.unlabeled, false),
-        similar: pairs(&draw.similar),
-        dissimilar: pairs(&draw.dissimilar),
-        test: writer.table(tested, true),
-        libsvm: data.indices().is_some(),
-        remarks,
-        label: labels.name,
-        classes,
-        draw,
-    })
+    }
+
+    /// The number of rows of each class.
+    pub(super) fn sizes(&self) -> Vec<usize> {
+        let mut sizes = vec![0; self.classes.len()];
+        self.lines.iter().for_each(|line| sizes[line.class] += 1);
+        sizes
+    }
+
+    /// A fit counts equal rows as one person. With `as_new_people`, rows that are drawn again stand
+    /// for further people, and a last column of noise tells them apart.
+    pub(super) fn draw(&self, study: &Study, as_new_people: bool) -> Result<Simulated> {
+        let classes: Vec<_> = self.lines.iter().map(|line| line.class).collect();
+        let (classes, levels) = (&classes[..], &self.levels[..]);
+        let draw = study.draw_from(Population { classes, levels })?;
+        let mut times = vec![0; self.lines.len()];
+        draw.unlabeled.iter().for_each(|&row| times[row] += 1);
+        let copies = times.into_iter().max().unwrap_or(0);
+        if self.has_ids && copies > 1 && !as_new_people {
+            let message = "a class has too few rows, so ids would repeat";
+            let error =
+                Error::input("duplicate-id", message).remedy(Remedy::new("lower {}", "unlabeled"));
+            return Err(error.remedy(Remedy::new("leave out {}", "id")));
+        }
+        let copies = Some(copies).filter(|&copies| as_new_people && copies > 1);
+
+        let pairs = |pairs: &[[usize; 2]]| {
+            let name = |position: usize| match self.has_ids && !as_new_people {
+                true => self.lines[draw.unlabeled[position]].id.clone(),
+                false => (position + 1).to_string(),
+            };
+            (!pairs.is_empty()).then(|| match study.form {
+                Form::Points => self.table(pairs.as_flattened(), false, copies),
+                Form::Rows => {
+                    let mut csv = b"first,second\n".to_vec();
+                    (pairs.iter()).for_each(|pair| write_row(&mut csv, pair.map(name)));
+                    csv
+                }
+            })
+        };
+        let tested = if study.test > 0 {
+            &draw.test
+        } else {
+            &draw.unlabeled
+        };
+        Ok(Simulated {
+            data: self.table(&draw.unlabeled, false, copies),
+            similar: pairs(&draw.similar),
+            dissimilar: pairs(&draw.dissimilar),
+            test: self.table(tested, true, copies),
+            libsvm: matches!(self.layout, Layout::Libsvm(_)),
+            remarks: self.remarks.clone(),
+            label: self.label.clone(),
+            classes: self.classes.clone(),
+            draw,
+        })
+    }
+
+    /// With `copies`, a further column counts up to that through each row's copies, from a start that
+    /// has nothing to do with its class.
+    fn table(&self, rows: &[usize], labelled: bool, copies: Option<usize>) -> Vec<u8> {
+        let mut file = Vec::new();
+        let mut write = |text: &[u8], copy: Option<String>, label: &str| match self.layout {
+            Layout::Csv(_) => {
+                file.extend_from_slice(text);
+                file.extend(copy.iter().flat_map(|copy| format!(",{copy}").into_bytes()));
+                if labelled {
+                    file.push(b',');
+                    write_row(&mut file, [label]);
+                } else {
+                    file.push(b'\n');
+                }
+            }
+            Layout::Libsvm(end) => {
+                file.extend_from_slice(if labelled { label.as_bytes() } else { b"0" });
+                file.extend_from_slice(text);
+                file.extend(
+                    copy.iter()
+                        .flat_map(|copy| format!(" {end}:{copy}").into_bytes()),
+                );
+                file.push(b'\n');
+            }
+        };
+        if let Layout::Csv(header) = &self.layout {
+            write(header, copies.map(|_| "(copy)".to_owned()), &self.label);
+        }
+        let (rng, mut counts) = (&mut ChaCha8Rng::seed_from_u64(0), HashMap::new());
+        for &row in rows {
+            let copy = copies.map(|copies| {
+                let count = counts
+                    .entry(row)
+                    .or_insert_with(|| rng.random_range(0..copies));
+                *count += 1;
+                (*count % copies).to_string()
+            });
+            let line = &self.lines[row];
+            write(&line.text, copy, &self.classes[line.class]);
+        }
+        file
+    }
+}
+
+/// A cell as a CSV file, which has no codebook, must hold it.
+fn feature_text<'a>(
+    data: &Data,
+    column: usize,
+    cell: Cell<'a>,
+    spelling: &'a Spelling,
+) -> Cow<'a, str> {
+    match (data.codebooks.get(&column)).map(|book| (book, spelling.level(cell))) {
+        Some((book, None)) if !book.missing.is_empty() => "".into(),
+        Some((book, Some(level))) if book.categorical => level,
+        _ => with_point(cell, spelling.decimal),
+    }
 }
 
 /// A cell's text, with a number respelled as programs write it.
@@ -212,37 +328,4 @@ fn libsvm_text(row: &Row, indices: &[String]) -> Vec<u8> {
         .filter_map(entry)
         .collect::<String>()
         .into_bytes()
-}
-
-struct Writer<'a> {
-    lines: &'a [Line],
-    /// `None` for LIBSVM.
-    header: Option<Vec<u8>>,
-    label: &'a str,
-    classes: &'a [String; 2],
-}
-
-impl Writer<'_> {
-    fn table(&self, rows: &[usize], labelled: bool) -> Vec<u8> {
-        let mut file = Vec::new();
-        let mut write = |text: &[u8], label: &str| {
-            if self.header.is_none() {
-                file.extend_from_slice(if labelled { label.as_bytes() } else { b"0" });
-            }
-            file.extend_from_slice(text);
-            if self.header.is_some() && labelled {
-                file.push(b',');
-                write_row(&mut file, [label]);
-            } else {
-                file.push(b'\n');
-            }
-        };
-        if let Some(header) = &self.header {
-            write(header, self.label);
-        }
-        for line in rows.iter().map(|&row| &self.lines[row]) {
-            write(&line.text, &self.classes[usize::from(!line.positive)]);
-        }
-        file
-    }
 }

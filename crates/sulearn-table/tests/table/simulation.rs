@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use sulearn_table::internal::{Form, Labeling, Study, simulate};
+use sulearn_table::internal::{Form, Labeling, Parts, Population, Study, simulate};
 
 use crate::support::*;
 
@@ -68,6 +68,40 @@ fn draws_have_the_shares_of_their_design() {
 }
 
 #[test]
+fn three_classes_and_a_shared_trait_have_the_chances_of_their_design() {
+    let classes: Vec<_> = (0..3000).map(|row| row % 3).collect();
+    let levels: Vec<_> = (0..3000).map(|row| row % 4).collect();
+    // Two people at random are both of class k with the chance π_k², and these add up to 0.38.
+    for (nominated, firsts) in [
+        (false, [0.25, 0.09, 0.04].map(|p| p / 0.38)),
+        (true, [0.5, 0.3, 0.2]),
+    ] {
+        let mut study = Study::default();
+        (study.nominated, study.shares, study.form) = (nominated, vec![0.5, 0.3], Form::Points);
+        (study.pairs, study.dissimilar, study.matched) = (4000, 500, 0.6);
+        let population = Population {
+            classes: &classes,
+            levels: &levels,
+        };
+        let draw = study.draw_from(population).unwrap();
+        for (class, share) in firsts.into_iter().enumerate() {
+            assert_share(
+                draw.similar.iter().map(|&[a, _]| classes[a] == class),
+                share,
+            );
+        }
+        assert!(draw.similar.iter().all(|&[a, b]| classes[a] == classes[b]));
+        assert!(
+            draw.dissimilar
+                .iter()
+                .all(|&[a, b]| classes[a] != classes[b])
+        );
+        let alike = draw.similar.iter().map(|&[a, b]| levels[a] == levels[b]);
+        assert_share(alike, 0.6 + 0.4 / 4.0);
+    }
+}
+
+#[test]
 fn rows_are_not_reused_while_a_class_lasts() {
     let labels = labels(1000);
     let mut study = Study::default();
@@ -113,7 +147,7 @@ fn impossible_studies_are_refused() {
     );
     study.arbitrary = f64::NAN;
     assert_refused(study.draw(&labels(10)), "invalid-option", None, &[]);
-    study.shares = vec![1.0];
+    (study.arbitrary, study.shares) = (0.0, vec![1.0]);
     assert_refused(study.draw(&labels(10)), "invalid-prior", None, &[]);
 }
 
@@ -124,7 +158,7 @@ fn the_files_hold_the_rows_without_the_label() {
     let text = |bytes: Vec<u8>| String::from_utf8(bytes).unwrap();
 
     let table = open("x;class;c\n1.234,5;a;=p\n2;b;q\n;a;\n4;;q\n5;b;q\n");
-    let files = simulate(&table, &Labeling::default(), None, &study).unwrap();
+    let files = simulate(&table, &Labeling::default(), Parts::default(), &study).unwrap();
     assert_eq!(text(files.data), "x,c\n1234.5,'=p\n2,q\n,?\n5,q\n");
     assert_eq!(
         text(files.test),
@@ -138,7 +172,7 @@ fn the_files_hold_the_rows_without_the_label() {
     );
 
     let sparse = open("-1 1:2\n+1 2:3\n-1 2:1\n+1 2:4\n");
-    let files = simulate(&sparse, &Labeling::default(), None, &study).unwrap();
+    let files = simulate(&sparse, &Labeling::default(), Parts::default(), &study).unwrap();
     assert_eq!(text(files.data), "0 1:2 2:0\n0 2:3\n0 2:1\n0 2:4\n");
     assert_eq!(files.classes, ["1", "-1"]);
 }

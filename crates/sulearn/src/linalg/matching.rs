@@ -58,6 +58,12 @@ pub(crate) fn matching(worth: &Matrix) -> Vec<usize> {
     inverse(&owner[..k].iter().flatten().copied().collect::<Vec<_>>())
 }
 
+/// The matching of `k` rows of `k` values. It is for `sulearn-table`, and no part of the interface.
+#[doc(hidden)]
+pub fn best_matching(k: usize, worth: Vec<f64>) -> Vec<usize> {
+    matching(&Matrix::new(k, k, worth))
+}
+
 pub(crate) fn inverse(order: &[usize]) -> Vec<usize> {
     let mut inverse = vec![0; order.len()];
     order

@@ -25,6 +25,7 @@ pub(crate) use compact::Compact;
 pub(crate) use features::{Features, Tally};
 pub(crate) use gram::conjugate_gradients;
 pub(crate) use lanczos::Lanczos;
+pub use matching::best_matching;
 pub(crate) use matching::{first_greatest, inverse, matching};
 pub(crate) use matrix::{BLOCK, Matrix, products};
 pub(crate) use moments::Moments;
