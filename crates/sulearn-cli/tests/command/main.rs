@@ -1,6 +1,7 @@
 //! Tests of the `sulearn` binary, as a script would run it.
 
 mod contract;
+mod designs;
 mod docs;
 mod reading;
 mod release_1;
