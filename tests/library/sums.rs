@@ -120,7 +120,11 @@ fn a_stream_of_weighted_rows_and_row_pairs_equals_the_fit_in_memory() {
     let weights: Vec<f64> = (0..25_000).map(|i| 0.5 + f64::from(i % 7)).collect();
     let mut options = scaled(SolverName::LinearSystem);
     options.assess = true;
-    let mut stream = Stream::new(2, &similar, &dissimilar, &options).unwrap();
+    let checks: Vec<_> = (24_950..25_000)
+        .map(|row| (row, usize::from(labels[row])))
+        .collect();
+    let new = || Stream::new(2, &similar, &dissimilar, &options).unwrap();
+    let mut stream = new().with_checks(&checks).unwrap();
     for (rows, weights) in x.chunks(2 * 999).zip(weights.chunks(999)) {
         stream
             .push_unlabeled(points(rows, 2), Some(weights))
@@ -143,6 +147,21 @@ fn a_stream_of_weighted_rows_and_row_pairs_equals_the_fit_in_memory() {
     let assessment = streamed.report.assessment.unwrap();
     assert_eq!(assessment.verdict, Verdict::Reliable);
     assert_close(&[assessment.share], &[0.7], 0.03);
+
+    let predicted = streamed.classifier.predict(points(&x, 2)).unwrap();
+    let agree = (checks.iter()).filter(|&&(row, _)| predicted[row] == labels[row]);
+    let known = assessment.known.unwrap();
+    assert_eq!((known.rows, known.agree), (50, agree.count()));
+    assert_eq!(known.labels, [Some(1), Some(0)]);
+    let [mut late, mut beyond] = [new(), new().with_checks(&[(25_000, 0)]).unwrap()];
+    for stream in [&mut late, &mut beyond] {
+        stream.push_unlabeled(points(&x, 2), None).unwrap();
+    }
+    assert_eq!(
+        late.with_checks(&checks).unwrap_err().code(),
+        "invalid-option"
+    );
+    assert_eq!(beyond.finish().unwrap_err().code(), "invalid-option");
 }
 
 #[test]

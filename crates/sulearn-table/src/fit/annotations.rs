@@ -215,12 +215,12 @@ impl Annotations {
         }
     }
 
-    /// Runs `fit` on the sample with all of this added. `known_rows` are where [`Known::rows`] are.
+    /// Runs `fit` on the sample with all of this added. `checked` is from [`Known::checks`].
     /// The sample has the table's `rows`, or only those `kept`.
     pub(super) fn annotated<T>(
         &self,
         sample: Sample,
-        known_rows: &[usize],
+        checked: &[(usize, usize)],
         rows: usize,
         kept: Option<&[usize]>,
         fit: impl FnOnce(&Sample) -> T,
@@ -238,12 +238,12 @@ impl Annotations {
             .map(|levels| of_kept(&levels.of_row, kept))
             .collect();
         let subgroups: Vec<_> = subgroups.iter().map(|levels| &levels[..]).collect();
-        let place =
-            |&row: &usize| kept.map_or(row, |kept| kept.partition_point(|&other| other < row));
-        let known_rows: Vec<_> = known_rows.iter().map(place).collect();
-        let checks = self
-            .known
-            .checks(&known_rows, kept.map_or(rows, <[_]>::len));
+        let mut checks = Vec::new();
+        for &(row, label) in checked {
+            checks.resize(kept.map_or(rows, <[_]>::len), None);
+            checks[kept.map_or(row, |kept| kept.partition_point(|&other| other < row))] =
+                Some(label);
+        }
         let (groups, told) = (
             of_kept(&self.groups.0.of_row, kept),
             of_kept(&self.known.told, kept),

@@ -112,6 +112,7 @@ pub fn fit(data: &Data, training: &Training, options: &Options) -> Result<(Model
         let named = [named(), about.first_of_each_subgroup()].concat();
         Subsample::for_likelihood(data.cells_per_row(), named, options.seed)
     });
+    let checks = known.checks(&links.known);
     let plan = Plan {
         options,
         to_draw: to_draw.as_ref(),
@@ -119,6 +120,7 @@ pub fn fit(data: &Data, training: &Training, options: &Options) -> Result<(Model
         may_stream: options.can_stream() && is_streamable,
         pairs: links.pairs(),
         known_rows: &known_rows,
+        checks: &checks,
     };
     let has_gaps = links.has_gaps() || about.have_gaps();
     let mut read = unlabeled::read(&data, &roles, training, plan, has_gaps)?;
@@ -158,7 +160,7 @@ pub fn fit(data: &Data, training: &Training, options: &Options) -> Result<(Model
     let mut fit = sink.fit(|sample, kept| {
         about.annotated(
             sample,
-            &links.known,
+            &checks,
             scanned.rows,
             kept,
             |sample| match training.sums {

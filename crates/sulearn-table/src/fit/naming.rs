@@ -61,19 +61,6 @@ impl Naming {
             let note = "the known rows name and check the classes, but the unbiased estimator does not learn from them";
             notes.push(note.to_owned());
         }
-        if self.classes.is_some()
-            && report
-                .assessment
-                .as_ref()
-                .is_some_and(|found| found.known.is_none())
-        {
-            let note = "the known rows name the classes, but the verdict of a streamed fit does not weigh them";
-            notes.push(note.to_owned());
-            // Known rows that all agree with the fit settle which class is which.
-            warnings.retain(|(warning, _)| {
-                self.contradicted.is_some() || warning.code != "may-be-swapped"
-            });
-        }
         warnings.extend(
             (self.contradicted.clone()).map(|(warning, at)| (warning, at.map(|at| rows[at]))),
         );

@@ -39,6 +39,8 @@ pub(super) struct Plan<'a> {
     /// Similar and dissimilar pairs of rows.
     pub pairs: [&'a [[usize; 2]]; 2],
     pub known_rows: &'a [usize],
+    /// The rows that only check the fit, each with its label.
+    pub checks: &'a [(usize, usize)],
 }
 
 impl Plan<'_> {
@@ -136,7 +138,8 @@ impl<'a> Sink<'a> {
             let [similar, dissimilar] = self.plan.pairs;
             let mut options = self.plan.options.clone();
             (options.columns, options.controls) = (self.columns.clone(), Vec::new());
-            self.stream = Some(Stream::new(dim, similar, dissimilar, &options)?);
+            let stream = Stream::new(dim, similar, dissimilar, &options)?;
+            self.stream = Some(stream.with_checks(self.plan.checks)?);
             let (rows, known) = (
                 (PREVIEW.0 / dim).max(PREVIEW.1),
                 self.plan.known_rows.to_vec(),

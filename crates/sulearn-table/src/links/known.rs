@@ -83,11 +83,9 @@ impl Known {
         Ok(())
     }
 
-    /// For each of `count` rows, the label that only checks the fit. It is empty if none has one.
-    pub(crate) fn checks(&self, rows: &[usize], count: usize) -> Vec<Option<usize>> {
-        let mut checks = vec![None; if rows.is_empty() { 0 } else { count }];
-        (rows.iter().zip(&self.labels)).for_each(|(&row, &label)| checks[row] = Some(label));
-        checks
+    /// Each of `rows`, which are where [`Self::rows`] were found, with its label.
+    pub(crate) fn checks(&self, rows: &[usize]) -> Vec<(usize, usize)> {
+        std::iter::zip(rows.to_vec(), self.labels.clone()).collect()
     }
 
     /// Names that would each get a class of their own, though they may be one.

@@ -75,6 +75,7 @@ fn a_long_file_is_sampled_as_a_caller_would_sample_it() {
         "{text}"
     );
     assert_eq!(model.classes().unwrap()[1], "second");
+    assert!(summary["known"]["rows"] == 1 && summary["known"]["agree"] == 1);
 
     // Weighted, the first class is 1.2 of 1.6 in all, and 0.2 of 0.6 in the south.
     let found = report.assessment.unwrap();

@@ -1,7 +1,7 @@
 //! A long file is streamed, and gives the fit that memory gives.
 
 use sulearn::{Monitor, Pairs, Points, Sample};
-use sulearn_table::{PairSet, ReadOptions, RowName, Weights};
+use sulearn_table::{PairSet, ReadOptions, RowName, Training, Weights};
 
 use crate::support::*;
 
@@ -52,6 +52,39 @@ fn a_table_with_categories_ids_and_weights() {
         model.classes().unwrap()[usize::from(known_score < 0.0)],
         "named"
     );
+}
+
+#[test]
+fn known_rows_reach_the_verdict_of_a_stream() {
+    // Seven rows in ten are of the first class, in runs that pairs stay within. The other columns are empty.
+    let is_first = |row: usize| row / 2 % 10 < 7;
+    let line = |row: usize| {
+        let x = if is_first(row) { 2.0 } else { -2.0 } + ((row * row) as f64).sin();
+        format!("0 1:{x:.4} {}:0\n", 1 + LEVELS)
+    };
+    let data = open((0..ROWS).map(line).collect::<String>());
+    // As in the random design, few pairs are of the second class.
+    let firsts = (0..1200).step_by(2).filter(|&row| row / 2 % 10 < 8);
+    let pairs: Vec<_> = firsts.map(|row| [row, row + 1]).collect();
+    let fit = |is_said_first: &dyn Fn(usize) -> bool| {
+        let (mut training, mut options) = (Training::default(), plain_options());
+        let name = |row| if is_said_first(row) { "b" } else { "a" };
+        training.known = (ROWS - 40..ROWS)
+            .map(|row| (RowName::Position(row), name(row).into()))
+            .collect();
+        (training.similar, options.assess) = (Some(PairSet::Positions(&pairs)), true);
+        let (model, summary) = sulearn_table::fit(&data, &training, &options).unwrap();
+        let object = json(&summary.to_json());
+        assert!(object["streamed"] == true && object["known"]["rows"] == 40);
+        let disagree = warning(summary.warnings(), "known-disagree").is_some();
+        let agree = object["known"]["agree"].as_u64().unwrap();
+        (model.classes().cloned(), agree, disagree)
+    };
+    assert_eq!(
+        fit(&is_first),
+        (Some(["b", "a"].map(String::from)), 40, false)
+    );
+    assert_eq!(fit(&|row| row % 2 == 0), (None, 20, true));
 }
 
 #[test]

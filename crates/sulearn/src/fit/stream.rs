@@ -22,7 +22,9 @@ pub struct Stream {
     sums: Sums,
     rows_seen: usize,
     row_pairs: [Vec<[usize; 2]>; 2],
-    /// The rows that pairs name, rising; and of those seen so far, the values and weights.
+    /// Rows whose class is known, each with its label.
+    checks: Vec<(usize, usize)>,
+    /// The rows that pairs or checks name, rising; and of those seen so far, the values and weights.
     named: Vec<usize>,
     named_values: Vec<f64>,
     named_weights: Vec<f64>,
@@ -50,6 +52,7 @@ impl Stream {
             sums: Sums::new(dim),
             rows_seen: 0,
             row_pairs: [similar_rows.to_vec(), dissimilar_rows.to_vec()],
+            checks: Vec::new(),
             named,
             named_values: Vec::new(),
             named_weights: Vec::new(),
@@ -64,6 +67,18 @@ impl Stream {
                 Stage::default()
             },
         })
+    }
+
+    /// Adds rows whose class is known, each with its label, as [`Sample::with_checks`] does. It must come before any row.
+    pub fn with_checks(mut self, rows: &[(usize, usize)]) -> Result<Self> {
+        if self.rows_seen > 0 {
+            return Err(Error::option("give known rows before any row is pushed"));
+        }
+        self.checks.extend(rows);
+        self.named.extend(rows.iter().map(|&(row, _)| row));
+        self.named.sort_unstable();
+        self.named.dedup();
+        Ok(self)
     }
 
     /// Adds the next unlabeled rows, with their survey weights if they have any.
@@ -144,8 +159,26 @@ impl Stream {
             weights.push(row[dim] * expansion);
             stands_for.push(expansion);
         }
-        let mut sample =
-            Sample::new(Points::new(&values, dim)?).with_expansion(&stands_for, &weights);
+        let mut checks = vec![
+            None;
+            if self.checks.is_empty() {
+                0
+            } else {
+                weights.len()
+            }
+        ];
+        for &(row, label) in &self.checks {
+            if row >= self.rows_seen {
+                return Err(Error::option(format!(
+                    "a known row is at position {row}, but there are {} rows",
+                    self.rows_seen
+                )));
+            }
+            checks[self.named.partition_point(|&other| other < row)] = Some(label);
+        }
+        let mut sample = Sample::new(Points::new(&values, dim)?)
+            .with_expansion(&stands_for, &weights)
+            .with_checks(&checks);
         for (relation, (rows, kept)) in Relation::BOTH
             .into_iter()
             .zip(pairs.iter().zip(&self.members))
