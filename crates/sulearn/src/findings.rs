@@ -27,6 +27,8 @@ pub struct Subgroup {
 }
 
 /// The change in log-odds for one unit of a feature, with the others held fixed.
+///
+/// Where a [`Column`](crate::Column) has an indicator for every level, each is set against the average row's.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Coefficient {

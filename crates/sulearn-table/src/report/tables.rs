@@ -251,7 +251,7 @@ pub(super) fn coefficients(summary: &Summary) -> Option<Markup> {
         } }
         p.caption {
             (summary.coefficients_are())
-            " A level of a category is set against the other level or, among several, against their average. "
+            " A level of a category is set against the other level or, among several, against the average row. "
             "The plot is for one standard deviation of each, so that they compare. Those in colour stand out from chance, "
             "given how many there are."
             @if all.len() < count { " These are the clearest " (all.len()) " of " (count) "; the JSON has them all." }

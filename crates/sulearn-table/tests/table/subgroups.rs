@@ -83,6 +83,33 @@ fn coefficients_are_in_the_columns_own_units_and_noise_is_not_listed() {
 }
 
 #[test]
+fn a_level_is_set_against_the_average_row() {
+    // Of twelve rows, the first class has 6, 1 and 1 in these areas, and the second has 1, 1 and 2.
+    let area = |row: usize, _| {
+        ["a", "a", "a", "a", "a", "a", "b", "c", "a", "b", "c", "c"][row % 12].to_owned()
+    };
+    let pattern = [0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1];
+    let mut people = Population::repeating(&pattern, 1.2, 8).with("area", area);
+    let pairs = people.pairs(1200);
+    let found = object(&people.fit(&pairs, |_, _| {}).unwrap().1);
+    let log_odds = [6.0, 1.0, 0.5].map(f64::ln);
+    let average = (7.0 * log_odds[0] + 2.0 * log_odds[1] + 3.0 * log_odds[2]) / 12.0;
+    for (level, own) in ["area=a", "area=b", "area=c"].into_iter().zip(log_odds) {
+        let entry = having(&found["coefficients"], "feature", level)[0];
+        let [estimate, error] =
+            ["estimate", "standard_error"].map(|field| entry[field].as_f64().unwrap());
+        assert!(
+            (estimate - (own - average)).abs() < 3.0 * error && error < 0.5,
+            "{entry}"
+        );
+    }
+    assert_eq!(
+        having(&found["coefficients"], "feature", "area=a")[0]["stands_out"],
+        true
+    );
+}
+
+#[test]
 fn clusters_widen_the_interval_and_strata_narrow_it() {
     // Thirty villages, each all of one class.
     let mut people = Population::new(

@@ -2,11 +2,13 @@
 //!
 //! The classifier's own weights are shrunk, which helps it to predict but would bias an interval.
 
+use std::ops::Range;
+
 use super::held_out::HeldOut;
 use super::jackknife::{Units, variances};
 use super::objective::{Objective, parameters};
 use super::training::Training;
-use crate::linalg::Matrix;
+use crate::linalg::{Matrix, Row, dot};
 use crate::model::Scaling;
 use crate::statistics::{Z_95, student_factor};
 use crate::tuning::likelihood::calibration::{
@@ -21,6 +23,7 @@ pub(super) fn coefficients(
     held_out: &HeldOut,
     weights: &Matrix,
     strata: &[usize],
+    columns: &[Range<usize>],
 ) -> Result<Vec<Coefficient>> {
     let (classes, graph, best) = (held_out.classes, &training.graph, &held_out.accounts[0]);
     let (width, count) = (classes.width(), training.variances.len() * classes.width());
@@ -54,7 +57,25 @@ pub(super) fn coefficients(
         best.account.usual_rho(),
     );
     let x = objective.climb(start, FINE, &training.stage)?.x;
-    let estimates = |x: &[f64]| classes.reordered(&x[..count], &held_out.order);
+    let categories: Vec<_> = (columns.iter())
+        .filter_map(|column| Some((column, level_shares(&graph.rows, column)?)))
+        .collect();
+    let estimates = |x: &[f64]| {
+        let mut found = classes.reordered(&x[..count], &held_out.order);
+        // Raising all of a category's levels would only move the constant, so each is set against their mean.
+        for (levels, shares) in &categories {
+            for class in 0..width {
+                let own = |j: usize| found[j * width + class] * scaling.factor[j];
+                let mean = dot(
+                    &(levels.start..levels.end).map(own).collect::<Vec<_>>(),
+                    shares,
+                );
+                (levels.start..levels.end)
+                    .for_each(|j| found[j * width + class] -= mean / scaling.factor[j]);
+            }
+        }
+        found
+    };
     let units = Units::new(graph, strata);
     let variances = variances(
         &objective,
@@ -91,4 +112,17 @@ pub(super) fn coefficients(
         .enumerate()
         .filter_map(coefficient)
         .collect())
+}
+
+/// The share of `rows` at each level, if these `features` are indicators of which each row has one.
+fn level_shares(rows: &[Row<'_>], features: &Range<usize>) -> Option<Vec<f64>> {
+    let mut shares = vec![0.0; Some(features.len()).filter(|&levels| levels > 1)?];
+    for row in rows {
+        let mut own = row.non_zeros().filter(|(j, _)| features.contains(j));
+        let (Some((level, 1.0)), None) = (own.next(), own.next()) else {
+            return None;
+        };
+        shares[level - features.start] += 1.0 / rows.len() as f64;
+    }
+    Some(shares)
 }

@@ -168,6 +168,7 @@ impl Study<'_> {
                     &held_out,
                     &weights,
                     self.sample.about.strata,
+                    &options.column_ranges(self.sample.dim())?,
                 )?,
                 false => Vec::new(),
             };
