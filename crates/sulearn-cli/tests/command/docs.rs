@@ -127,7 +127,7 @@ fn codes_in(folder: &Path, codes: &mut BTreeSet<String>) {
             .unwrap()
             .split_whitespace()
             .collect();
-        for call in ["Error::input(\"", "Warning::new(\"", "self.warn(\""] {
+        for call in ["Error::input(\"", "Warning::new(\"", ".warn(\""] {
             let rests = source.split(call).skip(1);
             codes.extend(rests.map(|rest| rest.split('"').next().unwrap().to_owned()));
         }
@@ -138,7 +138,10 @@ fn codes_in(folder: &Path, codes: &mut BTreeSet<String>) {
 fn every_error_and_warning_code_is_documented() {
     let (mut codes, manual) = (BTreeSet::new(), page("command"));
     codes_in(&in_repository("crates/sulearn-table/src"), &mut codes);
-    assert!(codes.contains("unknown-id") && codes.contains("constant-column"));
+    codes_in(&in_repository("crates/sulearn/src/assessment"), &mut codes);
+    for code in ["unknown-id", "constant-column", "several-traits"] {
+        assert!(codes.contains(code));
+    }
     codes.retain(|code| !manual.contains(&format!("`{code}`")));
     assert_eq!(codes, BTreeSet::new());
 }
