@@ -156,10 +156,21 @@ impl Annotations {
             .map(|levels| (!levels.names.is_empty()).then(|| levels.column.clone()))
     }
 
-    /// Refuses values that are not one for each of so many `rows`, and tells how they were read.
+    /// Refuses values that are not one for each of so many `rows`, or are no design, and tells how they were read.
     pub(super) fn check(&self, rows: usize) -> Result<Remarks> {
         self.columns()
             .try_for_each(|levels| levels.check_rows(rows))?;
+        if let [strata, clusters] = &self.design
+            && clusters.names.len() == 1
+            && strata.names.len() <= 1
+        {
+            let message = format!(
+                "{} puts every row in one cluster, but an interval comes from how clusters differ",
+                quoted(&clusters.column)
+            );
+            let remedy = Remedy::new("correct {}, or leave it out", "cluster");
+            return Err(Error::input("missing-design", message).remedy(remedy));
+        }
         let mut remarks = Remarks::default();
         for levels in self.subgroups.iter().filter(|levels| levels.gaps() > 0) {
             let (rows, name) = (counted(levels.gaps(), "row"), quoted(&levels.column));

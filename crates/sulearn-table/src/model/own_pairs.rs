@@ -14,6 +14,9 @@ use crate::source::Scanned;
 use crate::words::{listed, quoted};
 use crate::{Error, Model, PairSet, PerRow, Remarks, Remedy, Result, UnknownIds};
 
+/// More arbitrary pairs than this suggest the wrong file, or the wrong ids.
+const MOSTLY: f64 = 0.5;
+
 /// What ties the rows that are classed to one another. The default is nothing, which leaves their features.
 #[derive(Clone, Default)]
 #[non_exhaustive]
@@ -150,6 +153,13 @@ impl<'a> Ties<'a> {
             .collect();
         let posterior =
             Pairing::new(&sample, &options)?.posterior(probabilities, &shares, arbitrary)?;
+        if similar.len() + dissimilar.len() > 0 && posterior.arbitrary_share > MOSTLY {
+            remarks.notes.push(format!(
+                "about {:.0}% of the pairs seem formed regardless of class, so they add little; \
+                 check that they name these rows, and that similar and dissimilar ones are not mixed up",
+                100.0 * posterior.arbitrary_share
+            ));
+        }
         Ok((posterior, remarks))
     }
 

@@ -4,7 +4,11 @@ use serde::Serialize;
 use sulearn::{Assessment, Coefficient, Share, Verdict};
 
 use super::{Summary, fixed};
+use crate::columns::encoding::{Encoded, Kind};
 use crate::words::rounded;
+
+/// The coefficient of a level of fewer rows is mostly about those people.
+const FEW_ROWS: f64 = 10.0;
 
 #[derive(Serialize)]
 pub(super) struct ClassShare {
@@ -39,6 +43,9 @@ pub(super) struct NamedCoefficient {
     /// The feature's standard deviation.
     #[serde(skip)]
     pub spread: f64,
+    /// Whether it is of a level so small that it might tell its members' classes.
+    #[serde(skip)]
+    pub is_personal: bool,
 }
 
 impl NamedCoefficient {
@@ -146,6 +153,7 @@ impl Summary {
             return Vec::new();
         };
         let (features, classes) = (self.model.features(), self.model.class_names());
+        let is_personal = self.small_levels();
         let named = |(found, &spread): (&Coefficient, &f64)| NamedCoefficient {
             feature: features[found.feature].clone(),
             class: classes[found.class].clone(),
@@ -155,8 +163,28 @@ impl Summary {
             stands_out: stands_out(found, all.len()),
             place: found.class,
             spread,
+            is_personal: is_personal[found.feature],
         };
         all.iter().zip(&self.portrait.spreads).map(named).collect()
+    }
+
+    /// For each feature, whether it sets a few rows apart from the rest.
+    fn small_levels(&self) -> Vec<bool> {
+        let is_small = |share: &f64| (share.min(1.0 - share) * self.rows as f64).round() < FEW_ROWS;
+        let own = |column: &Encoded| match &column.kind {
+            Kind::Category { shares, .. } => shares[column.kind.implied_levels()..]
+                .iter()
+                .map(is_small)
+                .collect(),
+            _ => vec![false],
+        };
+        self.model
+            .file
+            .encoding
+            .columns
+            .iter()
+            .flat_map(own)
+            .collect()
     }
 
     pub(super) fn likenesses(&self) -> Vec<Likeness<'_>> {

@@ -217,7 +217,7 @@ fn clearest(all: Vec<NamedCoefficient>) -> Vec<NamedCoefficient> {
 }
 
 pub(super) fn coefficients(summary: &Summary) -> Option<Markup> {
-    let (all, titles) = (summary.coefficients(), summary.class_titles());
+    let (mut all, titles) = (summary.coefficients(), summary.class_titles());
     if all.is_empty() {
         let could_have = summary.report.estimator == Estimator::Likelihood
             && summary.model.classifier().coefficients().is_some();
@@ -225,6 +225,7 @@ pub(super) fn coefficients(summary: &Summary) -> Option<Markup> {
         return summary.signal().filter(|_| could_have).map(|_| none);
     }
     let count = all.len();
+    all.retain(|of| !of.is_personal);
     let all = clearest(all);
     let scaled = |of: &NamedCoefficient| of.interval.map(|end| end * of.spread);
     // One wild interval would squeeze the rest, so the axis ends soon after the estimates do.
@@ -254,7 +255,7 @@ pub(super) fn coefficients(summary: &Summary) -> Option<Markup> {
             " A level of a category is set against the other level or, among several, against the average row. "
             "The plot is for one standard deviation of each, so that they compare. Those in colour stand out from chance, "
             "given how many there are."
-            @if all.len() < count { " These are the clearest " (all.len()) " of " (count) "; the JSON has them all." }
+            @if all.len() < count { " These are " (all.len()) " of " (count) ": the clearest, and none of a very small level. The JSON has them all." }
         }
     })
 }

@@ -253,7 +253,7 @@ impl Summary {
     fn write_coefficients(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (mut clear, titles) = (self.coefficients(), self.class_titles());
         let count = clear.len();
-        clear.retain(|found| found.stands_out);
+        clear.retain(|found| found.stands_out && !found.is_personal);
         if clear.is_empty() {
             return Ok(());
         }

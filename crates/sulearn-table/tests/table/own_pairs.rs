@@ -88,6 +88,13 @@ fn new_rows_gain_from_their_pairs_and_are_as_sure_as_they_are_right() {
         (sureness - accuracy).abs() < 0.03 && (promised - accuracy).abs() < 0.03,
         "{sureness} {promised} {accuracy}"
     );
+
+    // Pairs of some other table do no harm, and are pointed out.
+    let strangers = others.pairs_where(4500, |_, _, _| true);
+    own.similar = Some(PairSet::Positions(&strangers));
+    let notes = model.classify(&others.data(), &own).unwrap().remarks.notes;
+    assert!(found.remarks.notes.is_empty() && notes[0].contains("regardless of class"));
+    assert!(others.accuracy(&model, &own) > alone - 0.01);
 }
 
 #[test]

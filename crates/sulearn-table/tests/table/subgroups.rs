@@ -110,6 +110,22 @@ fn a_level_is_set_against_the_average_row() {
 }
 
 #[test]
+fn the_page_gives_no_coefficient_for_a_few_people() {
+    let area = |row: usize, _| {
+        if row < 4 {
+            "islet"
+        } else {
+            ["east", "west"][row % 2]
+        }
+        .to_owned()
+    };
+    let mut people = Population::repeating(&[0, 0, 1], 1.5, 8).with("area", area);
+    let pairs = people.pairs(900);
+    let page = people.fit(&pairs, |_, _| {}).unwrap().1.to_html();
+    assert!(page.contains("area=east") && !page.contains("islet"));
+}
+
+#[test]
 fn clusters_widen_the_interval_and_strata_narrow_it() {
     // Thirty villages, each all of one class.
     let mut people = Population::new(
@@ -159,9 +175,15 @@ fn without_a_verdict_there_are_shares_but_no_intervals() {
 #[test]
 fn what_cannot_be_honoured_is_refused() {
     let rows: String = (0..400)
-        .map(|row| format!("{row},{},{},\n", row % 7, if row == 2 { "NA" } else { "s" }))
+        .map(|row| {
+            format!(
+                "{row},{},{},,c\n",
+                row % 7,
+                if row == 2 { "NA" } else { "s" }
+            )
+        })
         .collect();
-    let data = open(format!("income,x,layer,blank\n{rows}"));
+    let data = open(format!("income,x,layer,blank,same\n{rows}"));
     let fit = |assess: bool, adjust: &dyn Fn(&mut Training)| {
         let (mut training, mut options) = (Training::default(), plain_options());
         (training.similar, options.assess) = (Some(PairSet::Positions(&[[0, 1]])), assess);
@@ -175,6 +197,12 @@ fn what_cannot_be_honoured_is_refused() {
         "missing-design",
         Some(4),
         &["\"layer\"", "--strata"],
+    );
+    assert_refused(
+        fit(true, &|training| training.cluster = Some("same".into())),
+        "missing-design",
+        None,
+        &["one cluster", "--cluster"],
     );
     assert_refused(
         fit(false, &strata),
