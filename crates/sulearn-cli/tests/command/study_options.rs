@@ -91,7 +91,13 @@ fn a_warning_gives_its_option_as_a_shell_takes_it() {
     let folder = folder();
     let pair = |row: u32| format!("p{row},p{}\n", row / 90 * 90 + (7 * row + 1) % 90);
     folder.write("p.csv", &(0..360).map(pair).collect::<String>());
-    let run = folder.run("fit d.csv --id id --pairs p.csv --ignore home,told,friend -o m.json");
+    let run = folder
+        .run("fit d.csv --id id --pairs p.csv --ignore home,told,friend -o m.json --report r.html");
+    assert!(
+        folder
+            .read("r.html")
+            .contains("<code>--control 'Ann'\\''s town'</code>")
+    );
     assert!(
         run.stderr.contains("--control 'Ann'\\''s town'\n"),
         "{}",

@@ -102,10 +102,13 @@ fn warnings(summary: &Summary) -> Option<Markup> {
             }
             _ => &warning.message,
         });
-        // A full stop would be pasted with the value.
-        let ends_in_value = (warning.remedies().last())
-            .is_some_and(|last| last.value.is_some() && last.advice.ends_with("{}"));
-        html! { li { (if ends_in_value { text.trim_end_matches('.') } else { &text[..] }) } }
+        // An option to paste is set apart, so that neither a line break nor a full stop gets into it.
+        let last = (warning.remedies().last()).filter(|last| last.value.is_some());
+        let lead = last.and_then(|last| last.advice.strip_suffix(" {}"));
+        match lead.and_then(|lead| Some(text.rfind(&format!("{lead} "))? + lead.len() + 1)) {
+            Some(at) => html! { li { (text[..at]) code { (text[at..].trim_end_matches('.')) } } },
+            None => html! { li { (text) } },
+        }
     };
     let items: Vec<_> = summary
         .warnings()
