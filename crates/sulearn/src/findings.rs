@@ -36,7 +36,7 @@ pub struct Coefficient {
     pub feature: usize,
     /// Of two classes, the first against the second. Of more, this one against the mean of all.
     pub class: usize,
-    /// From a refit with next to no penalty, so it is usually larger than the classifier's own.
+    /// From a refit whose penalty only offsets its bias, so it may differ from the classifier's own.
     pub estimate: f64,
     /// Its standard error.
     pub standard_error: f64,

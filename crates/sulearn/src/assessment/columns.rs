@@ -6,10 +6,11 @@ use rayon::prelude::*;
 
 use super::residual::Partners;
 use crate::SharedColumn;
+use crate::data::shuffle::mix;
 use crate::graph::{Graph, column_values};
 use crate::linalg::{Matrix, squared_norm};
 use crate::statistics::threshold;
-use crate::tuning::likelihood::verdict::{CRUMBS, MOST_EXAMINED};
+use crate::tuning::likelihood::verdict::{COMMON_LEVEL, CRUMBS, MOST_EXAMINED};
 
 pub(super) struct Examined {
     pub shared: SharedColumn,
@@ -17,8 +18,8 @@ pub(super) struct Examined {
     pub size: f64,
     /// The share of η's variance that the column explains.
     pub explains: f64,
-    /// Whether it holds only categories.
-    pub is_categorical: bool,
+    /// How many common levels it has, if it holds only categories.
+    pub levels: Option<usize>,
 }
 
 /// Examines the columns that vary, or of very many features, those that the most people fill.
@@ -83,10 +84,24 @@ pub(super) fn examine(
             },
             size: left.covariance / (left.variance + CRUMBS * whole.variance),
             explains: explained(&partners.eta, &beyond, CRUMBS * whole.variance),
-            is_categorical: values[from..to].iter().all(|list| is_flag(list)),
+            levels: values[from..to]
+                .iter()
+                .all(|list| is_flag(list))
+                .then(|| common_levels(&values[from..to], graph.len())),
         })
     };
     columns.par_iter().enumerate().filter_map(examine).collect()
+}
+
+/// The number of combinations of these flags that many of the `people` have.
+fn common_levels(flags: &[Vec<(usize, f64)>], people: usize) -> usize {
+    let mut keys = vec![0; people];
+    for (j, list) in flags.iter().enumerate() {
+        (list.iter()).for_each(|&(i, x)| keys[i] ^= mix(x.to_bits() ^ mix(j as u64)));
+    }
+    keys.sort_unstable();
+    let is_common = |level: &&[u64]| level.len() as f64 >= COMMON_LEVEL * people as f64;
+    keys.chunk_by(u64::eq).filter(is_common).count()
 }
 
 /// The share of the variance of `eta` that a regression on `v` explains. Next to nothing of `v` explains nothing.
@@ -100,7 +115,7 @@ fn explained(eta: &Matrix, v: &Matrix, crumbs: f64) -> f64 {
     if squared_norm(v.values()) < crumbs * people {
         return 0.0;
     }
-    let Some(ridge) = crate::linalg::Ridge::new(v.product(&v.transpose()), 1e-6 * people) else {
+    let Some(ridge) = crate::linalg::Ridge::new(v.product_with_transpose(&v), 1e-6 * people) else {
         return 0.0;
     };
     let fitted = |class: usize| {

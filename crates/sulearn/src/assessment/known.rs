@@ -73,15 +73,37 @@ pub(super) fn check<M>(
     };
     let (expected, chance) = (mean(&|c| found[c] / sizes[c]), mean(&|c| classed[c] / rows));
     let (agreed, all) = (agree as usize, rows as usize);
-    let disagree = binomial_cdf(agreed, all, expected - KNOWN_SLACK) < KNOWN_CHANCE;
+    let is_short = |agree: f64, rows: f64, expected: f64, tests: usize| {
+        binomial_cdf(agree as usize, rows as usize, expected - KNOWN_SLACK)
+            < KNOWN_CHANCE / tests as f64
+    };
+    // The rows of small classes, if they were sought out, could hide that a large one is cut in two.
+    let of_label = |label: usize| {
+        (
+            counts[(label, class_of[label])],
+            told[label],
+            found[class_of[label]] / sizes[class_of[label]],
+        )
+    };
+    let lost = (0..k)
+        .map(of_label)
+        .find(|&(agree, rows, expected)| rows > 0.0 && is_short(agree, rows, expected, 2 * k));
+    let fall_short = is_short(agree, rows, expected, 1);
+    let disagree = fall_short || lost.is_some();
     // Any of k namings could have been the best.
     let beats_chance = 1.0 - binomial_cdf(agreed - 1, all, chance) < 0.05 / k as f64;
     if disagree {
-        let against = match beats_chance {
-            true => format!("where about {} should", percent(expected)),
-            false => "no better than chance".into(),
+        let should = |expected| format!("where about {} should", percent(expected));
+        let finding = match lost.filter(|_| !fall_short) {
+            Some((agree, rows, expected)) => format!(
+                "{agree} of the {rows} known rows of one class agree, {}",
+                should(expected)
+            ),
+            None if beats_chance => {
+                format!("{agreed} of {all} known rows agree, {}", should(expected))
+            }
+            None => format!("{agreed} of {all} known rows agree, no better than chance"),
         };
-        let finding = format!("{agreed} of {all} known rows agree, {against}");
         let advice = "the pairs may follow another trait than the one that you mean: look at what partners share";
         findings.warn("known-disagree", format!("{finding}; {advice}"));
         findings.doubt(format!("{finding}."));

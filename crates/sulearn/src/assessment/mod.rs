@@ -13,6 +13,7 @@ mod verdict;
 use crate::likelihood::{Evidence, Study, subgroups};
 
 use crate::model::Model;
+use crate::tuning::likelihood::verdict::RELIABLE_ACCURACY;
 
 use crate::{Assessment, Classifier, Design, Estimator, Options, Result, Share, Verdict, Warning};
 
@@ -89,8 +90,13 @@ pub(crate) fn assess<M: Model>(
         },
     ) = evidence
     {
+        let naming = found.known.as_ref().filter(|known| known.settle_names);
+        let (is_named, is_borne_out) = (
+            naming.is_some(),
+            naming.is_some_and(|known| known.interval[0] >= RELIABLE_ACCURACY),
+        );
         let agreement = signal::measure(graph, held_out);
-        let traits = traits::Traits::find(evidence, options, &stage)?;
+        let traits = traits::Traits::find(evidence, options, is_borne_out, &stage)?;
         let has_signal =
             signal::is_there(graph, held_out, &agreement) && !traits.is_any_direction();
         if is_unbiased {
@@ -108,7 +114,6 @@ pub(crate) fn assess<M: Model>(
         found.verdict = Verdict::NoSignal;
         if has_signal {
             traits.report(options, held_out.arbitrary_share, &mut findings);
-            let is_named = found.known.as_ref().is_some_and(|known| known.settle_names);
             share::check(held_out, options.prior, is_named, &mut findings);
             let own: Vec<usize> = kept.iter().map(|&i| classes[i]).collect();
             telling = Some(evidence);

@@ -6,7 +6,7 @@
 
 use crate::data::Relation;
 use crate::graph::{Graph, Link};
-use crate::likelihood::subspace::{inner, partners};
+use crate::likelihood::subspace::partners;
 use crate::linalg::{Matrix, dot, squared_norm};
 use crate::statistics::self_normalised;
 use crate::tuning::likelihood::verdict::WEAKEST_CLASS;
@@ -59,7 +59,7 @@ impl<'a> Partners<'a> {
         };
         own.eta = own.beyond_controls(eta.clone());
         let across = partners(&own.eta, &own.links);
-        let (values, vectors) = inner(&own.eta, &across).symmetric_eigen();
+        let (values, vectors) = own.eta.inner(&across).symmetric_eigen();
         let inverse = |j: usize| {
             if values[j] > (WEAKEST_CLASS * values[0]).max(1e-100) {
                 1.0 / values[j]

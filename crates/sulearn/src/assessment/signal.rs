@@ -83,6 +83,9 @@ pub(super) fn describe(agreement: &Agreement, has_signal: bool, is_any_direction
         (_, true) => {
             "Partners are alike in every way, and no more in these classes than in any other split"
         }
+        _ if agreement.z >= SIGNAL.0 => {
+            "Partners are somewhat alike, but too little beyond any controls, or in too few separate pairs, to rule out luck"
+        }
         _ => "Partners are no more alike than chance allows",
     };
     format!(

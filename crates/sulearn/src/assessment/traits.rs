@@ -5,7 +5,7 @@ use super::columns::{Examined, examine};
 use super::residual::{Likeness, Partners};
 use crate::data::shuffle::FOLDS;
 use crate::graph::{Graph, Link};
-use crate::likelihood::subspace::{Subspace, inner, leading, partners, whitening};
+use crate::likelihood::subspace::{Subspace, leading, partners, whitening};
 use crate::likelihood::{Evidence, with_training};
 use crate::linalg::Matrix;
 use crate::model::Linear;
@@ -32,7 +32,13 @@ pub(super) struct Traits {
 }
 
 impl Traits {
-    pub fn find<M>(evidence: &Evidence<'_, M>, options: &Options, stage: &Stage) -> Result<Self> {
+    /// Where known rows bear the classes out, a column that restates them is just a good one.
+    pub fn find<M>(
+        evidence: &Evidence<'_, M>,
+        options: &Options,
+        is_borne_out: bool,
+        stage: &Stage,
+    ) -> Result<Self> {
         let (held_out, dim) = (&evidence.held_out, evidence.scaling.dim());
         let (graph, kept) = evidence.graph.thinned(EXAMINED_PAIRS, 0);
         let (k, width) = (held_out.classes.0, held_out.classes.width());
@@ -77,7 +83,7 @@ impl Traits {
         let is_there = |z: f64, size: f64, tests: usize| {
             is_sure(z, tests) && size >= TRAIT_SIZE || is_rival(z, size, tests)
         };
-        let restated = restated(&examined);
+        let restated = restated(&examined, k).filter(|_| !is_borne_out);
         for Examined { shared, size, .. } in &mut examined {
             shared.is_suspect = is_there(shared.z, *size, count) || restated == Some(shared.column);
         }
@@ -139,9 +145,12 @@ impl Traits {
             }
         }
         if self.is_class {
+            let advice = match options.n_classes {
+                Some(_) => "let their number be chosen",
+                None => "ask for more, though these columns hardly tell them apart",
+            };
             let message = format!(
-                "whole chains of pairs are alike in a way that {} classes do not explain, so there may be more: \
-                 let their number be chosen",
+                "whole chains of pairs are alike in a way that {} classes do not explain, so there may be more: {advice}",
                 self.k
             );
             findings.warn("too-few-classes", message);
@@ -153,11 +162,12 @@ impl Traits {
     }
 }
 
-/// The column of categories that the classes follow, with no others to bear them out.
-fn restated(examined: &[Examined]) -> Option<usize> {
+/// The column of categories that the classes follow, with no others to bear them out. Partners who shared a
+/// column of more than `k` levels would be alike in it beyond the classes, which has its own test.
+fn restated(examined: &[Examined], k: usize) -> Option<usize> {
     let categorical = examined
         .iter()
-        .filter(|of| of.is_categorical && of.explains >= RESTATED);
+        .filter(|of| of.levels.is_some_and(|levels| levels <= k) && of.explains >= RESTATED);
     let best = categorical.max_by(|a, b| a.explains.total_cmp(&b.explains))?;
     let others = examined
         .iter()
@@ -169,7 +179,7 @@ fn restated(examined: &[Examined]) -> Option<usize> {
 
 /// Partners' likeness along the direction of `v` where it is greatest. Each link's direction is found without its people.
 fn strongest(all: &Partners<'_>, v: &Matrix, folds: &[usize]) -> Likeness {
-    let mut covariance = inner(v, v);
+    let mut covariance = v.inner(v);
     (0..v.columns()).for_each(|j| covariance[(j, j)] += CRUMBS * v.rows() as f64);
     let v = v.product(&whitening(&covariance));
     let (mut products, mut variance) = (Vec::new(), 0.0);
@@ -181,7 +191,7 @@ fn strongest(all: &Partners<'_>, v: &Matrix, folds: &[usize]) -> Likeness {
             .copied()
             .collect();
         let g = v
-            .product(&leading(&inner(&v, &partners(&v, &others)), 1))
+            .product(&leading(&v.inner(&partners(&v, &others)), 1))
             .into_values();
         // The crumbs that whitening added, which leave a variance of 1 over everyone.
         let crumbs = (1.0 - crate::linalg::squared_norm(&g)).max(0.0) / g.len() as f64;

@@ -87,7 +87,8 @@ pub(super) fn give<M>(
     if held_out.look_alikes >= MANY_LOOK_ALIKES {
         found.reasons.push(
             "Partners disagree more often than the columns explain. Either some pairs are arbitrary, or some people \
-             answer just as another class does. The interval allows for both, and the accuracy lies halfway."
+             answer just as another class does. The pairs cannot fully tell which. The interval is widened, and the accuracy \
+             lowered, for some such people, but cannot allow for them all: only known rows can."
                 .into(),
         );
     }

@@ -45,6 +45,41 @@ pub(super) fn fit<M: Model + Clone + Send>(
     candidates: &Candidates<'_, M>,
 ) -> Result<Fit<M>> {
     let study = Study::new(sample, options)?;
+    let fit = fit_study(&study, options, candidates)?;
+    let (has_too_few, k) = (
+        |fit: &Fit<M>| {
+            fit.report
+                .warnings
+                .iter()
+                .any(|w| w.code == "too-few-classes")
+        },
+        fit.classifier.n_classes(),
+    );
+    if options.n_classes.is_some() || !has_too_few(&fit) {
+        return Ok(fit);
+    }
+    // Chains of pairs can show a class that single pairs, which chose the number, do not.
+    let one_more = Options {
+        n_classes: Some(k + 1),
+        ..options.clone()
+    };
+    match fit_study(&study, &one_more, candidates) {
+        Ok(mut larger) if !has_too_few(&larger) => {
+            if let (Some(new), Some(old)) = (&mut larger.report.assessment, fit.report.assessment) {
+                new.class_counts = old.class_counts;
+            }
+            Ok(larger)
+        }
+        Ok(_) | Err(Error::TooManyClasses { .. }) => Ok(fit),
+        Err(error) => Err(error),
+    }
+}
+
+fn fit_study<M: Model + Clone + Send>(
+    study: &Study<'_>,
+    options: &Options,
+    candidates: &Candidates<'_, M>,
+) -> Result<Fit<M>> {
     let evidence = study.fit(options, candidates)?;
     let classifier = Classifier {
         scaling: evidence.scaling.clone(),
@@ -56,7 +91,7 @@ pub(super) fn fit<M: Model + Clone + Send>(
     let classifier = classifier
         .checked()
         .map_err(|_| Error::Overflow { what: "values" })?;
-    let (assessment, warnings) = assess(&study, Some(&evidence), &classifier, options)?;
+    let (assessment, warnings) = assess(study, Some(&evidence), &classifier, options)?;
     let report = Report {
         estimator: Estimator::Likelihood,
         lambda: evidence.lambda,

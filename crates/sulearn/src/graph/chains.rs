@@ -3,7 +3,6 @@
 use super::{Graph, Link, Sets};
 use crate::data::Relation;
 use crate::tuning::likelihood::graph::PATCH;
-use crate::tuning::likelihood::search::CHAINS;
 
 impl Graph<'_> {
     /// Links between people whom a short chain of similar links joins, but no single one: from each to at most
@@ -26,16 +25,13 @@ impl Graph<'_> {
             .collect()
     }
 
-    /// The same graph with distant links too. If a class passes whole along a chain, they are more partners.
-    pub fn with_chains(&self) -> Self {
-        let mut graph = self.clone();
-        graph.links.extend(self.distant_links(CHAINS.0));
-        let scale = CHAINS.1 * self.pairs() / graph.pairs();
-        graph
-            .links
-            .iter_mut()
-            .for_each(|link| link.weight *= scale.min(1.0));
-        graph.with_kinds()
+    /// The share of the ends of links at which another link goes on.
+    pub fn chained_share(&self) -> f64 {
+        self.degrees()
+            .iter()
+            .filter(|&&degree| degree > 1.0)
+            .sum::<f64>()
+            / (2.0 * self.pairs())
     }
 }
 

@@ -1,5 +1,7 @@
 //! Counting a network for what it is worth: cliques, groups given as pairs, and hubs.
 
+use std::borrow::Cow;
+
 use rayon::prelude::*;
 
 use super::{Graph, Link, Sets};
@@ -48,6 +50,37 @@ pub(super) fn weigh_links(graph: &mut Graph<'_>) -> Sets {
         units.absorb(&components, most);
     }
     units
+}
+
+impl Graph<'_> {
+    /// The graph with the weights that links have as evidence of one person's class. Common partners then cost a
+    /// link its weight only as far as they are all the partners there are: t becomes t·(t/others).
+    pub fn as_own_pairs(&self) -> Cow<'_, Self> {
+        if self.links.iter().all(|link| link.weight == 1.0) {
+            return Cow::Borrowed(self);
+        }
+        let (mut graph, mut partners) = (self.clone(), vec![0.0_f64; self.len()]);
+        let similar = self
+            .links
+            .iter()
+            .filter(|link| link.relation == Relation::Similar);
+        similar
+            .flat_map(|link| [link.a, link.b])
+            .for_each(|i| partners[i] += 1.0);
+        let group = |i: usize| self.people[i].group;
+        for link in graph
+            .links
+            .iter_mut()
+            .filter(|link| group(link.a).is_none() || group(link.a) != group(link.b))
+        {
+            let (common, others) = (
+                2.0 / link.weight - 2.0,
+                partners[link.a].max(partners[link.b]) - 1.0,
+            );
+            link.weight = 2.0 / (2.0 + common * (common / others.max(1.0)).min(1.0));
+        }
+        Cow::Owned(graph)
+    }
 }
 
 /// Whether the components are groups, each written out as a chain, a star or a clique. Pairs drawn from a

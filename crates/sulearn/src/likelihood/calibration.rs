@@ -147,6 +147,11 @@ impl Calibrator<'_> {
         Ok(peaks.swap_remove(first_greatest(peaks.iter().map(|peak| peak.value))))
     }
 
+    /// The calibration that is nearest to `start`.
+    pub fn near(&self, start: &[f64], account: Account, stop: Stop, stage: &Stage) -> Result<Peak> {
+        self.objective(account).climb(start.to_vec(), stop, stage)
+    }
+
     /// A calibration that lacks the last covariates, with their weights at 0.
     pub fn widened(&self, x: &[f64]) -> Parameters {
         let width = self.classes.width();

@@ -3,27 +3,28 @@
 use crate::data::Relation;
 use crate::data::shuffle::mix;
 use crate::graph::Link;
-use crate::linalg::Matrix;
-use crate::linalg::first_greatest;
-use crate::tuning::likelihood::search::{CLUSTERED_PEOPLE, CLUSTERINGS, LLOYD_STEPS, RHO};
+use crate::linalg::{Matrix, first_greatest, squared_norm, sum};
+use crate::tuning::likelihood::search::{
+    CLUSTERED_PEOPLE, CLUSTERINGS, LLOYD_PROGRESS, LLOYD_STEPS, RHO,
+};
 
 /// The cluster of each row of `points`, from centres found among those of `people`, who stand in random order.
 pub(super) fn cluster(points: &Matrix, people: &[usize], k: usize) -> Vec<usize> {
     let stride = people.len().div_ceil(CLUSTERED_PEOPLE).max(1);
-    let few: Vec<&[f64]> = people
-        .iter()
-        .step_by(stride)
-        .map(|&i| points.row(i))
-        .collect();
-    if few.is_empty() {
+    let few = rows_of(
+        points,
+        &people.iter().copied().step_by(stride).collect::<Vec<_>>(),
+    );
+    if few.rows() == 0 {
         return vec![0; points.rows()];
     }
     let mut tries: Vec<_> = (0..CLUSTERINGS.min(k as u64))
         .map(|seed| settle(&few, seeds(&few, k, seed)))
         .collect();
     let (centres, _) = tries.swap_remove(first_greatest(tries.iter().map(|(_, cost)| -cost)));
-    (0..points.rows())
-        .map(|i| nearest(points.row(i), &centres).0)
+    nearest(points, &centres)
+        .into_iter()
+        .map(|(centre, _)| centre)
         .collect()
 }
 
@@ -72,20 +73,37 @@ pub(super) fn merge(cluster_of: &[usize], links: &[Link], clusters: usize, k: us
         .collect()
 }
 
-fn distance(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| (a - b) * (a - b)).sum()
+/// Each row at unit length.
+pub(super) fn directions(points: &Matrix) -> Matrix {
+    let length = |i: usize| squared_norm(points.row(i)).sqrt().max(1e-100);
+    let lengths: Vec<f64> = (0..points.rows()).map(length).collect();
+    Matrix::from_fn(points.rows(), points.columns(), |i, j| {
+        points[(i, j)] / lengths[i]
+    })
 }
 
-fn nearest(x: &[f64], centres: &[Vec<f64>]) -> (usize, f64) {
-    let best = first_greatest(centres.iter().map(|centre| -distance(x, centre)));
-    (best, distance(x, &centres[best]))
+/// For each point x, its nearest centre c, and ‖x − c‖² − ‖x‖².
+fn nearest(points: &Matrix, centres: &Matrix) -> Vec<(usize, f64)> {
+    let mut found = vec![(0, f64::INFINITY); points.rows()];
+    let products = centres.product_with_transpose(points);
+    for c in 0..centres.rows() {
+        let norm = squared_norm(centres.row(c));
+        for (best, product) in found.iter_mut().zip(products.row(c)) {
+            let gap = norm - 2.0 * product;
+            *best = if gap < best.1 { (c, gap) } else { *best };
+        }
+    }
+    found
 }
 
 /// Each centre is the best of a few points, drawn in proportion to their squared distance from the others.
-fn seeds(points: &[&[f64]], k: usize, seed: u64) -> Vec<Vec<f64>> {
-    let (mut state, mut centres, mut gaps) = (seed, Vec::new(), vec![1e100_f64; points.len()]);
+fn seeds(points: &Matrix, k: usize, seed: u64) -> Matrix {
+    let norms: Vec<f64> = (0..points.rows())
+        .map(|i| squared_norm(points.row(i)))
+        .collect();
+    let (mut state, mut centres, mut gaps) = (seed, Vec::new(), vec![1e100_f64; points.rows()]);
     while centres.len() < k {
-        let total: f64 = gaps.iter().sum();
+        let total = sum(&gaps);
         let mut draw = |_| {
             state = mix(state);
             let mut left = total * (state as f64 / u64::MAX as f64);
@@ -93,43 +111,46 @@ fn seeds(points: &[&[f64]], k: usize, seed: u64) -> Vec<Vec<f64>> {
                 left -= gap;
                 left <= 0.0
             };
-            let centre = points[gaps.iter().position(passes).unwrap_or(0)];
-            let gaps = points
-                .iter()
-                .zip(&gaps)
-                .map(|(x, gap)| gap.min(distance(x, centre)));
-            (centre, gaps.collect::<Vec<f64>>())
+            gaps.iter().position(passes).unwrap_or(0)
         };
-        let mut drawn: Vec<_> = (0..2 + k.ilog2()).map(&mut draw).collect();
-        let best = first_greatest(drawn.iter().map(|(_, gaps)| -gaps.iter().sum::<f64>()));
-        centres.push(drawn[best].0.to_vec());
-        gaps = drawn.swap_remove(best).1;
+        let drawn: Vec<usize> = (0..2 + k.ilog2()).map(&mut draw).collect();
+        let mut after = rows_of(points, &drawn).product_with_transpose(points);
+        for (at, &i) in drawn.iter().enumerate() {
+            for ((after, gap), norm) in after.row_mut(at).iter_mut().zip(&gaps).zip(&norms) {
+                *after = (norm + norms[i] - 2.0 * *after).max(0.0).min(*gap);
+            }
+        }
+        let best = first_greatest((0..drawn.len()).map(|at| -sum(after.row(at))));
+        centres.push(drawn[best]);
+        gaps.copy_from_slice(after.row(best));
     }
-    centres
+    rows_of(points, &centres)
+}
+
+fn rows_of(points: &Matrix, rows: &[usize]) -> Matrix {
+    Matrix::from_fn(rows.len(), points.columns(), |i, j| points[(rows[i], j)])
 }
 
 /// Lloyd's steps. Returns the centres and the sum of squared distances.
-fn settle(points: &[&[f64]], mut centres: Vec<Vec<f64>>) -> (Vec<Vec<f64>>, f64) {
-    let mut cost = f64::INFINITY;
+fn settle(points: &Matrix, mut centres: Matrix) -> (Matrix, f64) {
+    let (total, mut cost) = (squared_norm(points.values()), f64::INFINITY);
     for _ in 0..LLOYD_STEPS {
-        let (mut sums, mut next) = (vec![(vec![0.0; centres[0].len()], 0.0); centres.len()], 0.0);
-        for x in points {
-            let (best, gap) = nearest(x, &centres);
-            sums[best]
-                .0
-                .iter_mut()
-                .zip(*x)
-                .for_each(|(sum, x)| *sum += x);
-            (sums[best].1, next) = (sums[best].1 + 1.0, next + gap);
+        let (mut sums, mut counts, mut next) = (
+            Matrix::zeros(centres.rows(), points.columns()),
+            vec![0.0; centres.rows()],
+            total,
+        );
+        for (i, (best, gap)) in nearest(points, &centres).into_iter().enumerate() {
+            (sums.row_mut(best).iter_mut().zip(points.row(i))).for_each(|(sum, x)| *sum += x);
+            (counts[best], next) = (counts[best] + 1.0, next + gap);
         }
-        for (centre, (sum, count)) in centres
-            .iter_mut()
-            .zip(sums)
-            .filter(|(_, (_, count))| *count > 0.0)
-        {
-            *centre = sum.iter().map(|sum| sum / count).collect();
-        }
-        if next > 0.999 * std::mem::replace(&mut cost, next) {
+        centres = Matrix::from_fn(centres.rows(), points.columns(), |c, j| {
+            match counts[c] > 0.0 {
+                true => sums[(c, j)] / counts[c],
+                false => centres[(c, j)],
+            }
+        });
+        if next > LLOYD_PROGRESS * std::mem::replace(&mut cost, next) {
             break;
         }
     }

@@ -1,6 +1,7 @@
-//! The linear model's coefficients with standard errors, from a refit with next to no penalty.
+//! The linear model's coefficients with standard errors, from a refit whose penalty only offsets its bias.
 //!
-//! The classifier's own weights are shrunk, which helps it to predict but would bias an interval.
+//! The classifier's own weights are shrunk, which helps it to predict but would bias an interval. With no penalty
+//! at all they would be too large, and where the classes are far apart, infinite.
 
 use std::ops::Range;
 
@@ -8,13 +9,14 @@ use super::held_out::HeldOut;
 use super::jackknife::{Units, variances};
 use super::objective::{Objective, parameters};
 use super::training::Training;
-use crate::linalg::{Matrix, Row, dot};
+use crate::linalg::{Matrix, Row, dot, squared_norm};
 use crate::model::Scaling;
 use crate::statistics::{Z_95, student_factor};
-use crate::tuning::likelihood::calibration::{
-    COEFFICIENT_PRECISION, FINE, MOST_COEFFICIENTS, PAIRS_PER_COEFFICIENT,
-};
+use crate::tuning::likelihood::calibration::{FINE, MOST_COEFFICIENTS, PAIRS_PER_COEFFICIENT};
 use crate::{Coefficient, Result};
+
+/// π²/3.
+const LOGISTIC_VARIANCE: f64 = std::f64::consts::PI * std::f64::consts::PI / 3.0;
 
 /// There are none if the pairs are too few for so many. `weights` are calibrated, and on centred features.
 pub(super) fn coefficients(
@@ -33,19 +35,28 @@ pub(super) fn coefficients(
     {
         return Ok(Vec::new());
     }
-    let unit = training
-        .variances
-        .iter()
-        .copied()
-        .fold(f64::MIN_POSITIVE, f64::max)
-        .min(1.0);
+    // Jeffreys' prior falls about as the scores' spread to the power −(p + 2)/2. This ridge pulls as hard at the
+    // held-out scores' spread, so like Firth's it takes out the likelihood's bias away from 0.
+    let (features, logits) = (
+        training.variances.len() as f64,
+        classes.width().min(2) as f64,
+    );
+    let slopes = Matrix::new(
+        width,
+        width,
+        held_out.calibration.values()[..width * width].to_vec(),
+    );
+    let scores = Matrix::new(graph.len(), width, held_out.scores.clone()).product(&slopes);
+    let variance =
+        squared_norm(scores.values()) / scores.values().len() as f64 + LOGISTIC_VARIANCE / logits;
+    let unit = training.variances.iter().sum::<f64>() / features;
     let objective = Objective {
         graph,
         features: &training.features,
         variances: training.variances,
         classes,
         design: best.account.design,
-        precision: COEFFICIENT_PRECISION * unit,
+        precision: (unit * (features + 2.0) / 2.0 / variance).max(f64::MIN_POSITIVE),
         knee: f64::INFINITY,
         arbitrary: Some(best.account.arbitrary()),
     };

@@ -4,21 +4,23 @@ use std::time::Instant;
 
 use rayon::prelude::*;
 
+use super::chains;
 use super::coefficients::coefficients;
 use super::folds::Folds;
 use super::held_out::HeldOut;
 use super::objective::Parameters;
-use super::search::{Choices, Found, best, search};
+use super::search::{Choices, Found, search};
 use super::standard::alignment;
 use super::starts::Starts;
 use super::study::Study;
 use super::training::{Setting, Training, with_training};
 use crate::graph::Graph;
-use crate::linalg::{Matrix, Row};
+use crate::linalg::{Matrix, Row, best};
 use crate::model::Classes;
 use crate::model::{Model, Scaling, middle};
 use crate::tuning::likelihood::search::{
-    CLEAR_GAIN, HELD_OUT_PAIRS, MAX_OTHERS, SAME_SPLIT, SEARCH_PAIRS, SEARCH_PAIRS_PER_WEIGHT,
+    CLEAR_GAIN, CLIMB, HELD_OUT_PAIRS, MAX_OTHERS, SAME_SPLIT, SEARCH_PAIRS,
+    SEARCH_PAIRS_PER_WEIGHT,
 };
 use crate::unbiased::descending;
 use crate::{ClassCount, Coefficient, Design, Estimator, Options, Result};
@@ -75,12 +77,10 @@ impl Study<'_> {
             .monitor
             .stage("holding out pairs", 8 * (models.len() + 1));
         let (model, found) = if graph.is_foldable() {
-            let few = graph
-                .thinned(
-                    searched,
-                    graph.links.len().clamp(SEARCH_PAIRS / 2, searched),
-                )
-                .0;
+            // A link in a dense network is worth only part of a pair.
+            let links = (searched as f64 * graph.links.len() as f64 / graph.pairs()) as usize;
+            let (few, _) =
+                graph.thinned(links, graph.links.len().clamp(SEARCH_PAIRS / 2, searched));
             let try_model = |model: M| {
                 let choices = Choices {
                     classes: &classes,
@@ -132,11 +132,11 @@ impl Study<'_> {
                         1.0
                     };
                     with_training(&all, &model, &scaling, &solving, |all| {
-                        all.fit(classes, setting, &[start])
+                        all.fit(classes, setting, &[start], CLIMB)
                     })?
                     .x
                 }
-                None => training.fit(classes, setting, &[start])?.x,
+                None => training.fit(classes, setting, &[start], CLIMB)?.x,
             };
             let (standard, solve_seconds) = (
                 training.standard(classes, &x),
@@ -146,10 +146,14 @@ impl Study<'_> {
 
             let (order, likeness) = alignment(classes, &found.trial.scores, &standard.scores);
             let scores = (classes, classes.reordered(&found.trial.scores, &order));
+            let chained = setting
+                .chains
+                .then(|| chains::probabilities(&training.objective(classes, setting), &x));
             let held_out = HeldOut::new(
                 &graph,
                 &self.sample,
                 scores,
+                chained.as_ref(),
                 &designs,
                 options.prior,
                 &stage,
@@ -203,7 +207,7 @@ fn held_out_scores(
     let start = best(found.trial.fits.clone(), |x| objective.at(x).0);
     if !saw_all {
         // A fit that saw some of these people could lead a fold to luck, unless the signal is beyond doubt.
-        let lead = (found.trial.gain >= CLEAR_GAIN).then_some(&start);
+        let lead = found.trial.is_clear().then_some(&start);
         found.trial = Folds::new(training, classes, lead)?.trial(setting, None)?;
     }
     Ok((found, start))
@@ -220,12 +224,18 @@ fn own_scores(
     };
     let setting = Setting::new(design, lambda);
     let x = training
-        .fit(classes, setting, &Starts::new(training, classes)?.all)?
+        .fit(
+            classes,
+            setting,
+            &Starts::new(training, classes)?.all,
+            CLIMB,
+        )?
         .x;
     let scores = training.standard(classes, &x).scores;
     let trial = super::folds::Trial {
         setting,
         fits: Vec::new(),
+        calibration: Vec::new(),
         scores,
         gain: 0.0,
         dissents: Vec::new(),

@@ -10,10 +10,10 @@ use super::training::{Setting, Training};
 use crate::Result;
 use crate::data::shuffle::FOLDS;
 use crate::graph::Graph;
-use crate::linalg::axpy;
+use crate::linalg::{axpy, difference};
 use crate::model::Classes;
 use crate::tuning::likelihood::calibration::ROUGH;
-use crate::tuning::likelihood::search::{ALIVE, AS_GOOD, CLEAR_GAIN, SAME_SPLIT};
+use crate::tuning::likelihood::search::{ALIVE, AS_GOOD, CLEAR_GAIN, FAR_MISS, SAME_SPLIT, TRIAL};
 
 /// One setting, tried on every fold.
 #[derive(Clone)]
@@ -23,9 +23,30 @@ pub(crate) struct Trial {
     pub fits: Vec<Parameters>,
     /// Each person's standard scores, from the fold that left them out, with the classes in one order.
     pub scores: Vec<f64>,
+    pub calibration: Parameters,
     pub gain: f64,
     /// Which folds found another split than the rest.
     pub dissents: Vec<bool>,
+}
+
+impl Trial {
+    /// Whether its signal is beyond doubt.
+    pub fn is_clear(&self) -> bool {
+        self.gain >= CLEAR_GAIN
+    }
+
+    /// Its gain, as a rival of `other`. Folds that found different splits describe no one classifier.
+    pub fn gain_against(&self, other: &Self) -> f64 {
+        let is_split = |trial: &Self| trial.dissents.contains(&true);
+        match other.is_clear() && is_split(self) && !is_split(other) {
+            true => self.gain.min(other.gain - FAR_MISS),
+            false => self.gain,
+        }
+    }
+
+    fn is_ordered_like(&self, scores: &[f64], classes: Classes) -> bool {
+        alignment(classes, scores, &self.scores).0.is_sorted()
+    }
 }
 
 pub(crate) struct Folds<'a> {
@@ -105,6 +126,7 @@ impl<'a> Folds<'a> {
                     classes,
                     setting,
                     warm.map_or(&part.starts, std::slice::from_ref),
+                    TRIAL,
                 )?
                 .x;
             let scores = self.whole.standard(classes, &x).scores;
@@ -128,7 +150,18 @@ impl<'a> Folds<'a> {
                 .for_each(|g| *g *= k as f64 / (k + 1) as f64);
             axpy(&mut consensus, 1.0 / (k + 1) as f64, scores);
         }
-        let width = classes.width();
+        let (width, graph) = (classes.width(), &self.whole.graph);
+        if !graph.cells.partitions.is_empty() {
+            // Pairs say little of the controls' own effect, so each fold has another, which partners of one fold
+            // would share. All get the same.
+            let mut beyond = consensus.clone();
+            graph.remove_controls(&mut beyond, width);
+            let effect = difference(&consensus, &beyond);
+            for scores in &mut all {
+                graph.remove_controls(scores, width);
+                axpy(scores, 1.0, &effect);
+            }
+        }
         let own = self
             .fold_of
             .iter()
@@ -148,7 +181,13 @@ impl<'a> Folds<'a> {
             classes,
             &scores,
             &[],
-            |c| c.best(account, ROUGH, stage),
+            // Clear signal leaves the calibration one peak, which moves little from one setting to the next.
+            |c| match from.filter(|from| from.is_clear() && from.setting.design == setting.design) {
+                Some(from) if from.is_ordered_like(&scores, classes) => {
+                    c.near(&from.calibration, account, ROUGH, stage)
+                }
+                _ => c.best(account, ROUGH, stage),
+            },
         )?;
         stage.advance()?;
         Ok(Trial {
@@ -156,6 +195,7 @@ impl<'a> Folds<'a> {
             fits,
             scores,
             gain: gain(&peak, classes),
+            calibration: peak.x,
             dissents,
         })
     }
@@ -164,7 +204,7 @@ impl<'a> Folds<'a> {
     /// that held-out scores describe one classifier. A fold is told only the classes of its own people.
     /// Also returns whether another split was as good.
     pub fn unite(&mut self, trial: Trial) -> Result<(Trial, bool)> {
-        if trial.gain < CLEAR_GAIN || !trial.dissents.contains(&true) {
+        if !trial.is_clear() || !trial.dissents.contains(&true) {
             return Ok((trial, false));
         }
         let (classes, setting) = (self.classes, trial.setting);
@@ -172,10 +212,15 @@ impl<'a> Folds<'a> {
         let mut starts = trial.fits.clone();
         starts.push(
             self.whole
-                .fit(classes, setting, &Starts::new(self.whole, classes)?.all)?
+                .fit(
+                    classes,
+                    setting,
+                    &Starts::new(self.whole, classes)?.all,
+                    TRIAL,
+                )?
                 .x,
         );
-        let best = self.whole.fit(classes, setting, &starts)?.x;
+        let best = self.whole.fit(classes, setting, &starts, TRIAL)?.x;
         let found = classes.likeliest(&self.whole.scores(classes, &best));
         for part in &mut self.parts {
             let guess = part.people.iter().map(|&i| Some(found[i])).collect();

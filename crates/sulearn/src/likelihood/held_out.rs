@@ -40,10 +40,12 @@ pub(crate) struct HeldOut {
 }
 
 impl HeldOut {
+    /// `chained` is each person's η from a fit that followed whole chains of pairs, if one did.
     pub fn new(
         graph: &Graph<'_>,
         sample: &Sample<'_>,
         (classes, scores): (Classes, Vec<f64>),
+        chained: Option<&Matrix>,
         designs: &[Design],
         prior: Option<f64>,
         stage: &Stage,
@@ -108,9 +110,18 @@ impl HeldOut {
             .iter()
             .map(|of| of.mean(k, |share| share))
             .collect();
+        // Chains tell the shares far better than single pairs, where members are like everyone else.
+        let chained =
+            chained.filter(|_| accounts[0].account.design == Design::Nominated && weight.is_none());
+        if let Some(eta) = chained {
+            for (class, share) in eta.combine(&masses).into_iter().enumerate() {
+                let [low, high] = opinions[class].around(estimates[class]).interval;
+                estimates[class] = share.clamp(low, high);
+            }
+        }
         let mut order: Vec<usize> = (0..k).collect();
         order.sort_by(|&a, &b| estimates[b].total_cmp(&estimates[a]));
-        if let [larger, smaller] = order[..] {
+        if let (&[larger, smaller], None) = (&order[..], chained) {
             // Class +1 is whichever is larger, so its estimate is the mean of the larger share.
             estimates[larger] = opinions[larger].mean(k, |share| share.max(1.0 - share));
             estimates[smaller] = 1.0 - estimates[larger];

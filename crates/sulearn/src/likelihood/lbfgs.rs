@@ -8,7 +8,7 @@ use crate::monitor::Stage;
 use crate::tuning::likelihood::{Stop, search::MEMORY};
 
 /// Returns the value and the gradient.
-type Function<'a> = dyn Fn(&[f64]) -> (f64, Vec<f64>) + 'a;
+pub(super) type Function<'a> = dyn Fn(&[f64]) -> (f64, Vec<f64>) + 'a;
 
 /// Descends from `x`, and returns where it ends and the value there.
 /// `inverse_curvature` need be right only up to a factor.

@@ -5,8 +5,10 @@
 //! [`shares`] from that. [`evidence`] runs the steps in turn.
 
 mod calibration;
+mod chains;
 mod clustering;
 mod coefficients;
+mod communities;
 mod evidence;
 mod folds;
 mod held_out;

@@ -3,7 +3,7 @@
 //! This is the scorer: it maps parameters to scores, and the terms' gradient back. Φ is the model's
 //! features when a direction is sought, and held-out scores when they are calibrated. It is not convex.
 
-use super::lbfgs::minimise;
+use super::lbfgs::{Function, minimise};
 use super::terms::{Contributions, Evaluation, Masses, Nuisance, evaluate, priors};
 use crate::graph::Graph;
 use crate::linalg::Features;
@@ -85,11 +85,7 @@ impl Objective<'_> {
         let (terms, width) = (self.terms(x, None), self.classes.width());
         let mut gradient = self.features.combine_many(&terms.d_scores, width);
         gradient.extend(terms.d_theta);
-        let (w, rest) = x.split_at(self.variances.len() * width);
-        let (d_w, d_rest) = gradient.split_at_mut(w.len());
-        let mut value = terms.value
-            + priors::weights(w, self.precision, self.knee, d_w)
-            + priors::weights(&rest[..2 * width], WEAK_PRECISION, f64::INFINITY, d_rest);
+        let mut value = terms.value + self.add_prior(x, &mut gradient);
         gradient.push(self.arbitrary.map_or(0.0, |prior| {
             let (log_prior, d_logit) = priors::arbitrary(x[x.len() - 1], prior);
             value += log_prior;
@@ -98,8 +94,28 @@ impl Objective<'_> {
         (value, gradient)
     }
 
+    /// Returns the log-prior of W and θ, and adds its gradient.
+    pub fn add_prior(&self, x: &[f64], gradient: &mut [f64]) -> f64 {
+        let width = self.classes.width();
+        let (w, rest) = x.split_at(self.variances.len() * width);
+        let (d_w, d_rest) = gradient.split_at_mut(w.len());
+        priors::weights(w, self.precision, self.knee, d_w)
+            + priors::weights(&rest[..2 * width], WEAK_PRECISION, f64::INFINITY, d_rest)
+    }
+
     /// Climbs from `start`.
     pub fn climb(&self, start: Parameters, stop: Stop, stage: &Stage) -> Result<Peak> {
+        self.maximise(&|x| self.at(x), start, stop, stage)
+    }
+
+    /// Climbs a function of the same parameters, which bends about as this one does.
+    pub fn maximise(
+        &self,
+        f: &Function<'_>,
+        start: Parameters,
+        stop: Stop,
+        stage: &Stage,
+    ) -> Result<Peak> {
         let (width, pairs) = (self.classes.width(), self.graph.pairs());
         // A pair bends the objective by about a quarter of a feature's variance, and far less in logit ρ.
         let mut inverse_curvature = Vec::with_capacity(start.len());
@@ -109,7 +125,7 @@ impl Objective<'_> {
         }
         inverse_curvature.push(50.0 / pairs);
         let negated = |x: &[f64]| {
-            let (value, mut gradient) = self.at(x);
+            let (value, mut gradient) = f(x);
             gradient.iter_mut().for_each(|g| *g = -*g);
             (-value, gradient)
         };

@@ -3,19 +3,28 @@
 //! The posterior is ∝ Πᵢ ηᵢ(yᵢ) · Π ψ(y, y′)^ω over the links, where ψ = ρ + (1 − ρ)·c_y if the classes fit the
 //! link and ρ otherwise, and c is as in the nominated design. A group is one node. The shares behind c, and ρ,
 //! follow the beliefs. It is exact on a forest, and each round costs time in proportion to the links.
+//! A network may have several fixed points, so it gets a second start from its communities, which wins if far higher.
 
 use std::collections::HashMap;
 
+use rayon::prelude::*;
+
+use super::communities::communities;
 use super::terms::{Strangers, coefficients};
 use crate::Result;
 use crate::data::Relation;
-use crate::graph::Graph;
-use crate::linalg::Matrix;
+use crate::graph::{Graph, Link};
+use crate::linalg::{BLOCK, Matrix, axpy, first_greatest, ln_each, matching, softmax_each};
+use crate::model::{Classes, unrolled};
 use crate::monitor::Stage;
 use crate::tuning::likelihood::propagation::{
-    DAMPING, LEAST_RHO, MAX_ROUNDS, PRIOR_LINKS, PRIOR_MEMBERS, SETTLED,
+    COMMUNITY_BELIEF, COMMUNITY_MARGIN, DAMPING, LEAST_RHO, MAX_ROUNDS, PRIOR_LINKS, PRIOR_MEMBERS,
+    SETTLED,
 };
 use crate::tuning::likelihood::terms::WRONG_LABELS;
+
+/// As far below the greatest as a logit can lie, and its exponential still be a number.
+const DEPTH: f64 = 700.0;
 
 /// What is believed of the pairs before they are seen.
 #[derive(Debug, Clone, Copy)]
@@ -31,15 +40,23 @@ pub(crate) fn propagate(
     expected: Expectation<'_>,
     stage: &Stage,
 ) -> Result<(Matrix, f64)> {
+    let graph = &graph.as_own_pairs();
     let (k, mut first) = (eta.columns(), HashMap::new());
     let people = graph.people.iter().enumerate();
     let node: Vec<usize> = people
         .map(|(i, person)| person.group.map_or(i, |g| *first.entry(g).or_insert(i)))
         .collect();
-    let links: Vec<_> = graph
+    let between = |link: Link| Link {
+        a: node[link.a],
+        b: node[link.b],
+        ..link
+    };
+    let links: Vec<Link> = graph
         .links
         .iter()
-        .filter(|link| node[link.a] != node[link.b])
+        .copied()
+        .map(between)
+        .filter(|link| link.a != link.b)
         .collect();
     let mut field = Matrix::zeros(graph.len(), k);
     for (i, person) in graph.people.iter().enumerate() {
@@ -62,91 +79,216 @@ pub(crate) fn propagate(
         }
     }
 
-    let (degrees, mut rho, mut totals) = (
-        graph.degrees(),
-        expected.rho.clamp(LEAST_RHO, 1.0 - LEAST_RHO),
-        field.clone(),
-    );
-    let (mut messages, mut ratios) = (vec![0.0; links.len() * 2 * k], vec![0.0; links.len()]);
-    let mut beliefs = Matrix::from_fn(graph.len(), k, |i, class| eta[(i, class)]);
-    let (mut cavities, mut by_atom) = (vec![0.0; 2 * k], Vec::new());
-    for round in 0..MAX_ROUNDS {
-        stage.poll()?;
-        let members = members_by_atom(graph, &degrees, &beliefs, expected);
-        by_atom = if round == 0 {
-            members
-        } else {
-            by_atom
-                .iter()
-                .zip(members)
-                .map(|(old, new)| (old + new) / 2.0)
-                .collect()
-        };
-        let all_c = coefficients(graph, &Strangers::new(&graph.cells, k, &by_atom));
-        let (mut next, mut moved) = (field.clone(), 0.0_f64);
-        for ((link, both), ratio) in links
-            .iter()
-            .zip(messages.chunks_exact_mut(2 * k))
-            .zip(&mut ratios)
-        {
-            let (ends, c) = (
-                [node[link.a], node[link.b]],
-                &all_c[link.kind as usize * k..][..k],
-            );
-            for ((cavity, message), end) in cavities
-                .chunks_exact_mut(k)
-                .zip(both.chunks_exact(k))
-                .zip(ends)
-            {
-                (0..k).for_each(|class| cavity[class] = totals[(end, class)] - message[class]);
-                softmax(cavity);
-            }
-            let (own, other) = cavities.split_at(k);
-            let any: f64 = own.iter().zip(c).map(|(own, c)| own * c).sum();
-            *ratio = 0.0;
-            for class in 0..k {
-                let fitting = match link.relation {
-                    Relation::Similar => [c[class] * other[class], c[class] * own[class]],
-                    Relation::Dissimilar => [
-                        c[class] * (1.0 - other[class]),
-                        (any - c[class] * own[class]).max(0.0),
-                    ],
-                };
-                *ratio += own[class] * fitting[0];
-                for (side, fitting) in fitting.into_iter().enumerate() {
-                    let message = &mut both[side * k + class];
-                    let change = link.weight * (rho + (1.0 - rho) * fitting).ln() - *message;
-                    (*message, moved) =
-                        (*message + (1.0 - DAMPING) * change, moved.max(change.abs()));
-                    next[(ends[side], class)] += *message;
-                }
-            }
-        }
-        totals = next;
-        for (i, &node) in node.iter().enumerate() {
-            beliefs.row_mut(i).copy_from_slice(totals.row(node));
-            softmax(beliefs.row_mut(i));
-        }
-        // One step of expectation-maximisation at a time would lag far behind the beliefs.
-        for _ in 0..4 {
-            let start = (PRIOR_LINKS * expected.rho, PRIOR_LINKS);
-            let (arbitrary, total) =
-                links
-                    .iter()
-                    .zip(&ratios)
-                    .fold(start, |(arbitrary, total), (link, r)| {
-                        (
-                            arbitrary + link.weight * rho / (rho + (1.0 - rho) * r),
-                            total + link.weight,
-                        )
-                    });
-            rho = (arbitrary / total).clamp(LEAST_RHO, 1.0 - LEAST_RHO);
-        }
-        if moved < SETTLED {
-            break;
+    let network = Network {
+        graph,
+        node,
+        links,
+        field,
+        degrees: graph.degrees(),
+        expected,
+    };
+    let mut found = network.settle(eta.clone(), network.field.clone(), stage)?;
+    if graph.is_network {
+        let (of, mut worth) = (communities(graph, k, stage)?, Matrix::zeros(k, k));
+        (0..graph.len()).for_each(|i| axpy(worth.row_mut(of[i]), 1.0, network.field.row(i)));
+        let class_of = matching(&worth);
+        let start = Matrix::from_fn(graph.len(), k, |i, class| {
+            (1.0 - COMMUNITY_BELIEF) / k as f64
+                + COMMUNITY_BELIEF * f64::from(class == class_of[of[i]])
+        });
+        let totals = Matrix::from_fn(graph.len(), k, |i, class| start[(i, class)].ln());
+        let other = network.settle(start, totals, stage)?;
+        let margin = COMMUNITY_MARGIN.0.max(COMMUNITY_MARGIN.1 * found.of_links);
+        if other.of_people + other.of_links > found.of_people + found.of_links + margin {
+            found = other;
         }
     }
-    Ok((beliefs, rho))
+    Ok((found.beliefs, found.rho))
+}
+
+/// The graph with each group as one node.
+struct Network<'a> {
+    graph: &'a Graph<'a>,
+    node: Vec<usize>,
+    links: Vec<Link>,
+    /// The logarithm of what each node's own features and label say.
+    field: Matrix,
+    degrees: Vec<f64>,
+    expected: Expectation<'a>,
+}
+
+struct FixedPoint {
+    beliefs: Matrix,
+    rho: f64,
+    /// The log-probability, but for a constant, that everyone is of their likeliest class, in two parts.
+    of_people: f64,
+    of_links: f64,
+}
+
+impl Network<'_> {
+    /// Passes messages until they settle, from these `beliefs` of people and log-`totals` of nodes.
+    fn settle(&self, mut beliefs: Matrix, mut totals: Matrix, stage: &Stage) -> Result<FixedPoint> {
+        let Self {
+            graph,
+            node,
+            links,
+            field,
+            degrees,
+            expected,
+        } = self;
+        let (k, mut rho) = (
+            field.columns(),
+            expected.rho.clamp(LEAST_RHO, 1.0 - LEAST_RHO),
+        );
+        let (mut messages, mut ratios) = (vec![0.0; links.len() * 2 * k], vec![0.0; links.len()]);
+        let (mut by_atom, mut all_c) = (
+            members_by_atom(graph, degrees, &beliefs, *expected),
+            Vec::new(),
+        );
+        for _ in 0..MAX_ROUNDS {
+            stage.poll()?;
+            all_c = coefficients(graph, &Strangers::new(&graph.cells, k, &by_atom));
+            let round = Round {
+                totals: &totals,
+                all_c: &all_c,
+                rho,
+            };
+            let blocks = (links
+                .par_chunks(BLOCK)
+                .zip(messages.par_chunks_mut(BLOCK * 2 * k)))
+            .zip(ratios.par_chunks_mut(BLOCK));
+            let moved = (blocks.with_min_len(8))
+                .map(|((links, messages), ratios)| {
+                    unrolled!(Classes(k), |k| round.update(k, links, messages, ratios))
+                })
+                .reduce(|| 0.0, f64::max);
+            totals.clone_from(field);
+            beliefs = unrolled!(Classes(k), |k| gather(
+                k,
+                links,
+                &messages,
+                node,
+                &mut totals
+            ));
+            let members = members_by_atom(graph, degrees, &beliefs, *expected);
+            (by_atom.iter_mut().zip(members)).for_each(|(old, new)| *old = (*old + new) / 2.0);
+            // One step of expectation-maximisation at a time would lag far behind the beliefs.
+            for _ in 0..4 {
+                let start = (PRIOR_LINKS * expected.rho, PRIOR_LINKS);
+                let (arbitrary, total) =
+                    links
+                        .iter()
+                        .zip(&ratios)
+                        .fold(start, |(arbitrary, total), (link, r)| {
+                            (
+                                arbitrary + link.weight * rho / (rho + (1.0 - rho) * r),
+                                total + link.weight,
+                            )
+                        });
+                rho = (arbitrary / total).clamp(LEAST_RHO, 1.0 - LEAST_RHO);
+            }
+            if moved < SETTLED {
+                break;
+            }
+        }
+        let class: Vec<usize> = (0..node.len())
+            .map(|i| first_greatest(beliefs.row(i).iter().copied()))
+            .collect();
+        let of_link = |link: &Link| {
+            let fits = (class[link.a] == class[link.b]) == (link.relation == Relation::Similar);
+            let c = all_c[link.kind as usize * k + class[link.a]];
+            link.weight * (rho + (1.0 - rho) * c * f64::from(fits)).ln()
+        };
+        let of_people = (0..node.len()).map(|i| field[(i, class[i])]).sum();
+        Ok(FixedPoint {
+            of_people,
+            of_links: links.iter().map(of_link).sum(),
+            beliefs,
+            rho,
+        })
+    }
+}
+
+/// What every message of one round reads.
+struct Round<'a> {
+    /// The logarithm of each node's belief.
+    totals: &'a Matrix,
+    all_c: &'a [f64],
+    rho: f64,
+}
+
+impl Round<'_> {
+    /// Moves the two log-messages of each link, and sets its r under the cavities. Returns the greatest move.
+    #[inline(always)]
+    fn update(
+        &self,
+        Classes(k): Classes,
+        links: &[Link],
+        messages: &mut [f64],
+        ratios: &mut [f64],
+    ) -> f64 {
+        let mut values = messages.to_vec();
+        let ends = links.iter().flat_map(|link| [link.a, link.b]);
+        for (cavity, end) in values.chunks_exact_mut(k).zip(ends) {
+            let total = &self.totals.values()[end * k..][..k];
+            (cavity.iter_mut().zip(total)).for_each(|(x, total)| *x = total - *x);
+        }
+        softmax_each(&mut values, k, DEPTH);
+        for ((link, both), ratio) in links.iter().zip(values.chunks_exact_mut(2 * k)).zip(ratios) {
+            let ((own, other), c) = (
+                both.split_at_mut(k),
+                &self.all_c[link.kind as usize * k..][..k],
+            );
+            let any: f64 = own.iter().zip(c).map(|(own, c)| own * c).sum();
+            *ratio = 0.0;
+            for ((own, other), c) in own.iter_mut().zip(other).zip(c) {
+                let fitting = match link.relation {
+                    Relation::Similar => [c * *other, c * *own],
+                    Relation::Dissimilar => [c * (1.0 - *other), (any - c * *own).max(0.0)],
+                };
+                *ratio += *own * fitting[0];
+                [*own, *other] = fitting.map(|fitting| self.rho + (1.0 - self.rho) * fitting);
+            }
+        }
+        ln_each(&mut values);
+        let mut moved = 0.0_f64;
+        for ((link, old), new) in
+            (links.iter().zip(messages.chunks_exact_mut(2 * k))).zip(values.chunks_exact(2 * k))
+        {
+            let mut most = 0.0;
+            for (message, new) in old.iter_mut().zip(new) {
+                let change = link.weight * new - *message;
+                *message += (1.0 - DAMPING) * change;
+                most = if change.abs() > most {
+                    change.abs()
+                } else {
+                    most
+                };
+            }
+            moved = moved.max(most);
+        }
+        moved
+    }
+}
+
+/// Adds the messages to their nodes' `totals`, and returns each person's belief.
+#[inline(always)]
+fn gather(
+    Classes(k): Classes,
+    links: &[Link],
+    messages: &[f64],
+    node: &[usize],
+    totals: &mut Matrix,
+) -> Matrix {
+    let ends = links.iter().flat_map(|link| [link.a, link.b]);
+    for (message, end) in messages.chunks_exact(k).zip(ends) {
+        (totals.row_mut(end)[..k].iter_mut().zip(message)).for_each(|(total, x)| *total += x);
+    }
+    let mut beliefs = vec![0.0; node.len() * k];
+    (beliefs.chunks_exact_mut(k).zip(node))
+        .for_each(|(own, &node)| own.copy_from_slice(&totals.row(node)[..k]));
+    softmax_each(&mut beliefs, k, DEPTH);
+    Matrix::new(node.len(), k, beliefs)
 }
 
 /// Each atom's mass of each class among the ends of links, with a few more at the expected shares.
@@ -162,18 +304,14 @@ fn members_by_atom(
         .iter()
         .map(|share| share * PRIOR_MEMBERS / atoms as f64);
     let mut masses = prior.collect::<Vec<f64>>().repeat(atoms);
-    for (i, person) in graph.people.iter().enumerate() {
+    for (i, person) in graph
+        .people
+        .iter()
+        .enumerate()
+        .filter(|(i, _)| degrees[*i] > 0.0)
+    {
         (masses[person.atom * k..].iter_mut().zip(beliefs.row(i)))
             .for_each(|(mass, p)| *mass += degrees[i] * p);
     }
     masses
-}
-
-fn softmax(logits: &mut [f64]) {
-    let top = logits.iter().copied().fold(f64::MIN, f64::max);
-    logits
-        .iter_mut()
-        .for_each(|logit| *logit = (*logit - top).exp());
-    let total: f64 = logits.iter().sum();
-    logits.iter_mut().for_each(|p| *p /= total);
 }

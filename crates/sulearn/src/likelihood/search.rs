@@ -1,13 +1,11 @@
 //! Chooses the design, λ and the number of classes, by the likelihood of held-out scores.
 
-use rayon::prelude::*;
-
 use super::folds::{Folds, Trial};
 use super::training::{Setting, Training};
-use crate::linalg::first_greatest;
+use crate::linalg::best;
 use crate::model::Classes;
 use crate::tuning::likelihood::search::{
-    CLASS_MARGIN, CLASS_PATIENCE, CLEAR_GAIN, FAR_MISS, MARGIN, MAX_RUNGS, PROGRESS,
+    CHAINED, CLASS_MARGIN, CLASS_PATIENCE, CLEAR_GAIN, FAR_MISS, MARGIN, MAX_RUNGS, PROGRESS,
     SPARSE_COLUMNS, TYPICAL_PRECISION, WEAK_PARTNERS,
 };
 use crate::{ClassCount, Design, Result};
@@ -36,12 +34,14 @@ pub(super) fn search(training: &Training<'_>, choices: &Choices<'_>) -> Result<F
         let middle = choices.lambdas.get(choices.lambdas.len() / 2).copied();
         let lambda = middle.unwrap_or(ladder(typical_rung(training, classes)));
         let mut folds = Folds::new(training, classes, None)?;
-        let trial = |&design: &Design| folds.trial(Setting::new(design, lambda), None);
-        let trials = choices
-            .designs
-            .par_iter()
-            .map(trial)
-            .collect::<Result<_>>()?;
+        let mut trials: Vec<Trial> = Vec::new();
+        for &design in choices.designs {
+            // Both designs find one direction where the signal is clear.
+            let from = trials
+                .first()
+                .filter(|first| first.is_clear() && classes.are_two());
+            trials.push(folds.trial(Setting::new(design, lambda), from)?);
+        }
         // On weak signal the random design's direction is the safer: it also uses who is in a pair at all.
         let lead = |trial: &Trial| {
             trial.gain
@@ -83,10 +83,16 @@ pub(super) fn search(training: &Training<'_>, choices: &Choices<'_>) -> Result<F
                 sparse: true,
                 ..ridge
             };
-            let sparse = walk(&folds, folds.trial(setting, Some(&dense))?, centre + 2)?;
-            best(vec![dense, sparse], |trial| {
-                trial.gain - if trial.setting.sparse { MARGIN } else { 0.0 }
-            })
+            let mut sparse = folds.trial(setting, Some(&dense))?;
+            // Where a few columns tell, this first try is about as good as the ridge already.
+            if !dense.is_clear() || sparse.gain_against(&dense) > dense.gain - FAR_MISS {
+                sparse = walk(&folds, sparse, centre + 2)?;
+            }
+            if sparse.gain_against(&dense) > dense.gain + MARGIN {
+                sparse
+            } else {
+                dense
+            }
         } else {
             dense
         }
@@ -106,7 +112,13 @@ pub(super) fn search(training: &Training<'_>, choices: &Choices<'_>) -> Result<F
             |trial| trial.gain,
         )
     };
-    let trial = with_chains(&folds, trial)?;
+    // A calibration makes up for too large a λ, but chains need probabilities that are about right as they stand.
+    let most = if choices.lambdas.is_empty() {
+        ladder(centre)
+    } else {
+        f64::MAX
+    };
+    let trial = with_chains(&folds, trial.setting.lambda.min(most), trial)?;
     Ok(Found {
         classes: folds.classes,
         trial,
@@ -117,26 +129,33 @@ pub(super) fn search(training: &Training<'_>, choices: &Choices<'_>) -> Result<F
 
 /// Where one partner says little of a class, a chain of them may say more. Pairs of a real network are left
 /// alone, since their likeness fades along a chain.
-fn with_chains(folds: &Folds<'_>, trial: Trial) -> Result<Trial> {
+fn with_chains(folds: &Folds<'_>, lambda: f64, trial: Trial) -> Result<Trial> {
     let (graph, most) = (&folds.whole.graph, (folds.classes.0 as f64).ln());
-    let is_weak = (CLEAR_GAIN..WEAK_PARTNERS * most * graph.pairs()).contains(&trial.gain);
-    if !is_weak || graph.is_network || graph.separate_members {
+    let is_weak =
+        (CLEAR_GAIN..WEAK_PARTNERS * most * graph.pairs()).contains(&trial.gain);
+    if !is_weak || graph.is_network || graph.separate_members || graph.chained_share() < CHAINED {
         return Ok(trial);
     }
-    // The members of a chain are no random pair.
-    let setting = Setting {
-        chains: true,
-        design: Design::Nominated,
-        ..trial.setting
-    };
-    let chained = folds.trial(setting, Some(&trial))?;
-    Ok(best(vec![trial, chained], |trial| trial.gain))
+    let chained = folds.trial(
+        Setting {
+            chains: true,
+            lambda,
+            ..trial.setting
+        },
+        Some(&trial),
+    )?;
+    // Held-out pairs are few beside what the chains add, so they can only show that those did harm.
+    Ok(if chained.gain > trial.gain - FAR_MISS {
+        chained
+    } else {
+        trial
+    })
 }
 
 /// The rung of a λ that suits these features and pairs.
 fn typical_rung(training: &Training<'_>, classes: Classes) -> i32 {
     // A difference of two logits has twice the prior variance of one.
-    let precision = TYPICAL_PRECISION * classes.width().min(2) as f64;
+    let precision = TYPICAL_PRECISION * if classes.are_two() { 1.0 } else { 2.0 };
     let variances = training.variances;
     let size =
         (variances.iter().sum::<f64>() / (variances.len() as f64).sqrt()).clamp(1e-100, 1e100);
@@ -145,7 +164,7 @@ fn typical_rung(training: &Training<'_>, classes: Classes) -> i32 {
 
 /// The best trial on a walk each way from `first`, at rung `centre`, which stops once the gain no longer grows.
 fn walk(folds: &Folds<'_>, first: Trial, centre: i32) -> Result<Trial> {
-    let walk = |side: i32| {
+    let walk = |side: i32| -> Result<Trial> {
         let (mut record, mut last, mut misses) = (first.clone(), first.clone(), 0);
         for step in 1..=MAX_RUNGS {
             let setting = Setting {
@@ -154,7 +173,7 @@ fn walk(folds: &Folds<'_>, first: Trial, centre: i32) -> Result<Trial> {
             };
             last = folds.trial(setting, Some(&last))?;
             // One miss may be noise, unless it is by far.
-            let rise = last.gain - record.gain;
+            let rise = last.gain_against(&record) - record.gain;
             misses = if rise > PROGRESS {
                 0
             } else {
@@ -169,8 +188,12 @@ fn walk(folds: &Folds<'_>, first: Trial, centre: i32) -> Result<Trial> {
         }
         Ok(record)
     };
-    let (smoother, rougher) = rayon::join(|| walk(1), || walk(-1));
-    Ok(best(vec![smoother?, rougher?], |trial| trial.gain))
+    let smoother: Trial = walk(1)?;
+    // The gain of a clear signal has one peak along λ.
+    if first.is_clear() && smoother.gain > first.gain + PROGRESS {
+        return Ok(smoother);
+    }
+    Ok(best(vec![smoother, walk(-1)?], |trial| trial.gain))
 }
 
 /// The ladder of λ: …, 0.1, 0.3, 1, 3, 10, …, with 1 at rung 0.
@@ -181,9 +204,4 @@ fn ladder(rung: i32) -> f64 {
     } else {
         digit * 10_f64.powi(decade)
     }
-}
-
-/// The first item of the greatest worth. There must be one.
-pub(super) fn best<T>(mut items: Vec<T>, worth: impl Fn(&T) -> f64) -> T {
-    items.swap_remove(first_greatest(items.iter().map(worth)))
 }

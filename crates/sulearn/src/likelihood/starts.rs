@@ -1,13 +1,13 @@
 //! Where the climbs start. Each start guesses people's classes, and takes the linear discriminant of the guess.
 
-use super::clustering::{cluster, merge};
+use super::clustering::{cluster, directions, merge};
 use super::objective::{Parameters, parameters};
 use super::standard::Standard;
-use super::subspace::{Subspace, centred_on_members, inner, leading, partners, smoothed};
+use super::subspace::{Subspace, centred_on_members, leading, partners, smoothed};
 use super::training::Training;
 use crate::Result;
-use crate::linalg::matching;
-use crate::linalg::{Matrix, squared_norm};
+use crate::graph::Graph;
+use crate::linalg::{Matrix, first_greatest, matching, squared_norm};
 use crate::model::Classes;
 use crate::tuning::likelihood::search::{
     CLUSTERS_PER_CLASS, OUTLYING, RHO, SAME_GUESS, SMOOTHINGS, START_RANK, START_SPREAD,
@@ -39,13 +39,13 @@ impl Starts {
         };
 
         // The directions on which partners agree most.
-        let agreed = z.product(&leading(&inner(&z, &partners(&z, &graph.links)), k - 1));
+        let agreed = z.product(&leading(&z.inner(&partners(&z, &graph.links)), k - 1));
         let mut guesses = vec![clusters(&agreed)];
         // The same, and the widest directions of all, once averaged along the links.
         let near = smoothed(&smoothed(&agreed, &graph.links), &graph.links);
         let far = (0..SMOOTHINGS).fold(z, |z, _| smoothed(&z, &graph.links));
         let far = centred_on_members(&far, graph);
-        let far = far.product(&leading(&inner(&far, &far), k - 1));
+        let far = far.product(&leading(&far.inner(&far), k - 1));
         guesses.extend([clusters(&directions(&near)), clusters(&directions(&far))]);
         if k > 2 {
             // Of two classes, a direction says all. Of more, a large one may lie about the centre, or be cut in two.
@@ -71,6 +71,7 @@ impl Starts {
         }
         let known: Guess = graph.people.iter().map(|person| person.known).collect();
         if known.iter().any(Option::is_some) {
+            guesses.push(spread(graph, &known, k));
             guesses.push(known);
         }
 
@@ -132,6 +133,30 @@ impl Starts {
     }
 }
 
+/// The labels, passed along the links. Each label starts with the same weight, however many tell it.
+fn spread(graph: &Graph<'_>, known: &Guess, k: usize) -> Guess {
+    let mut counts = vec![0.0; k];
+    known
+        .iter()
+        .flatten()
+        .for_each(|&label| counts[label] += 1.0);
+    let told = |i: usize, label: usize| {
+        if known[i] == Some(label) {
+            1.0 / counts[label]
+        } else {
+            0.0
+        }
+    };
+    let told = Matrix::from_fn(graph.len(), k, told);
+    let near = (0..SMOOTHINGS).fold(told, |z, _| smoothed(&z, &graph.links));
+    let nearest = |i: usize| {
+        Some(first_greatest(near.row(i).iter().copied())).filter(|&label| near[(i, label)] > 0.0)
+    };
+    (0..graph.len())
+        .map(|i| known[i].or_else(|| nearest(i)))
+        .collect()
+}
+
 /// The share of people whom two lists class alike, under the best naming.
 fn overlap(a: &[usize], b: &[usize], k: usize) -> f64 {
     let mut counts = Matrix::zeros(k, k);
@@ -141,15 +166,6 @@ fn overlap(a: &[usize], b: &[usize], k: usize) -> f64 {
         .enumerate()
         .map(|cell| counts[cell]);
     alike.sum::<f64>() / a.len().max(1) as f64
-}
-
-/// Each row at unit length.
-fn directions(points: &Matrix) -> Matrix {
-    let length = |i: usize| squared_norm(points.row(i)).sqrt().max(1e-100);
-    let lengths: Vec<f64> = (0..points.rows()).map(length).collect();
-    Matrix::from_fn(points.rows(), points.columns(), |i, j| {
-        points[(i, j)] / lengths[i]
-    })
 }
 
 /// Rows drawn in to a few times the mean length, so that an outlier gets no cluster of its own.

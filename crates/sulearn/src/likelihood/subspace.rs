@@ -53,7 +53,7 @@ impl Subspace {
         for _ in 0..if dim <= rank { 0 } else { POWER_STEPS } {
             training.stage.poll()?;
             let z = project(&basis);
-            let z = smoothed(&z.product(&whitening(&inner(&z, &z))), links);
+            let z = smoothed(&z.product(&whitening(&z.inner(&z))), links);
             basis = Matrix::new(
                 dim + 1,
                 z.columns(),
@@ -62,7 +62,7 @@ impl Subspace {
             (0..=dim).for_each(|j| basis.row_mut(j).iter_mut().for_each(|v| *v *= scale(j)));
         }
         let z = project(&basis);
-        let (covariance, norms) = (inner(&z, &z), inner(&basis, &basis));
+        let (covariance, norms) = (z.inner(&z), basis.inner(&basis));
         let ridged = |i, j| covariance[(i, j)] / people.max(1) as f64 + ridge * norms[(i, j)];
         let white = whitening(&Matrix::from_fn(z.columns(), z.columns(), ridged));
         Ok(Self {
@@ -70,11 +70,6 @@ impl Subspace {
             coordinates: z.product(&white),
         })
     }
-}
-
-/// aᵀ·b.
-pub(crate) fn inner(a: &Matrix, b: &Matrix) -> Matrix {
-    a.transpose().product(b)
 }
 
 /// W with Wᵀ·C·W = I, but for columns of 0 where C has no variance.

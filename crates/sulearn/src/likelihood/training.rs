@@ -3,16 +3,16 @@
 //! Only the direction of W is used: the penalty biases its scale and the offsets, which
 //! [`calibration`](super::calibration) refits.
 
+use super::chains::follow;
 use super::objective::{Objective, Parameters, Peak, reordered};
 use super::standard::Standard;
 use crate::graph::Graph;
-use crate::linalg::matching;
-use crate::linalg::{Features, Gathered, Matrix, Row};
+use crate::linalg::{Features, Gathered, Matrix, Row, best, matching};
 use crate::model::Classes;
 use crate::model::{Model, Scaling, checked_dim, map_rows};
 use crate::monitor::Stage;
 use crate::tuning::likelihood::Stop;
-use crate::tuning::likelihood::search::{AUDITION, CLIMB, KNEE, KNOWN_MARGIN, MAX_GATHERED};
+use crate::tuning::likelihood::search::{AUDITION, KNEE, KNOWN_MARGIN, MAX_GATHERED};
 use crate::{Design, Result};
 
 /// What the search chooses.
@@ -22,7 +22,7 @@ pub(crate) struct Setting {
     pub lambda: f64,
     /// Whether large weights pay only in proportion, which suits a few telling columns among many.
     pub sparse: bool,
-    /// Whether people whom a chain of pairs joins count as partners too.
+    /// Whether the fit goes on to learn from whole chains of pairs.
     pub chains: bool,
 }
 
@@ -126,51 +126,70 @@ impl Training<'_> {
     }
 
     /// Climbs a little from each of `starts`, of which there must be one, and then to the top from the best.
-    pub fn fit(&self, classes: Classes, setting: Setting, starts: &[Parameters]) -> Result<Peak> {
-        let chained = setting.chains.then(|| self.graph.with_chains());
-        let objective = Objective {
-            graph: chained.as_ref().unwrap_or(&self.graph),
-            ..self.objective(classes, setting)
-        };
+    /// The tolerance of `stop` is for each pair.
+    pub fn fit(
+        &self,
+        classes: Classes,
+        setting: Setting,
+        starts: &[Parameters],
+        stop: Stop,
+    ) -> Result<Peak> {
+        if setting.chains {
+            let peak = self.fit(
+                classes,
+                Setting {
+                    chains: false,
+                    ..setting
+                },
+                starts,
+                stop,
+            )?;
+            let stop = Stop {
+                tolerance: stop.tolerance * self.graph.pairs(),
+                ..stop
+            };
+            let x = follow(&self.objective(classes, setting), peak.x, stop, &self.stage)?;
+            return Ok(Peak { x, ..peak });
+        }
+        let objective = self.objective(classes, setting);
         let climb = |start: &Parameters, steps| {
             let stop = Stop {
-                tolerance: CLIMB.tolerance * self.graph.pairs(),
+                tolerance: stop.tolerance * self.graph.pairs(),
                 steps,
             };
             objective.climb(self.named(classes, start), stop, &self.stage)
         };
         let [start] = starts else {
-            let mut peaks: Vec<Peak> = starts
-                .iter()
-                .map(|x| climb(x, AUDITION))
-                .collect::<Result<_>>()?;
-            // Known rows say which of several traits is meant, however many pairs follow another.
-            let known: Vec<f64> = peaks
-                .iter()
-                .map(|peak| objective.terms(&peak.x, None).known)
-                .collect();
-            let enough = known.iter().copied().fold(f64::MIN, f64::max) - KNOWN_MARGIN;
-            let worth = |(peak, known): (&Peak, f64)| {
-                if known >= enough {
-                    peak.value
-                } else {
-                    f64::MIN
-                }
+            // Known rows say which of several traits is meant, however many pairs follow another. A climb would
+            // bend to fit them, so the starts are judged as they stand.
+            let known = |x: &Parameters| match self.has_labels() {
+                true => objective.terms(&self.named(classes, x), None).known,
+                false => 0.0,
             };
-            let best = crate::linalg::first_greatest(peaks.iter().zip(known).map(worth));
-            return climb(&peaks.swap_remove(best).x, CLIMB.steps);
+            let known: Vec<f64> = starts.iter().map(known).collect();
+            let enough = known.iter().copied().fold(f64::MIN, f64::max) - KNOWN_MARGIN;
+            let fitting = starts
+                .iter()
+                .zip(known)
+                .filter(|(_, known)| !known.lt(&enough));
+            let peaks = fitting
+                .map(|(x, _)| climb(x, AUDITION))
+                .collect::<Result<_>>()?;
+            return climb(&best(peaks, |peak: &Peak| peak.value).x, stop.steps);
         };
-        climb(start, CLIMB.steps)
+        climb(start, stop.steps)
+    }
+
+    fn has_labels(&self) -> bool {
+        self.graph
+            .people
+            .iter()
+            .any(|person| person.known.is_some())
     }
 
     /// `x`, with its classes in the order of the known rows' labels.
     fn named(&self, classes: Classes, x: &[f64]) -> Parameters {
-        if self
-            .graph
-            .people
-            .iter()
-            .all(|person| person.known.is_none())
-        {
+        if !self.has_labels() {
             return x.to_vec();
         }
         let (k, eta) = (classes.0, classes.probabilities(&self.scores(classes, x)));

@@ -1,5 +1,7 @@
 //! Drawing wild values in, so that a few typos or a heavy tail cannot capture the fit.
 
+use rayon::prelude::*;
+
 use crate::graph::column_values;
 use crate::linalg::Row;
 use crate::tuning::likelihood::search::{BULK, FENCE, FENCE_ROWS};
@@ -26,7 +28,7 @@ impl Tamed {
             .collect();
         let columns = column_values(&few, &(0..dim).collect::<Vec<_>>());
         let fences: Vec<[f64; 2]> = columns
-            .iter()
+            .par_iter()
             .map(|filled| fences(filled, few.len()))
             .collect();
         // A 0 stays, so that sparse rows do too.
@@ -62,7 +64,7 @@ impl Tamed {
                 values,
             })
         };
-        Self(rows.iter().enumerate().filter_map(copy).collect())
+        Self(rows.par_iter().enumerate().filter_map(copy).collect())
     }
 
     /// Puts the copies in place of their rows.
@@ -88,15 +90,15 @@ fn fences(filled: &[(usize, f64)], rows: usize) -> [f64; 2] {
     }
     let mut values: Vec<f64> = filled.iter().map(|(_, x)| *x).collect();
     values.resize(rows, 0.0);
-    values.sort_by(f64::total_cmp);
-    let bulk = |values: &[f64]| {
+    let bulk = |values: &mut [f64]| {
         let outside = ((1.0 - BULK) / 2.0 * values.len() as f64) as usize;
-        [values[outside], values[values.len() - 1 - outside]]
+        [outside, values.len() - 1 - outside]
+            .map(|rank| *values.select_nth_unstable_by(rank, f64::total_cmp).1)
     };
-    let [mut low, mut high] = bulk(&values);
+    let [mut low, mut high] = bulk(&mut values);
     if low == high {
         values.retain(|x| *x != low);
-        let [least, most] = bulk(&values);
+        let [least, most] = bulk(&mut values);
         (low, high) = (low.min(least), high.max(most));
     }
     let reach = FENCE * (high - low);

@@ -73,6 +73,11 @@ pub(crate) fn inverse(order: &[usize]) -> Vec<usize> {
     inverse
 }
 
+/// The first item of the greatest worth. There must be one.
+pub(crate) fn best<T>(mut items: Vec<T>, worth: impl Fn(&T) -> f64) -> T {
+    items.swap_remove(first_greatest(items.iter().map(worth)))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

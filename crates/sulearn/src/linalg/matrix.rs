@@ -39,8 +39,11 @@ impl Matrix {
     }
 
     pub fn from_fn(rows: usize, columns: usize, value: impl Fn(usize, usize) -> f64) -> Self {
-        let cells = (0..rows).flat_map(|i| (0..columns).map(move |j| (i, j)));
-        Self::new(rows, columns, cells.map(|(i, j)| value(i, j)).collect())
+        let mut all = Self::zeros(rows, columns);
+        for (i, row) in all.values.chunks_exact_mut(columns.max(1)).enumerate() {
+            (row.iter_mut().enumerate()).for_each(|(j, cell)| *cell = value(i, j));
+        }
+        all
     }
 
     pub fn rows(&self) -> usize {
@@ -74,15 +77,22 @@ impl Matrix {
 
     /// self·other.
     pub fn product(&self, other: &Self) -> Self {
-        let mut out = Self::zeros(self.rows, other.columns);
-        matmul(
-            out.view_mut(),
-            Accum::Replace,
-            self.view(),
-            other.view(),
-            1.0,
-            Par::Seq,
-        );
+        Self::of_product(self.view(), other.view())
+    }
+
+    /// selfᵀ·other.
+    pub fn inner(&self, other: &Self) -> Self {
+        Self::of_product(self.view().transpose(), other.view())
+    }
+
+    /// self·otherᵀ.
+    pub fn product_with_transpose(&self, other: &Self) -> Self {
+        Self::of_product(self.view(), other.view().transpose())
+    }
+
+    fn of_product(a: MatRef<'_, f64>, b: MatRef<'_, f64>) -> Self {
+        let mut out = Self::zeros(a.nrows(), b.ncols());
+        matmul(out.view_mut(), Accum::Replace, a, b, 1.0, Par::Seq);
         out
     }
 
@@ -93,13 +103,8 @@ impl Matrix {
 
     /// selfᵀ·a, which is Σ aᵢ·(row i).
     pub fn combine(&self, a: &[f64]) -> Vec<f64> {
-        let mut sum = vec![0.0; self.columns];
-        for (i, a) in a.iter().enumerate() {
-            sum.iter_mut()
-                .zip(self.row(i))
-                .for_each(|(sum, x)| *sum += a * x);
-        }
-        sum
+        let rows = self.view().subrows(0, a.len());
+        Self::of_product(MatRef::from_row_major_slice(a, 1, a.len()), rows).values
     }
 
     /// self + other.

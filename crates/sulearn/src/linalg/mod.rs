@@ -3,6 +3,7 @@
 mod basis;
 mod compact;
 mod dense;
+mod elementary;
 mod features;
 mod gram;
 mod lanczos;
@@ -22,11 +23,12 @@ mod vector;
 
 pub(crate) use basis::Basis;
 pub(crate) use compact::Compact;
+pub(crate) use elementary::{exp_each, ln_each, softmax_each};
 pub(crate) use features::{Features, Tally};
 pub(crate) use gram::conjugate_gradients;
 pub(crate) use lanczos::Lanczos;
 pub use matching::best_matching;
-pub(crate) use matching::{first_greatest, inverse, matching};
+pub(crate) use matching::{best, first_greatest, inverse, matching};
 pub(crate) use matrix::{BLOCK, Matrix, products};
 pub(crate) use moments::Moments;
 pub(crate) use ridge::Ridge;

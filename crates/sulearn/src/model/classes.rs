@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::linalg::first_greatest;
+use crate::linalg::{exp_each, first_greatest, softmax_each};
 
 /// Logits further than this below the largest are as good as impossible, and would underflow a product.
 const MAX_LOGIT: f64 = 30.0;
@@ -13,6 +13,23 @@ const MAX_LOGIT: f64 = 30.0;
 /// The number of classes, K.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Classes(pub usize);
+
+/// Compiles `$work` once more for each small number of classes, in which its loops over them have a known length.
+macro_rules! unrolled {
+    ($count:expr, |$classes:ident| $work:expr) => {
+        $crate::model::unrolled!($count, $classes, $work, 2 3 4 5 6 7 8)
+    };
+    ($count:expr, $classes:ident, $work:expr, $($k:literal)*) => {
+        match $count {
+            $($crate::model::Classes($k) => {
+                let $classes = $crate::model::Classes($k);
+                $work
+            })*
+            $classes => $work,
+        }
+    };
+}
+pub(crate) use unrolled;
 
 impl Default for Classes {
     fn default() -> Self {
@@ -53,24 +70,18 @@ impl Classes {
     /// η, person after person.
     #[inline(always)]
     pub fn probabilities(self, scores: &[f64]) -> Vec<f64> {
-        let mut all = vec![0.0; scores.len() / self.width() * self.0];
-        for (eta, scores) in all
-            .chunks_exact_mut(self.0)
-            .zip(scores.chunks_exact(self.width()))
-        {
-            if let [f] = scores {
-                let odds = f.clamp(-MAX_LOGIT, MAX_LOGIT).exp();
-                eta[1] = 1.0 / (1.0 + odds);
-                eta[0] = odds * eta[1];
-            } else {
-                let top = scores.iter().copied().fold(f64::MIN, f64::max);
-                (eta.iter_mut().zip(scores))
-                    .for_each(|(eta, f)| *eta = (f - top).max(-MAX_LOGIT).exp());
-                let total = 1.0 / eta.iter().sum::<f64>();
-                eta.iter_mut().for_each(|eta| *eta *= total);
-            }
+        let mut all = scores.to_vec();
+        if !self.are_two() {
+            softmax_each(&mut all, self.0, MAX_LOGIT);
+            return all;
         }
-        all
+        (all.iter_mut()).for_each(|f| *f = f.clamp(-MAX_LOGIT, MAX_LOGIT));
+        exp_each(&mut all);
+        let both = all.iter().map(|odds| {
+            let second = 1.0 / (1.0 + odds);
+            [odds * second, second]
+        });
+        both.collect::<Vec<_>>().into_flattened()
     }
 
     /// The gradient in the scores, from that in η: ηₖ·(∂ₖ − Σ η·∂).

@@ -9,7 +9,7 @@ mod scaling;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use classes::Classes;
+pub(crate) use classes::{Classes, unrolled};
 pub use gaussian::Gaussian;
 
 use crate::error::check_len;

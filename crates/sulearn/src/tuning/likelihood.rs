@@ -72,9 +72,14 @@ pub(crate) mod search {
     pub const FAR_MISS: f64 = 5.0;
     /// The log-likelihood by which a rival must beat the usual setting.
     pub const MARGIN: f64 = 2.0;
-    /// A climb's tolerance for each pair, which is far below the noise in held-out gains.
+    /// The last climb's tolerance for each pair, which is far below the noise in the weights.
     pub const CLIMB: Stop = Stop {
         tolerance: 1e-5,
+        steps: 100,
+    };
+    /// That of a fold's climb, which need only be below the noise in held-out gains.
+    pub const TRIAL: Stop = Stop {
+        tolerance: 1e-4,
         steps: 100,
     };
     /// Steps that show which of several starts will climb highest.
@@ -100,14 +105,18 @@ pub(crate) mod search {
     pub const CLUSTERS_PER_CLASS: usize = 3;
     /// Chains are tried where a pair gains less than this share of ln K, so that a partner's class is in much doubt.
     pub const WEAK_PARTNERS: f64 = 0.3;
-    /// They link a person to this many others on each side, and then count for this many times the pairs.
-    pub const CHAINS: (usize, f64) = (4, 2.0);
+    /// They need this share of the links' ends to lead on to another link.
+    pub const CHAINED: f64 = 0.5;
+    /// Rounds of inferring classes along the chains and refitting. Later ones add nothing that can be measured.
+    pub const CHAIN_ROUNDS: usize = 2;
     /// Starts that class this share of people alike would climb the same hill.
     pub const SAME_GUESS: f64 = 0.9;
     /// k-means runs at most this often, for this many steps, on this many people.
     pub const CLUSTERINGS: u64 = 4;
     pub const LLOYD_STEPS: usize = 20;
     pub const CLUSTERED_PEOPLE: usize = 2000;
+    /// It stops once a step leaves this share of the squared distances.
+    pub const LLOYD_PROGRESS: f64 = 0.995;
     /// Standard scores and lengths beyond this have no more say.
     pub const OUTLYING: f64 = 2.0;
 
@@ -196,8 +205,6 @@ pub(crate) mod calibration {
     /// A subgroup on which partners match this closely is treated as a control for its own shares.
     pub const SHARED_LEVELS: f64 = 0.2;
 
-    /// The prior on a coefficient, whose standard deviation is 10 for a standard column.
-    pub const COEFFICIENT_PRECISION: f64 = 0.01;
     /// Coefficients are estimated where each has this many pairs, and there are at most so many.
     pub const PAIRS_PER_COEFFICIENT: usize = 10;
     pub const MOST_COEFFICIENTS: usize = 150;
@@ -216,6 +223,13 @@ pub(crate) mod propagation {
     /// What was expected counts for this many links and members, so that a few new pairs don't overturn it.
     pub const PRIOR_LINKS: f64 = 10.0;
     pub const PRIOR_MEMBERS: f64 = 50.0;
+    /// Steps of a walk along the links, after which only communities are left.
+    pub const COMMUNITY_STEPS: usize = 30;
+    /// How much of a start's belief goes to its community.
+    pub const COMMUNITY_BELIEF: f64 = 0.9;
+    /// That start must end this much higher in log-probability, and by this share of what the links gain. Between
+    /// fixed points that are about as high, the classifier's own is the one that was asked for.
+    pub const COMMUNITY_MARGIN: (f64, f64) = (5.0, 0.05);
     /// ρ where nothing is known of it.
     pub const USUAL_RHO: f64 = 0.1;
 }
@@ -234,7 +248,7 @@ pub(crate) mod verdict {
     pub const RELIABLE_WIDTH: f64 = 0.25;
     /// Look-alikes are mentioned once they may be this share of people.
     pub const MANY_LOOK_ALIKES: f64 = 0.03;
-    /// Scores that the controls explain but for this share of their variance are the controls.
+    /// Scores are the controls if what those leave of their variance is below this share of what they explain.
     pub const BEYOND_CONTROLS: f64 = 0.05;
 
     /// How seldom chance alone may raise a warning that rests on a test.
@@ -266,6 +280,8 @@ pub(crate) mod verdict {
     pub const RESTATED: f64 = 0.85;
     /// unless this many other columns each explain this share too.
     pub const BORNE_OUT: (usize, f64) = (2, 0.4);
+    /// A level counts if this share of people have it. Likeness in a rarer one would not be seen.
+    pub const COMMON_LEVEL: f64 = 0.05;
     /// The most features that are examined one by one, and the most links on which.
     pub const MOST_EXAMINED: usize = 1000;
     pub const EXAMINED_PAIRS: usize = 10_000;

@@ -30,8 +30,10 @@ impl Masses {
             .collect();
         let (mut by_atom, mut tilts) = (vec![0.0; graph.cells.atoms * k], vec![1.0; graph.len()]);
         let (mut draws, mut total, mut logs) = (0.0, 0.0, LogSum::ZERO);
-        for ((person, eta), tilt) in graph.people.iter().zip(eta.chunks_exact(k)).zip(&mut tilts) {
-            if graph.separate_members {
+        if graph.separate_members {
+            for ((person, eta), tilt) in
+                graph.people.iter().zip(eta.chunks_exact(k)).zip(&mut tilts)
+            {
                 *tilt = 1.0
                     / eta
                         .iter()
@@ -39,9 +41,11 @@ impl Masses {
                         .map(|(eta, b)| eta * b)
                         .sum::<f64>();
                 logs.add(person.draws, *tilt);
+                (draws, total) = (draws + person.draws, total + person.draws * *tilt);
             }
-            (draws, total) = (draws + person.draws, total + person.draws * *tilt);
-            let (sums, mass) = (&mut by_atom[person.atom * k..][..k], person.draws * *tilt);
+        }
+        for ((person, eta), tilt) in graph.people.iter().zip(eta.chunks_exact(k)).zip(&tilts) {
+            let (sums, mass) = (&mut by_atom[person.atom * k..][..k], person.draws * tilt);
             sums.iter_mut()
                 .zip(eta)
                 .for_each(|(sum, eta)| *sum += mass * eta);

@@ -17,7 +17,7 @@ pub(super) use strangers::Strangers;
 
 use crate::Design;
 use crate::graph::Graph;
-use crate::model::Classes;
+use crate::model::{Classes, unrolled};
 
 /// The parameters besides the scores.
 #[derive(Debug, Clone, Copy)]
@@ -59,11 +59,13 @@ pub(crate) fn evaluate(
     nuisance: Nuisance<'_>,
     contributions: Option<&mut Contributions>,
 ) -> Evaluation {
-    // The same code, but compiled once more with loops of a known length.
-    match classes {
-        Classes(2) => sum(graph, Classes(2), scores, nuisance, contributions),
-        classes => sum(graph, classes, scores, nuisance, contributions),
-    }
+    unrolled!(classes, |classes| sum(
+        graph,
+        classes,
+        scores,
+        nuisance,
+        contributions
+    ))
 }
 
 #[inline(always)]

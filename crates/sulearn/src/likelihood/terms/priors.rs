@@ -1,5 +1,6 @@
 //! The logarithms of the priors on the shares, the weights and ρ.
 
+use crate::linalg::{axpy, dot, squared_norm, vectorised};
 use crate::loss::sigmoid;
 
 /// Σₖ ln(K·πₖ), which keeps a class from vanishing. Adds its gradient to `d_pi`.
@@ -11,17 +12,21 @@ pub(super) fn shares(pi: &[f64], d_pi: &mut [f64]) -> f64 {
 /// −precision·Σ w²/(1 + √(1 + (w/knee)²)): a ridge, which turns linear beyond the knee if that is finite.
 /// Adds its gradient to `d_w`.
 pub(crate) fn weights(w: &[f64], precision: f64, knee: f64, d_w: &mut [f64]) -> f64 {
-    let mut total = 0.0;
-    for (d, w) in d_w.iter_mut().zip(w) {
-        let root = if knee.is_finite() {
-            (1.0 + (w / knee).powi(2)).sqrt()
-        } else {
-            1.0
-        };
-        *d -= precision * w / root;
-        total += w * w / (1.0 + root);
+    if knee.is_infinite() {
+        axpy(d_w, -precision, w);
+        return -precision * squared_norm(w) / 2.0;
     }
-    -precision * total
+    let mut excess = vec![0.0; w.len()];
+    vectorised(
+        #[inline(always)]
+        || {
+            for ((d, w), excess) in d_w.iter_mut().zip(w).zip(&mut excess) {
+                let root = (1.0 + (w * knee.recip()).powi(2)).sqrt();
+                (*d, *excess) = (*d - precision * w / root, w / (1.0 + root));
+            }
+        },
+    );
+    -precision * dot(w, &excess)
 }
 
 /// ln(ρᵃ·(1 − ρ)ᵇ), less its greatest value, and its derivative in logit ρ.
