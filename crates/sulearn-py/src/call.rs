@@ -32,13 +32,35 @@ pub fn raise(error: impl Into<Error>) -> PyErr {
     }
 }
 
+/// What the work sends to the thread that called it.
+enum Message<T> {
+    Done(Result<T>),
+    Request(Box<dyn FnOnce(Python<'_>) -> PyResult<()> + Send>),
+}
+
+/// The thread that called. Only there does Python see Ctrl-C, and the user's thread-local settings.
+pub struct Caller<T>(mpsc::Sender<Message<T>>);
+
+impl<T> Caller<T> {
+    /// Has that thread run `request`. If it raises, the work is cancelled, and that exception is its result.
+    pub fn ask<R: Send + 'static>(
+        &self,
+        request: impl FnOnce(Python<'_>) -> PyResult<R> + Send + 'static,
+    ) -> sulearn::Result<R> {
+        let (sender, reply) = mpsc::channel();
+        let request = move |py: Python<'_>| request(py).map(|answer| drop(sender.send(answer)));
+        drop(self.0.send(Message::Request(Box::new(request))));
+        reply.recv().map_err(|_| sulearn::Error::Cancelled)
+    }
+}
+
 /// Runs `work` on so many threads (0 for all cores), while this one attends to Python's signals.
 ///
 /// If a signal's handler raises, `work`'s monitor cancels it, and that exception is the result.
 pub fn run<T: Send>(
     py: Python<'_>,
     threads: usize,
-    work: impl FnOnce(Monitor) -> Result<T> + Send,
+    work: impl FnOnce(Monitor, &Caller<T>) -> Result<T> + Send,
 ) -> PyResult<T> {
     // A pool of its own, because the global pool's threads would be gone after a fork.
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
@@ -47,19 +69,23 @@ pub fn run<T: Send>(
     let flag = cancelled.clone();
     let monitor = Monitor::new(move |_, _, _| !flag.load(Relaxed));
     let outcome = py.detach(|| {
-        let (sender, receiver) = mpsc::channel();
         // The scope waits for the work to end, and passes on its panic.
         pool.in_place_scope(|scope| {
-            scope.spawn(move |_| drop(sender.send(work(monitor))));
+            let (sender, receiver) = mpsc::channel();
+            scope.spawn(move |_| {
+                let caller = Caller(sender);
+                drop(caller.0.send(Message::Done(work(monitor, &caller))));
+            });
             loop {
-                match receiver.recv_timeout(POLL) {
-                    Ok(result) => return Some(result.map_err(raise)),
+                let served = match receiver.recv_timeout(POLL) {
+                    Ok(Message::Done(result)) => return Some(result.map_err(raise)),
+                    Ok(Message::Request(request)) => Python::attach(request),
                     Err(mpsc::RecvTimeoutError::Disconnected) => return None,
-                    Err(mpsc::RecvTimeoutError::Timeout) => {}
-                }
-                if let Err(interrupt) = Python::attach(|py| py.check_signals()) {
+                    Err(mpsc::RecvTimeoutError::Timeout) => Python::attach(|py| py.check_signals()),
+                };
+                if let Err(exception) = served {
                     cancelled.store(true, Relaxed);
-                    return Some(Err(interrupt));
+                    return Some(Err(exception));
                 }
             }
         })

@@ -3,7 +3,9 @@
 
 mod call;
 mod fit;
+mod links;
 mod model;
+mod objectives;
 mod sums;
 mod table;
 
@@ -12,9 +14,11 @@ mod native {
     #[pymodule_export]
     use crate::fit::{can_stream, fit};
     #[pymodule_export]
-    use crate::model::{Model, zero_one_risk};
+    use crate::model::Model;
     #[pymodule_export]
-    use crate::sums::{merge_sums, sum_rows};
+    use crate::objectives::{Pairing, unbiased_risk, zero_one_risk};
+    #[pymodule_export]
+    use crate::sums::{Subsample, merge_sums, sum_rows};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

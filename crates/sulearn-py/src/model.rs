@@ -1,18 +1,24 @@
-//! A fitted model, and the risk of its scores.
+//! A fitted model.
 
 use std::path::PathBuf;
 
-use numpy::{PyArray1, PyReadonlyArray1};
+use numpy::PyArray1;
 use pyo3::prelude::*;
 use pyo3::types::PyType;
-use sulearn::loss::ZeroOne;
-use sulearn::risk;
-use sulearn_table::ReadOptions;
+use sulearn_table::OwnPairs;
 
 use crate::call::{as_parameter, raise, run};
+use crate::fit::Settings;
+use crate::links::Links;
 use crate::table::Table;
 
-type Array<'py> = Bound<'py, PyArray1<f64>>;
+pub type Array<'py, T = f64> = Bound<'py, PyArray1<T>>;
+type Classified<'py> = (
+    Array<'py, usize>,
+    Array<'py>,
+    Array<'py>,
+    Vec<(String, String)>,
+);
 
 #[pyclass(frozen, module = "sulearn._native")]
 pub struct Model(pub sulearn_table::Model);
@@ -52,46 +58,43 @@ impl Model {
         self.0.classifier().coefficients()
     }
 
-    /// The scores, and each warning's code and message.
-    fn scores<'py>(
-        &self,
-        py: Python<'py>,
-        mut table: Table<'_>,
-        threads: usize,
-        date_order: Option<&str>,
-    ) -> PyResult<(Array<'py>, Vec<(String, String)>)> {
-        let rows = table.rows()?;
-        let (scores, remarks) = run(py, threads, |monitor| {
-            let mut reading = ReadOptions::default();
-            (reading.monitor, reading.date_order) =
-                (monitor, date_order.map(str::parse).transpose()?);
-            self.0.scores(&rows.into_data(&reading)?)
-        })?;
-        let remarks = remarks.worded(as_parameter);
-        let warnings = remarks
-            .warnings
-            .iter()
-            .map(|w| (w.code.clone(), w.to_string()));
-        Ok((PyArray1::from_vec(py, scores), warnings.collect()))
+    fn class_names(&self) -> Vec<String> {
+        self.0.class_names()
+    }
+
+    fn shares(&self) -> Vec<f64> {
+        self.0.shares()
     }
 
     fn gives_probabilities(&self) -> bool {
-        self.0.classifier().probability(0.0).is_some()
+        self.0.gives_probabilities()
     }
 
-    fn probabilities<'py>(&self, py: Python<'py>, scores: PyReadonlyArray1<'_, f64>) -> Array<'py> {
-        let probability = |&score| self.0.classifier().probability(score);
-        PyArray1::from_iter(py, scores.as_array().iter().filter_map(probability))
+    /// Each row's class, its scores and its probabilities, and each warning's code and message.
+    fn classify<'py>(
+        &self,
+        py: Python<'py>,
+        settings: Settings,
+        mut table: Table<'_>,
+        mut links: Links<'_>,
+    ) -> PyResult<Classified<'py>> {
+        let (rows, links) = (table.rows()?, links.hold()?);
+        let found = run(py, settings.threads, |monitor, _| {
+            let reading = settings.reading(monitor)?;
+            let (links, mut own) = (links.open(&reading)?, OwnPairs::default());
+            [own.similar, own.dissimilar] = links.pairs();
+            own.group = links.groups(settings.group);
+            own.known_column = links.known_classes(settings.known_column);
+            (own.pairs_from, own.unknown_ids) =
+                (settings.pairs_from, settings.unknown_ids.parse()?);
+            self.0.classify(&rows.into_data(&reading)?, &own)
+        })?;
+        let warnings = found.remarks.worded(as_parameter).warnings;
+        Ok((
+            PyArray1::from_vec(py, found.classes),
+            PyArray1::from_vec(py, found.scores),
+            PyArray1::from_vec(py, found.probabilities.unwrap_or_default()),
+            (warnings.iter().map(|w| (w.code.clone(), w.to_string()))).collect(),
+        ))
     }
-}
-
-/// The unbiased estimate of the error rate, from whichever kinds of points there are.
-#[pyfunction]
-pub fn zero_one_risk(
-    prior: f64,
-    similar: Vec<f64>,
-    dissimilar: Vec<f64>,
-    unlabeled: Vec<f64>,
-) -> PyResult<f64> {
-    risk::sdu(&ZeroOne, prior, &similar, &dissimilar, &unlabeled).map_err(raise)
 }

@@ -1,6 +1,6 @@
-//! The library's accumulator, which travels between processes as JSON.
+//! Data on a cluster: the library's accumulator, which travels as JSON, and the rows to fetch.
 
-use numpy::{PyReadonlyArray1, PyReadonlyArray2};
+use numpy::{PyArray1, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use sulearn::Sums;
@@ -30,7 +30,7 @@ pub fn sum_rows(
         .map(|weights| weights.as_slice())
         .transpose()?;
     // The cluster decides how many partitions run at once.
-    run(py, 1, |_| {
+    run(py, 1, |_, _| {
         let mut sums = Sums::new(rows.dim());
         match role {
             0 => sums.add_unlabeled(rows, weights),
@@ -44,8 +44,25 @@ pub fn sum_rows(
 #[pyfunction]
 pub fn merge_sums(py: Python<'_>, first: &str, second: &str) -> PyResult<String> {
     let (mut sums, more) = (parse(first)?, parse(second)?);
-    run(py, 1, |_| {
+    run(py, 1, |_, _| {
         sums.merge(&more)?;
         Ok(write(&sums))
     })
+}
+
+/// The rows of a long table that the likelihood needs: those that are `named`, and a sample of the rest.
+#[pyclass(frozen, module = "sulearn._native")]
+pub struct Subsample(pub sulearn_table::Subsample);
+
+#[pymethods]
+impl Subsample {
+    #[new]
+    fn new(rows: usize, columns: usize, named: PyReadonlyArray1<'_, usize>, seed: u64) -> Self {
+        let named = named.as_array().to_vec();
+        Self(sulearn_table::Subsample::new(rows, columns, named, seed))
+    }
+
+    fn positions<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<usize>> {
+        PyArray1::from_slice(py, self.0.positions())
+    }
 }

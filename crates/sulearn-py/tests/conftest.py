@@ -41,6 +41,40 @@ def study():
     return Study(X, labels, pairs[agree], pairs[~agree])
 
 
+def nominate(labels, count, rng):
+    """Return distinct pairs, in each of which a random row names another of its class."""
+    pairs = set()
+    while len(pairs) < count:
+        a, b = rng.integers(len(labels), size=2)
+        while labels[a] != labels[b]:
+            b = rng.integers(len(labels))
+        if a != b:
+            pairs.add((min(a, b), max(a, b)))
+    return rng.permutation(sorted(pairs))
+
+
+def gaussians(rows, shares, centres, seed=0):
+    """Return unit Gaussians, with labels from 1 and a nominated pair for each row."""
+    rng = np.random.default_rng(seed)
+    labels = rng.choice(len(shares), rows, p=shares)
+    X = np.array(centres)[labels] + rng.normal(size=(rows, len(centres[0])))
+    return Study(X, labels + 1, nominate(labels, rows, rng), None)
+
+
+@pytest.fixture(scope="session")
+def three():
+    """Three classes, four standard deviations or more apart. The best accuracy is 97%."""
+    return gaussians(600, [0.5, 0.3, 0.2], [[0, 0, 0], [4, 0, 0], [0, 4, 0]])
+
+
+@pytest.fixture(scope="session")
+def overlapping():
+    """Two classes whose features allow 80%, so that a row's own pairs matter."""
+    study = gaussians(800, [0.65, 0.35], [[0.8, 0], [-0.8, 0]])
+    study.labels = np.where(study.labels == 1, 1, -1)
+    return study
+
+
 @pytest.fixture(scope="session")
 def fitted(study):
     return SUClassifier().fit(study.X, pairs=study.pairs)

@@ -1,12 +1,15 @@
 """Dask data, on a local cluster of two worker processes."""
 
+import os
+
 import dask.array as da
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import pytest
 from distributed import Client, LocalCluster
-from numpy.testing import assert_allclose
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.base import clone
 
 from sulearn import InputError, SUClassifier, _dask
 
@@ -100,7 +103,80 @@ def test_what_sums_cannot_do_is_refused(study):
 
     X = da.from_array(study.X, chunks=300)
     text = dd.from_pandas(pd.DataFrame({"a": ["x"] * 600}), npartitions=2)
-    assert code(SUClassifier(), X) == "invalid-option"
+    assert code(SUClassifier(loss="logistic"), X) == "invalid-option"
     assert code(squared(missing=-99), X) == "invalid-option"
     assert code(squared(), da.where(X > 3, np.nan, X)) == "non-finite"
     assert code(squared(), text) == "invalid-data"
+
+
+def test_the_default_takes_categories_gaps_and_ids(study, survey):
+    pairs = survey["person"].to_numpy()[study.pairs]
+    survey["told"] = pd.Series(np.where(study.labels[:40] == 1, "for", "against"))
+    model = SUClassifier(id="person", known_column="told", by="town")
+    single = clone(model).fit(survey, pairs=pairs)
+    spread = model.fit(dd.from_pandas(survey, npartitions=4), pairs=pairs)
+    assert_same(spread, single)
+    assert spread.subgroups_ == single.subgroups_
+
+
+def test_a_long_array_is_sampled_and_the_summary_says_so(study):
+    # Beyond the study's rows, 90,000 of the smaller class and 210,000 of the larger.
+    def block(centre, rows, seed):
+        noise = da.random.default_rng(seed).normal(size=(rows, 3), chunks=(30_000, 3))
+        return noise + [centre, centre, 0]
+
+    X = da.concatenate([block(-1.5, 90_000, 1), study.X, block(1.5, 210_000, 2)])
+    X = da.hstack([X, da.zeros((300_600, 12))])
+    model = SUClassifier(ignore=range(3, 15), lam=0.01)
+    model.fit(X, pairs=study.pairs + 90_000)
+    named = len(np.unique(study.pairs))
+    counts = {"named": named, "others": 100_000, "of": 300_600 - named}
+    assert model.report_["sampled"] == counts and model.report_["rows"] == 300_600
+    assert "sampled a random 100,000 rows" in str(model.report_)
+    assert model.score(study.X, study.labels) > 0.96
+    assert model.prior_ == pytest.approx(0.7, abs=0.02)
+
+
+def test_losing_a_worker_changes_nothing(study, survey, client, tmp_path):
+    calls = tmp_path / "calls"
+
+    def read(part):
+        # The sixth of the two passes' eight reads takes its own worker down with it.
+        with calls.open("ab", buffering=0) as file:
+            file.write(b".")
+            if file.tell() == 6:
+                os._exit(1)
+        return part
+
+    frame = survey.drop(columns="person")
+    lazy = dd.from_pandas(frame, npartitions=4)
+    lazy = lazy.map_partitions(read, meta=lazy._meta)
+    before = set(client.run(os.getpid).values())
+    spread = SUClassifier().fit(lazy, pairs=study.pairs)
+    client.wait_for_workers(2)
+    assert len(before - set(client.run(os.getpid).values())) == 1
+    assert_same(spread, SUClassifier().fit(frame, pairs=study.pairs))
+
+
+def test_after_a_shuffle_ids_name_rows_and_positions_are_refused(study, survey):
+    shuffled = dd.from_pandas(survey, npartitions=4).shuffle("town", npartitions=3)
+    for model in (SUClassifier(ignore="person"), squared(ignore="person")):
+        with pytest.raises(InputError, match="`id`.*unstable-order"):
+            model.fit(shuffled, pairs=study.pairs)
+    pairs = survey["person"].to_numpy()[study.pairs]
+    model = SUClassifier(id="person").fit(shuffled, pairs=pairs)
+    assert model.score(survey, study.labels) > 0.93
+
+
+def test_rows_that_change_their_order_between_passes_are_refused(study):
+    X = da.from_array(study.X, chunks=(300, 3))
+    X = X.map_blocks(lambda part: np.random.default_rng().permutation(part))
+    with pytest.raises(InputError, match="unstable-order"):
+        SUClassifier().fit(X, pairs=study.pairs)
+
+
+def test_an_empty_chunk_has_no_classes(study, fitted):
+    X = da.from_array(study.X, chunks=((250, 0, 350), 3))
+    classes = X.map_blocks(fitted.predict, drop_axis=1, dtype=int)
+    assert_array_equal(classes.compute(), fitted.predict(study.X))
+    assert fitted.predict_proba(study.X[:0]).shape == (0, 2)

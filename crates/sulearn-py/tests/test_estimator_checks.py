@@ -28,6 +28,7 @@ CANNOT_APPLY = {
     ],
     "a repeated row is not a weighted one, because it is in no pair": [
         "check_sample_weight_equivalence_on_dense_data",
+        "check_sample_weight_equivalence_on_sparse_data",
     ],
     "they expect scikit-learn's own wording of an error that we do raise": [
         "check_all_zero_sample_weights_error",

@@ -108,7 +108,9 @@ def test_dissimilar_pairs_alone_give_their_closed_form(study):
 
 def test_known_rows_name_the_classes_in_a_fixed_order(study):
     best, worst = study.X[:, :2].sum(axis=1).argsort()[[-1, 0]]
-    model = SUClassifier(known={best: "a", worst: "b"}).fit(study.X, pairs=study.pairs)
+    model = SUClassifier(known={best: "a", worst: "b"})
+    with pytest.warns(SUWarning, match="unsorted-classes"):
+        model.fit(study.X, pairs=study.pairs)
     assert model.classes_.tolist() == ["b", "a"]
     assert model.predict(study.X[[best, worst]]).tolist() == ["a", "b"]
     assert model.predict_proba(study.X[[best]])[0, 1] > 0.9

@@ -77,7 +77,7 @@ def test_contiguous_input_is_not_copied():
             SUClassifier(loss="squared", prior=0.7, lam=1, threads=1).fit(X, pairs=y).predict(X)
             return (peak() - before) * 1024 / X.nbytes
 
-        X = np.random.default_rng(0).random((100_000, 80))
+        X = np.random.default_rng(0).random((30_000, 240))
         X.flags.writeable = False
         print(growth(X), growth(X[::-1]))
     """)

@@ -1,17 +1,32 @@
 """scikit-learn's machinery."""
 
 import pickle
+import warnings
 
 import numpy as np
 import polars as pl
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn import config_context
 from sklearn.base import clone
-from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
+from sklearn.model_selection import (
+    GridSearchCV,
+    KFold,
+    cross_val_predict,
+    cross_val_score,
+)
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from sulearn import InputError, PairKFold, SUClassifier, SUScorer, SUWarning, stack
+from sulearn import (
+    InputError,
+    PairKFold,
+    PairScorer,
+    SUClassifier,
+    SUScorer,
+    SUWarning,
+    stack,
+)
 
 
 def test_clone_and_pickle(study, fitted):
@@ -114,3 +129,79 @@ def test_splits_that_break_pairs_are_refused(study):
         SUClassifier().fit(study.X[:480], pairs=study.pairs)
     with pytest.raises(InputError, match="3 pairs cannot fill 5 folds"):
         next(PairKFold().split(*stack(study.X, pairs=study.pairs[:3])))
+
+
+@pytest.fixture
+def routing():
+    with config_context(enable_metadata_routing=True):
+        yield
+
+
+def test_a_pipeline_routes_pairs_and_transforms_separate_points(study, routing):
+    X, members = 100 + 5 * study.X, 100 + 5 * study.members
+    scaler = StandardScaler().fit(X)
+    pipeline = make_pipeline(
+        StandardScaler(), SUClassifier(), transform_input=["similar"]
+    )
+    direct = SUClassifier().fit(scaler.transform(X), similar=scaler.transform(members))
+    assert_array_equal(pipeline.fit(X, similar=members)[-1].coef_, direct.coef_)
+    pipeline.fit(X, pairs=study.pairs)
+    assert_array_equal(
+        pipeline.predict_proba(X, pairs=study.pairs),
+        pipeline[-1].predict_proba(scaler.transform(X), pairs=study.pairs),
+    )
+
+
+def test_points_that_bypass_a_pipelines_steps_are_not_called_reliable(study):
+    pipeline = make_pipeline(StandardScaler(), SUClassifier())
+    with pytest.warns(SUWarning):
+        pipeline.fit(2 + study.X, suclassifier__similar=2 + study.members)
+    assert pipeline[-1].report_["verdict"] != "reliable"
+
+
+@pytest.mark.parametrize(
+    "kinds", [["pairs"], ["dissimilar_pairs"], ["pairs", "dissimilar_pairs"]]
+)
+def test_cross_val_predict_gives_scores_for_each_kind_of_pairs(study, kinds):
+    X, y = stack(study.X, **{kind: getattr(study, kind) for kind in kinds})
+    model = SUClassifier(loss="squared", prior=0.7, lam=0.1, no_verdict=True)
+    scores = cross_val_predict(model, X, y, cv=PairKFold(), method="decision_function")
+    classes = cross_val_predict(model, X, y, cv=PairKFold())
+    assert_array_equal(np.where(scores >= 0, 1, -1), classes)
+    assert (classes[:600] == study.labels).mean() > 0.9
+
+
+def test_only_the_likelihood_has_probabilities_even_before_a_fit():
+    assert hasattr(SUClassifier(), "predict_proba")
+    for params in ({"estimator": "unbiased"}, {"loss": "squared"}, {"solver": "osqp"}):
+        assert not hasattr(SUClassifier(**params), "predict_proba")
+
+
+@pytest.mark.filterwarnings("ignore::sulearn.SUWarning")
+def test_the_pair_scorer_ranks_models_on_nominated_pairs(overlapping):
+    search = GridSearchCV(
+        SUClassifier(),
+        {"ignore": [0, None]},
+        scoring=PairScorer(),
+        cv=PairKFold(3),
+        error_score="raise",
+    )
+    search.fit(*stack(overlapping.X, pairs=overlapping.pairs))
+    useless, useful = search.cv_results_["mean_test_score"]
+    assert abs(useless) < 0.02 and useful > 0.05
+
+
+def test_the_pair_scorer_takes_scores_that_are_no_probabilities(study, fitted):
+    X, y = stack(study.X, pairs=study.pairs, dissimilar_pairs=study.dissimilar_pairs)
+    paper = SUClassifier(loss="squared", prior=0.7).fit(X, y)
+    assert PairScorer()(paper, X, y) == pytest.approx(
+        PairScorer()(fitted, X, y), abs=0.08
+    )
+
+
+def test_the_papers_scorer_warns_of_nominated_pairs_alone(study, fitted, overlapping):
+    X, y = stack(overlapping.X, pairs=overlapping.pairs)
+    with pytest.warns(SUWarning, match="PairScorer.*looks-nominated"):
+        SUScorer()(SUClassifier().fit(X, y), X, y)
+    with warnings.catch_warnings(action="error"):
+        SUScorer()(fitted, *stack(study.X, pairs=study.pairs))

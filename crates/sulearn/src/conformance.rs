@@ -95,6 +95,7 @@ impl<'a> Scored<'a> {
             graph,
             &study.sample,
             (classes, standard.scores.clone()),
+            None,
             &options.design.map_or(Design::ALL.to_vec(), |one| vec![one]),
             options.prior,
             &options.monitor.stage("calibrating", 1),

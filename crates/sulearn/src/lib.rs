@@ -19,6 +19,7 @@
 //! - [`Unbiased`] is the paper's estimator for any [`loss`], [`model`] and [`solver`], yours included.
 //! - [`Likelihood`] is our extension, which uses who is paired with whom, for any model.
 //! - [`Pairing`] adds a row's own pairs to its probabilities, and scores any model by the pair likelihood.
+//! - [`teach`] trains any classifier from pairs, and gives a verdict on it.
 //! - [`Sums`] and [`Stream`] fit the squared loss on data that are split up, or larger than memory.
 
 mod assessment;
@@ -53,7 +54,7 @@ pub use columns::Column;
 pub use data::{Pairs, Points, Rows, Sample, SparsePoints};
 pub use error::{Error, Result};
 pub use findings::{ClassCount, Coefficient, KnownRows, Share, SharedColumn, Subgroup};
-pub use fit::{Likelihood, Pairing, Posterior, Stream, fit, fit_labeled, fit_sums};
+pub use fit::{Learner, Likelihood, Pairing, Posterior, Stream, fit, fit_labeled, fit_sums, teach};
 #[doc(hidden)]
 pub use linalg::best_matching;
 pub use monitor::Monitor;

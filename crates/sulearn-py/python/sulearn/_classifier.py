@@ -1,44 +1,52 @@
 """The estimator."""
 
 import json
-import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.metrics import accuracy_score
+from scipy import sparse
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from sulearn import _native, _settings
-from sulearn._errors import InputError, SUError, SUWarning
-from sulearn._pairs import DISSIMILAR, SIMILAR, Given, Roles
-from sulearn._report import Report
-from sulearn._selection import SUScorer
+from sulearn import _native
+from sulearn._base import Auto, Codes, Column, Columns, Inputs, PairEstimator
+from sulearn._errors import InputError, warn
+from sulearn._pairs import Supervision
 from sulearn._settings import Settings
-from sulearn._table import Floats, as_floats, as_table, column_names, is_frame
+from sulearn._table import Floats, as_table, column_names, is_dask
 
-Auto = Literal["auto"]
-Column = str | int
-Codes = str | float | Sequence[str | float]
+
+class _Classified(NamedTuple):
+    """In the order of ``classes_``."""
+
+    classes: NDArray[Any]
+    scores: Floats
+    probabilities: Floats
 
 
 def _gives_probabilities(classifier: "SUClassifier") -> bool:
-    if hasattr(classifier, "_model") and not classifier._model.gives_probabilities():
+    if hasattr(classifier, "_model"):
+        gives = classifier._model.gives_probabilities()
+    else:
+        choices = {
+            key: getattr(classifier, key) for key in ("estimator", "loss", "solver")
+        }
+        gives = not Settings.parse(choices, None).is_unbiased
+    if not gives:
         raise AttributeError(
-            "this fit gives no probabilities; the likelihood estimator does"
+            "the unbiased estimator gives no probabilities; the likelihood does"
         )
     return True
 
 
-class SUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
-    """A binary classifier learned from similar pairs and unlabeled points.
+class SUClassifier(PairEstimator):
+    """A classifier learned from similar pairs and unlabeled points.
 
-    Class 1 is the class whose share is ``prior``, or the larger class if the prior is
+    Class 1 is the class whose share is ``prior``, or the largest class if the prior is
     estimated. The parameters are the options of ``sulearn fit``.
 
     Parameters
@@ -53,7 +61,9 @@ class SUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     lam : float, sequence of floats or "auto"
         The L2 penalty. One value is used as it is; several are cross-validated.
     model : {"linear", "gaussian"}
-    scale : {"standard", "none"}
+    scale : {"auto", "standard", "tf-idf", "none"}
+        "auto" is tf-idf for word counts, and otherwise standard.
+    n_classes : int or "auto"
     design : {"auto", "random", "nominated"}
         How the pairs were collected.
     id : column, optional
@@ -72,8 +82,24 @@ class SUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         What to do with partners who are not in X.
     weight : column, optional
         The column of survey weights.
+    strata, cluster : column, optional
+        The sample's design, for the intervals.
+    control : columns, optional
+        What partners share anyway. Only agreement beyond these columns counts.
+    group : column, optional
+        Rows with one value share a class.
+    by : columns, optional
+        Columns within whose levels the shares are wanted.
+    known_column : column, optional
+        The class of some rows. It names the classes, enters the fit and checks it.
     known : dict, optional
-        Rows whose class is known, with its name. They only name the classes.
+        Rows whose class is known, with its name. They name the classes and check the
+        fit, but do not enter it.
+    sort_classes : bool
+        Whether to sort the two names from ``known``, as scikit-learn's metrics expect.
+        Other classes are always sorted.
+    no_verdict : bool
+        Whether to skip the verdict.
     seed : int
         Fixes the folds and the kernel centres.
     threads : int, optional
@@ -83,34 +109,38 @@ class SUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     Attributes
     ----------
-    classes_ : ndarray of shape (2,)
-        ``[-1, 1]``, or their names from ``known``, in that order.
-    coef_ : ndarray of shape (1, len(features_))
-        In the columns' own units. Linear model only.
-    intercept_ : ndarray of shape (1,)
+    classes_ : ndarray
+        ``[-1, 1]``, 1 to K, or the names that known rows give.
+    coef_ : ndarray of shape (1, len(features_)), or a row for each of more classes
+        In the columns' own units. Absent for the Gaussian model and under tf-idf.
+    intercept_ : ndarray of shape (len(coef_),)
     features_ : ndarray of str
         The encoded features: a column's name, or ``column=level``.
     prior_ : float
     prior_interval_ : (float, float) or None
         A 95% interval for the share of class 1.
+    shares_, share_intervals_ : ndarray
+        Each class's share and its 95% interval, in the order of ``classes_``.
+    subgroups_, coefficients_, shared_columns_ : list of dict
+        The report's tables, with classes as in ``classes_``.
+    known_ : dict or None
+        How many held-out known rows agree with the fit.
     lam_ : float
     report_ : Report
-        Absent from a loaded model.
+        Absent from a loaded model, as are the intervals and tables that come from it.
     n_features_in_ : int
     feature_names_in_ : ndarray of str
         If X had column names.
     """
 
-    classes_: NDArray[Any]
     coef_: Floats
     intercept_: Floats
     features_: NDArray[np.object_]
-    prior_: float
-    prior_interval_: tuple[float, float] | None
-    lam_: float
-    report_: Report
-    n_features_in_: int
-    feature_names_in_: NDArray[np.object_]
+
+    # With metadata routing, these arrive without a call of set_predict_request.
+    __metadata_request__predict = {"pairs": True, "dissimilar_pairs": True}
+    __metadata_request__predict_proba = __metadata_request__predict
+    __metadata_request__decision_function = __metadata_request__predict
 
     def __init__(
         self,
@@ -121,17 +151,26 @@ class SUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         prior: float | Auto = "auto",
         lam: float | Sequence[float] | Floats | Auto = "auto",
         model: Literal["linear", "gaussian"] = "linear",
-        scale: Literal["standard", "none"] = "standard",
+        scale: Literal["auto", "standard", "tf-idf", "none"] = "auto",
+        n_classes: int | Auto = 2,
         design: Literal["auto", "random", "nominated"] = "auto",
         id: Column | None = None,
-        ignore: Column | Sequence[Column] | None = None,
-        categorical: Column | Sequence[Column] | None = None,
+        ignore: Columns | None = None,
+        categorical: Columns | None = None,
         missing: Codes | Mapping[Column | None, Codes] | None = None,
         date_order: Literal["auto", "dmy", "mdy"] = "auto",
-        pairs_from: Column | Sequence[Column] | None = None,
+        pairs_from: Columns | None = None,
         unknown_ids: Literal["error", "skip"] = "error",
         weight: Column | None = None,
+        strata: Column | None = None,
+        cluster: Column | None = None,
+        control: Columns | None = None,
+        group: Column | None = None,
+        by: Columns | None = None,
+        known_column: Column | None = None,
         known: Mapping[Any, str] | None = None,
+        sort_classes: bool = False,
+        no_verdict: bool = False,
         seed: int = 0,
         threads: int | None = None,
         strict: bool = False,
@@ -143,6 +182,7 @@ class SUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.lam = lam
         self.model = model
         self.scale = scale
+        self.n_classes = n_classes
         self.design = design
         self.id = id
         self.ignore = ignore
@@ -152,159 +192,96 @@ class SUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.pairs_from = pairs_from
         self.unknown_ids = unknown_ids
         self.weight = weight
+        self.strata = strata
+        self.cluster = cluster
+        self.control = control
+        self.group = group
+        self.by = by
+        self.known_column = known_column
         self.known = known
+        self.sort_classes = sort_classes
+        self.no_verdict = no_verdict
         self.seed = seed
         self.threads = threads
         self.strict = strict
 
-    def fit(
+    def predict(
         self,
         X: Any,
-        y: ArrayLike | None = None,
         *,
         pairs: Any = None,
-        similar: Any = None,
         dissimilar_pairs: Any = None,
-        dissimilar: Any = None,
-        sample_weight: ArrayLike | None = None,
-    ) -> Self:
-        """Fit the classifier.
+        groups: ArrayLike | None = None,
+        known_classes: ArrayLike | None = None,
+        pairs_from: Columns | None = None,
+        group: Column | None = None,
+        known_column: Column | None = None,
+    ) -> NDArray[Any]:
+        """Return each row's class, from ``classes_``.
+
+        By default it follows from the row's features alone. The other arguments add
+        what ties these rows to one another, whether or not the fit saw them.
 
         Parameters
         ----------
-        X : array, or pandas or polars frame, or Dask array or frame
-            The unlabeled points.
-        y : array, optional
-            In place of the arguments below, and never class labels: 1 for the rows of
-            X that are members of similar pairs and 0 for the others, or from ``stack``.
-        pairs, dissimilar_pairs : array-like of shape (n, 2), optional
-            Rows of X that share a class, or that differ: positions, or ids with ``id``.
-        similar, dissimilar : like X, optional
-            Pair members as separate points. The first two rows are a pair, and so on.
-        sample_weight : array of shape (len(X),), optional
-            Survey weights.
+        pairs, dissimilar_pairs, groups, known_classes : optional
+            As in ``fit``, for the rows of this X. Pairs are ids if the fit had ids.
+        pairs_from, group, known_column : optional
+            Columns of X that hold the same.
         """
-        settings = Settings.parse(self.get_params(deep=False), column_names(X))
-        given = [
-            Given(SIMILAR, pairs, similar),
-            Given(DISSIMILAR, dissimilar_pairs, dissimilar),
-        ]
-        on_dask = any(_is_dask(part) for part in (X, similar, dissimilar))
-        weights = None
-        if sample_weight is not None:
-            if y is not None or on_dask or settings.weight is not None:
-                raise InputError(
-                    "invalid-option",
-                    "`sample_weight` cannot go with y, `weight` or Dask data",
-                )
-            weights = as_floats(sample_weight, "sample_weight", matrix=False)
-        if y is not None:
-            if any(given) or settings.pairs_from or on_dask:
-                raise InputError(
-                    "invalid-y",
-                    "y takes no class labels, and cannot go with other pairs or "
-                    "Dask data; leave it out",
-                )
-            X, given = _unstack(X, y, settings)
-        elif not any(given) and not settings.pairs_from:
-            raise InputError(
-                "empty-data",
-                "there are no pairs; give `pairs`, `pairs_from` or `similar`",
-            )
-
-        sums, counts = None, {}
-        if on_dask:
-            from sulearn._dask import reduce
-
-            found = reduce(settings, X, given)
-            table, sets, weights = found.table, found.pairs, found.weights
-            sums, counts = found.sums, found.counts
-        else:
-            table = as_table(X)
-            settings.add_categorical(table.categorical)
-            sets = [
-                kind.translate(len(table), settings.id is not None) for kind in given
-            ]
-
-        model, summary, text, html = _native.fit(
-            settings, table, sets[0], sets[1], weights, sums
-        )
-        report = Report(json.loads(summary) | counts, text, html)
-        self._warn(
-            (w["code"], w["message"] + (f" (id {w['id']!r})" if "id" in w else ""))
-            for w in report["warnings"]
-        )
-        self._adopt(model, table.names)
-        self.report_ = report
-        self._y_held_roles = y is not None
-        return self
-
-    def decision_function(self, X: Any) -> Floats:
-        """Return each row's score. A score of 0 or more is class 1."""
-        check_is_fitted(self)
-        table = as_table(X)
-        try:
-            scores, found = self._model.scores(
-                table,
-                _settings.threads(self.threads),
-                _settings.date_order(self.date_order),
-            )
-        except InputError as error:
-            if error.code != "dimension-mismatch":
-                raise
-            raise InputError(
-                error.code,
-                f"X has {np.shape(X)[1]} features, but {type(self).__name__} is "
-                f"expecting {self.n_features_in_} features as input",
-            ) from None
-        self._warn(found)
-        return scores
-
-    def predict(self, X: Any) -> NDArray[Any]:
-        """Return each row's class, from ``classes_``."""
-        is_class_1 = self.decision_function(X) >= 0
-        return self.classes_[is_class_1.astype(np.intp)]
+        return self._classify(
+            X,
+            Supervision.of(pairs, None, dissimilar_pairs, None, groups, known_classes),
+            pairs_from=pairs_from,
+            group=group,
+            known_column=known_column,
+        ).classes
 
     @available_if(_gives_probabilities)  # type: ignore[untyped-decorator]
-    def predict_proba(self, X: Any) -> Floats:
-        """Return each row's probabilities, in the order of ``classes_``."""
-        scores = self.decision_function(X)
-        return np.column_stack(
-            [self._model.probabilities(f) for f in (-scores, scores)]
-        )
+    def predict_proba(
+        self,
+        X: Any,
+        *,
+        pairs: Any = None,
+        dissimilar_pairs: Any = None,
+        groups: ArrayLike | None = None,
+        known_classes: ArrayLike | None = None,
+        pairs_from: Columns | None = None,
+        group: Column | None = None,
+        known_column: Column | None = None,
+    ) -> Floats:
+        """Return each row's probabilities, in the order of ``classes_``. See ``predict``."""
+        return self._classify(
+            X,
+            Supervision.of(pairs, None, dissimilar_pairs, None, groups, known_classes),
+            pairs_from=pairs_from,
+            group=group,
+            known_column=known_column,
+        ).probabilities
 
-    def score(
-        self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None
-    ) -> float:
-        """Return the accuracy against true labels, without swapping the classes.
+    def decision_function(
+        self,
+        X: Any,
+        *,
+        pairs: Any = None,
+        dissimilar_pairs: Any = None,
+        groups: ArrayLike | None = None,
+        known_classes: ArrayLike | None = None,
+        pairs_from: Columns | None = None,
+        group: Column | None = None,
+        known_column: Column | None = None,
+    ) -> Floats:
+        """Return each row's score for ``classes_[1]``, or for each of more classes.
 
-        The labels are those of ``classes_``, and 0 may stand for -1. But after
-        ``fit(X, y)``, a y of that kind has no labels, and gives ``SUScorer``'s estimate.
+        The arguments are those of ``predict``.
         """
-        predicted, labels = self.predict(X), np.asarray(y)
-        found, classes = set(labels.ravel().tolist()), self.classes_.tolist()
-        stacked = labels.shape[1:] == (2,)
-        if (
-            self._y_held_roles
-            and (stacked or found == {0, 1})
-            and sample_weight is None
-        ):
-            if not stacked:
-                message = (
-                    "as in fit, y marks pair members and unlabeled points, so this "
-                    "score is SUScorer's estimate; true labels would be 1 and -1"
-                )
-                self._warn([("score-without-labels", message)])
-            return SUScorer()(self, X, labels)
-        if classes == [-1, 1] and found <= {0, 1} and not self._y_held_roles:
-            labels = np.where(labels == 1, 1, -1)
-        elif not found <= set(classes):
-            raise InputError("invalid-y", f"score needs true labels among {classes}")
-        return float(
-            accuracy_score(
-                labels.astype(predicted.dtype), predicted, sample_weight=sample_weight
-            )
-        )
+        return self._classify(
+            X,
+            Supervision.of(pairs, None, dissimilar_pairs, None, groups, known_classes),
+            pairs_from=pairs_from,
+            group=group,
+            known_column=known_column,
+        ).scores
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model file that the command reads, whole or not at all."""
@@ -313,74 +290,104 @@ class SUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self._model.save(Path(path).absolute())
 
     @classmethod
-    def load(cls, path: str | PathLike[str]) -> Self:
+    def load(cls, path: str | PathLike[str], *, sort_classes: bool = False) -> Self:
         """Read a model file. It holds no parameters, so these are the defaults."""
-        classifier = cls()
+        classifier = cls(sort_classes=sort_classes)
         classifier._adopt(_native.Model.load(Path(path).absolute()), None)
-        classifier._y_held_roles = False
         return classifier
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        # A pickle from an earlier release lacks the later parameters.
+        # A pickle from an earlier release lacks the later parameters and attributes.
         super().__setstate__(SUClassifier().get_params(deep=False) | state)
+        if "_model" in state and "_order" not in state:
+            self._order = np.array([1, 0])
+            self._adopt_encoding(json.loads(self._model.to_json())["encoding"])
 
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.classifier_tags.multi_class = False
-        tags.target_tags.required = False
-        tags.input_tags.allow_nan = True
-        return tags
+    def _fit(
+        self, X: Any, given: Supervision, settings: Settings, weights: Floats | None
+    ) -> None:
+        if any(map(is_dask, [X, *given.members])):
+            from sulearn._dask import reduce
 
-    def _adopt(self, model: _native.Model, names: list[str] | None) -> None:
+            inputs = reduce(X, given, settings, weights)
+        else:
+            inputs = Inputs.read(X, given, settings, weights)
+        model, report = self._fit_native(settings, inputs)
+        self._adopt(model, inputs)
+        self._adopt_report(report)
+
+    def _adopt(self, model: _native.Model, inputs: Inputs | None) -> None:
         """Replace the fitted attributes by those of this model."""
         for stale in ("coef_", "intercept_", "feature_names_in_"):
-            if hasattr(self, stale):
-                delattr(self, stale)
+            self.__dict__.pop(stale, None)
         file = json.loads(model.to_json())
-        fit, encoding = file["fit"], file["encoding"]
+        encoding = file["encoding"]
+        is_new = self.n_classes != 2 or file["fit"].get("known_column", False)
+        self._adopt_classes(model, file, inputs, sort=self.sort_classes or is_new)
+        if not (self.classes_[:-1] < self.classes_[1:]).all():
+            message = (
+                f"`classes_` is {self.classes_.tolist()}, with class 1 last, but "
+                "scikit-learn's metrics, such as roc_auc, take the columns of "
+                "probabilities to be sorted; set `sort_classes=True`"
+            )
+            # The fit is sound, so this is no fault under `strict`.
+            warn([("unsorted-classes", message)])
         self._model = model
-        # The file has class 1 first, and scikit-learn has the positive class last.
-        self.classes_ = np.array((file["classes"] or [1, -1])[::-1])
+        self._adopt_encoding(encoding)
         self.features_ = np.array(model.features(), dtype=object)
-        self.prior_, self.lam_ = fit["prior"], fit["lambda"]
-        self.prior_interval_ = fit["prior_interval"] and tuple(fit["prior_interval"])
-        self.n_features_in_ = len(encoding["header"])
+        filled = encoding.get("filled")
+        self.n_features_in_ = filled["width"] if filled else len(encoding["header"])
         if encoding["named"]:
+            names = inputs and inputs.table.names
             self.feature_names_in_ = np.array(names or encoding["header"], dtype=object)
         if weights := model.coefficients():
-            self.coef_, self.intercept_ = (
-                np.array([weights[:-1]]),
-                np.array(weights[-1:]),
-            )
+            rows = self._arranged(
+                np.reshape(weights, (-1, len(self.features_) + 1)).T
+            ).T
+            self.coef_, self.intercept_ = rows[:, :-1].copy(), rows[:, -1].copy()
+            if filled and len(filled["positions"]) == len(self.features_):
+                stored = sparse.csr_array(self.coef_)
+                parts = (
+                    stored.data,
+                    np.take(filled["positions"], stored.indices),
+                    stored.indptr,
+                )
+                self.coef_ = sparse.csr_array(parts, (len(rows), filled["width"]))
 
-    def _warn(self, found: Iterable[tuple[str, str]]) -> None:
-        for code, message in found:
-            warning = SUWarning(code, message)
-            if self.strict:
-                raise SUError("strict", f"`strict` allows no warning: {warning}")
-            warnings.warn(warning, stacklevel=3)
+    def _adopt_encoding(self, encoding: dict[str, Any]) -> None:
+        self._id, self._columns_used = encoding["id"], len(encoding["columns"])
 
+    def _arranged(self, scores: Floats) -> Floats:
+        """Turn the library's columns of scores into those of ``classes_``."""
+        if len(self._order) > 2:
+            return scores[:, self._order]
+        return -scores if self._class_1_is_first else scores
 
-def _is_dask(X: Any) -> bool:
-    return hasattr(X, "__dask_graph__")
-
-
-def _unstack(X: Any, y: ArrayLike, settings: Settings) -> tuple[Any, list[Given]]:
-    """Split X by y, and suit the settings to what y says."""
-    if not (is_frame(X, "pandas") or is_frame(X, "polars")):
-        X = as_floats(X, "X")
-    roles = Roles.parse(y, len(X))
-    if settings.known and settings.id is None:
-        raise InputError("invalid-option", "with y, `known` must name rows by `id`")
-    if roles.pair is None:
-        if settings.estimator == "likelihood":
+    def _classify(self, X: Any, given: Supervision, **columns: Any) -> _Classified:
+        check_is_fitted(self)
+        shared = ("threads", "date_order", "unknown_ids")
+        params = {key: getattr(self, key) for key in shared} | {"id": self._id}
+        settings = Settings.parse(params | columns, column_names(X))
+        given.check(settings)
+        table, k = as_table(X.compute() if is_dask(X) else X), len(self.classes_)
+        if len(table) == 0 and not given:
+            # Dask's chunks may be empty.
+            shape = (0,) if k == 2 else (0, k)
+            return _Classified(self.classes_[:0], np.empty(shape), np.empty((0, k)))
+        width = None if table.names else table.width
+        if width not in (None, self.n_features_in_, self._columns_used):
             raise InputError(
-                "invalid-option",
-                "a y of 0 and 1 does not say who is paired with whom, which the "
-                "likelihood needs; give `pairs` or `similar`, or use sulearn.stack",
+                "dimension-mismatch",
+                f"X has {width} features, but {type(self).__name__} is "
+                f"expecting {self.n_features_in_} features as input",
             )
-        settings.estimator = settings.estimator or "unbiased"
-        # The rows may have been shuffled. Only estimating the prior relies on their
-        # order, and then the verdict must say whether that was sound.
-        settings.assess = settings.prior is None
-    return roles.split(X, prior_given=settings.prior is not None)
+        links = given.translate(len(table), self._id is not None)
+        classes, scores, probabilities, found = self._model.classify(
+            settings, table, links
+        )
+        warn(found, self.strict)
+        return _Classified(
+            self.classes_[self._order.argsort()[classes]],
+            self._arranged(scores if k == 2 else scores.reshape(-1, k)),
+            probabilities.reshape(-1, k)[:, self._order],
+        )

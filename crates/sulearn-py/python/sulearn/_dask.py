@@ -1,95 +1,205 @@
-"""The squared loss on Dask arrays and frames.
+"""Fitting Dask arrays and frames, of which only a bounded part is fetched.
 
-One pass merges the library's sums across partitions. A second fetches a bounded
-random subsample, on which the library chooses the prior and λ and gives its verdict.
+The likelihood needs the rows that pairs name, and a sample of the rest. The squared
+loss merges the library's sums across partitions, and chooses the prior and λ and gives
+its verdict on a random subsample.
 """
 
-from dataclasses import dataclass
+import unicodedata
+from dataclasses import replace
 from typing import Any
 
 import dask
 import numpy as np
 
 from sulearn import _native
+from sulearn._base import Inputs
+from sulearn._edges import is_adjacency
 from sulearn._errors import InputError
-from sulearn._pairs import UNLABELED, Given, Pairs
+from sulearn._pairs import UNLABELED, Given, Links, Pairs, Supervision
+from sulearn._partitions import Partitions
 from sulearn._settings import Settings
-from sulearn._table import Floats, Integers, Table, as_floats, as_table, column_names
+from sulearn._table import (
+    Floats,
+    Integers,
+    Table,
+    as_cells,
+    as_floats,
+    as_table,
+    column_names,
+    column_of,
+    is_dask,
+    take_columns,
+)
 
 SUBSAMPLE = 20_000
-"""The most unlabeled rows, and the most pairs of each kind, that are fetched."""
+"""The most unlabeled rows, and the most pairs of each kind, that go with sums."""
 SUBSAMPLE_CELLS = 1 << 22
 """Fewer are fetched of wide data, to hold about this many numbers."""
+NEED_ROWS = (
+    "id categorical missing pairs_from known known_column group control by strata cluster"
+).split()
+"""The parameters that sums cannot honour."""
 
 
-@dataclass
-class Reduced:
-    """All that a fit needs of the data."""
+def reduce(
+    X: Any, given: Supervision, settings: Settings, weights: Floats | None
+) -> Inputs:
+    """Return all that a fit needs of the data, and suit the settings to that."""
+    pairs = [replace(kind, rows=_computed(kind.rows)) for kind in given.pairs]
+    given = Supervision(pairs, _computed(given.groups), _computed(given.known_classes))
+    if not settings.is_unbiased:
+        return _sample(X, given, settings, weights)
+    _check(settings, given, weights)
+    return _sum_up(X, given, settings)
 
-    sums: str
-    table: Table
-    weights: Floats | None
-    pairs: list[Pairs | None]
-    counts: dict[str, int]
-    """The report's counts, for all the data."""
+
+def _computed(values: Any) -> Any:
+    return values.compute() if is_dask(values) else values
 
 
-@dataclass
-class _Partitioned:
-    parts: list[Any]
-    """Delayed matrices, whose last column holds the weights if there are any."""
-    starts: Integers
-    """The position of each part's first row, and then the number of rows."""
-    sums: str
+def _sample(
+    X: Any, given: Supervision, settings: Settings, weights: Floats | None
+) -> Inputs:
+    values = {
+        "groups": given.groups,
+        "known_classes": given.known_classes,
+        "sample_weight": weights,
+    }
+    values = {
+        key: np.asarray(own, dtype=object)
+        for key, own in values.items()
+        if own is not None
+    }
+    # An adjacency matrix is by position even with ids, and so is anything square.
+    listed = [kind for kind in given.pairs if kind.rows is not None]
+    placed = [
+        kind
+        for kind in listed
+        if settings.id is None
+        or is_adjacency(kind.rows, getattr(kind.rows, "shape", (0,))[0])
+    ]
+    known_places = [row for row, _ in settings.known if isinstance(row, int)]
+    by_position = bool(values or placed or known_places)
 
-    @classmethod
-    def scan(
-        cls, X: Any, columns: list[Any] | None, role: int, weighted: bool = False
-    ) -> "_Partitioned":
-        if columns is not None and hasattr(X, "columns"):
-            if absent := [name for name in columns if name not in list(X.columns)]:
-                raise InputError("missing-column", f"there is no column {absent[0]!r}")
-            X = X[columns]
-        if not dask.is_dask_collection(X):
-            blocks = [X]
-        elif hasattr(X, "columns"):
-            blocks = list(X.to_delayed())
-        elif X.ndim == 2:
-            blocks = list(X.rechunk({1: -1}).to_delayed().ravel())
-        else:
-            raise InputError(
-                "dimension-mismatch", "a Dask array must have two dimensions"
-            )
-        parts = [dask.delayed(_matrix)(block) for block in blocks]
-        sums = [dask.delayed(_sum)(part, role, weighted) for part in parts]
-        while len(sums) > 1:
-            merged = map(dask.delayed(_merge), sums[::2], sums[1::2])
-            sums = [*merged, *sums[len(sums) // 2 * 2 :]]
-        total, lengths = dask.compute(
-            sums[0], [dask.delayed(len)(part) for part in parts]
+    def columns(*keys: str) -> list[int]:
+        """Return the places of the columns that these parameters name."""
+        return [
+            column_of(X, name, key)
+            for key, name in settings.no_features()
+            if key in keys
+        ]
+
+    tying, partners = (
+        columns("group", "known_column", "pairs_from"),
+        columns("pairs_from"),
+    )
+    parts, tied = Partitions.scan(
+        X,
+        "X",
+        by_position,
+        lambda parts: [dask.delayed(_tied)(part, tying, partners) for part in parts],
+    )
+    named = [start + rows for start, (rows, _) in zip(parts.starts, tied, strict=False)]
+    positions = {kind.role: kind.positions(len(parts)) for kind in placed}
+    named += [own.ravel() for own in positions.values()]
+    if known_places and max(known_places) >= len(parts):
+        message = (
+            f"`known` names position {max(known_places)}, but X has {len(parts)} rows"
         )
-        return cls(parts, np.cumsum([0, *lengths]), total)
+        raise InputError("id-out-of-range", message)
+    named.append(np.array(known_places, dtype=np.intp))
+    for key, own in values.items():
+        if own.shape != (len(parts),):
+            message = f"`{key}` has the shape {own.shape}, but X has {len(parts)} rows"
+            raise InputError("dimension-mismatch", message)
+        if key != "sample_weight":
+            named.append(_present(as_cells(own, key)))
+    if settings.id is not None:
+        ids = {row for row, _ in settings.known}.union(*(ids for _, ids in tied))
+        for kind in listed:
+            if kind.role not in positions:
+                ids.update(end for pair in kind.ids() for end in pair)
+        keys = dask.delayed(frozenset(map(_key, ids)), traverse=False)
+        found = [
+            dask.delayed(_with_ids)(part, columns("id")[0], keys)
+            for part in parts.parts
+        ]
+        named += map(np.add, parts.starts[:-1], dask.compute(*found))
 
-    def __len__(self) -> int:
-        return int(self.starts[-1])
+    width = len(column_names(X) or ()) or X.shape[1]
+    subsample = _native.Subsample(
+        len(parts), width, np.concatenate(named).astype(np.uintp), settings.seed
+    )
+    rows = subsample.positions().astype(np.intp)
+    settings.known = [
+        (int(rows.searchsorted(row)) if isinstance(row, int) else row, name)
+        for row, name in settings.known
+    ]
+    values = {key: own[rows] for key, own in values.items()}
+    pairs = [
+        Given(kind.role, None if kind.role in positions else kind.rows, _members(kind))
+        for kind in given.pairs
+    ]
+    fetched = Supervision(pairs, values.get("groups"), values.get("known_classes"))
+    weights = None if weights is None else weights[rows]
+    inputs = Inputs.read(parts.fetch(rows), fetched, settings, weights)
+    for kind in placed:
+        moved = rows.searchsorted(positions[kind.role]).astype(np.uintp)
+        setattr(inputs.links, kind.points_name, moved)
+    return replace(inputs, subsample=subsample)
 
-    def fetch(self, rows: Integers) -> Floats:
-        """Return the rows at these positions."""
-        distinct, order = np.unique(rows, return_inverse=True)
-        groups = np.split(distinct, np.searchsorted(distinct, self.starts[1:-1]))
-        wanted = zip(self.parts, groups, self.starts, strict=False)
-        pieces = [part[group - start] for part, group, start in wanted if len(group)]
-        fetched: Floats = np.concatenate(dask.compute(*pieces or [self.parts[0][:0]]))
-        return fetched[order]
+
+def _members(kind: Given) -> Any:
+    if not is_dask(kind.points):
+        return kind.points
+    parts, _ = Partitions.scan(kind.points, f"`{kind.points_name}`", by_position=True)
+    return parts.fetch(np.arange(len(parts)))
 
 
-def reduce(settings: Settings, X: Any, given: list[Given]) -> Reduced:
-    """Sum and subsample the data. This uses up ``weight`` and ``ignore``."""
-    _check(settings, given)
+def _cells(part: Any, column: int) -> Any:
+    own = take_columns(part, [column])
+    return as_cells(own.iloc[:, 0] if hasattr(own, "iloc") else own.ravel(), "X")
+
+
+def _present(cells: Any) -> Integers:
+    return np.flatnonzero(
+        [cell is not None and cell != "" and cell == cell for cell in cells]
+    )
+
+
+def _tied(
+    part: Any, tying: list[int], partners: list[int]
+) -> tuple[Integers, set[Any]]:
+    """Return the rows that fill any of the `tying` columns, and the ids of partners."""
+    rows = [np.empty(0, np.intp)]
+    ids: set[Any] = set()
+    for column in tying:
+        cells = _cells(part, column)
+        rows.append(_present(cells))
+        if column in partners:
+            ids.update(cells[at] for at in rows[-1])
+    return np.unique(np.concatenate(rows)), ids
+
+
+def _with_ids(part: Any, column: int, keys: frozenset[str | float]) -> Integers:
+    return np.flatnonzero([_key(cell) in keys for cell in _cells(part, column)])
+
+
+def _key(value: Any) -> str | float:
+    """Return what all spellings of an id have in common. The library tells them apart."""
+    try:
+        return float(value)
+    except (TypeError, ValueError):
+        return "".join(unicodedata.normalize("NFKC", str(value)).casefold().split())
+
+
+def _sum_up(X: Any, given: Supervision, settings: Settings) -> Inputs:
     features = _features(settings, X)
     weighted = settings.weight is not None
     columns = features and [*features, *([settings.weight] if weighted else [])]
-    unlabeled = _Partitioned.scan(X, columns, UNLABELED, weighted)
+    by_position = any(kind.rows is not None for kind in given.pairs)
+    unlabeled, sums = _summed(X, "X", columns, UNLABELED, by_position, weighted)
     settings.weight, settings.ignore = None, []
     names = features and column_names(X[features])
     width = len(features) if features else X.shape[1]
@@ -99,39 +209,73 @@ def reduce(settings: Settings, X: Any, given: list[Given]) -> Reduced:
     def choose(n: int) -> Integers:
         return np.sort(rng.choice(n, min(n, limit), replace=False))
 
-    sums, counts = unlabeled.sums, {"rows": len(unlabeled)}
+    counts = {"rows": len(unlabeled)}
     pairs: list[Pairs | None] = []
-    for kind in given:
+    for kind in given.pairs:
         if not kind:
             pairs.append(None)
             continue
         points = kind.points
         if points is None:
             points = unlabeled.fetch(kind.positions(len(unlabeled)).ravel())
-        members = _Partitioned.scan(points, features, kind.role)
-        sums = _native.merge_sums(sums, members.sums)
+        members, more = _summed(points, f"`{kind.points_name}`", features, kind.role)
+        sums = _native.merge_sums(sums, more)
         counts[f"{kind.points_name}_pairs"] = len(members) // 2
         if kind.rows is not None and len(unlabeled) <= limit:
             # Every row is at hand, so the verdict can allow for people who recur.
             pairs.append(kind.translate(len(unlabeled), by_id=False))
         else:
             rows = np.add.outer(2 * choose(len(members) // 2), [0, 1]).ravel()
-            pairs.append(Table(names, members.fetch(rows)))
+            pairs.append(Table(names, _matrix(members.fetch(rows))))
     sample, weights = _part_weights(unlabeled.fetch(choose(len(unlabeled))), weighted)
-    return Reduced(sums, Table(names, sample), weights, pairs, counts)
+    return Inputs(
+        Table(names, sample), Links(pairs[0], pairs[1]), weights, sums, counts=counts
+    )
 
 
-def _check(settings: Settings, given: list[Given]) -> None:
+def _summed(
+    X: Any,
+    name: str,
+    columns: list[Any] | None,
+    role: int,
+    by_position: bool = True,
+    weighted: bool = False,
+) -> tuple[Partitions, str]:
+    if columns is not None and hasattr(X, "columns"):
+        if absent := [name for name in columns if name not in list(X.columns)]:
+            raise InputError("missing-column", f"there is no column {absent[0]!r}")
+        X = X[columns]
+
+    def total(parts: list[Any]) -> Any:
+        sums = [dask.delayed(_sum)(part, role, weighted) for part in parts]
+        while len(sums) > 1:
+            merged = map(dask.delayed(_merge), sums[::2], sums[1::2])
+            sums = [*merged, *sums[len(sums) // 2 * 2 :]]
+        return sums[0]
+
+    return Partitions.scan(X, name, by_position, total)
+
+
+def _check(settings: Settings, given: Supervision, weights: Floats | None) -> None:
     if not _native.can_stream(settings):
-        message = 'Dask data need loss="squared", the linear model and its own solver'
+        message = (
+            'on Dask data the unbiased estimator needs loss="squared", the linear '
+            "model and its own solver"
+        )
         raise InputError("invalid-option", message)
-    for name in ("id", "categorical", "missing", "pairs_from", "known"):
-        if getattr(settings, name):
-            message = (
-                f"`{name}` cannot be used with Dask data; prepare the columns first"
-            )
-            raise InputError("invalid-option", message)
-    if settings.weight and any(kind.rows is not None for kind in given):
+    names = [name for name in NEED_ROWS if getattr(settings, name)]
+    values = {
+        "groups": given.groups,
+        "known_classes": given.known_classes,
+        "sample_weight": weights,
+    }
+    if names := names + [name for name, own in values.items() if own is not None]:
+        message = (
+            f"`{names[0]}` cannot go with the squared loss on Dask data; use the "
+            "default estimator, or prepare the columns first"
+        )
+        raise InputError("invalid-option", message)
+    if settings.weight and any(kind.rows is not None for kind in given.pairs):
         message = "with `weight`, Dask data need their pairs as separate points"
         raise InputError("invalid-option", message)
 
@@ -152,19 +296,23 @@ def _features(settings: Settings, X: Any) -> list[Any] | None:
 def _matrix(block: Any) -> Floats:
     body = as_table(block).body
     if not isinstance(body, np.ndarray):
-        message = "Dask data must be numeric; encode categories first, or `ignore` them"
+        message = (
+            "the squared loss needs Dask data to be dense numbers; use the default "
+            "estimator, or encode categories first, or `ignore` them"
+        )
         raise InputError("invalid-data", message)
     return body
 
 
-def _part_weights(matrix: Floats, weighted: bool) -> tuple[Floats, Floats | None]:
+def _part_weights(block: Any, weighted: bool) -> tuple[Floats, Floats | None]:
+    matrix = _matrix(block)
     if not weighted:
         return matrix, None
     return as_floats(matrix[:, :-1], "X"), matrix[:, -1].copy()
 
 
-def _sum(matrix: Floats, role: int, weighted: bool) -> str:
-    rows, weights = _part_weights(matrix, weighted)
+def _sum(block: Any, role: int, weighted: bool) -> str:
+    rows, weights = _part_weights(block, weighted)
     return _native.sum_rows(rows, role, weights)
 
 

@@ -1,5 +1,9 @@
 """Errors and warnings, with the same codes as the command's."""
 
+import inspect
+import warnings
+from collections.abc import Iterable
+
 
 class _Coded(Exception):
     code: str
@@ -23,3 +27,15 @@ class InputError(SUError, ValueError):
 
 class SUWarning(_Coded, UserWarning):
     """Something that may spoil a result. ``code`` names its kind."""
+
+
+def warn(found: Iterable[tuple[str, str]], strict: bool = False) -> None:
+    """Issue a warning for each code and message, at the line that called this package."""
+    level, frame = 1, inspect.currentframe()
+    while frame and frame.f_globals.get("__package__") == __package__:
+        level, frame = level + 1, frame.f_back
+    for code, message in found:
+        warning = SUWarning(code, message)
+        if strict:
+            raise SUError("strict", f"`strict` allows no warning: {warning}")
+        warnings.warn(warning, stacklevel=level)

@@ -1,19 +1,29 @@
+from collections.abc import Callable, Sequence
 from os import PathLike
 from typing import Self, final
 
-from sulearn._pairs import Pairs
+import numpy as np
+from numpy.typing import NDArray
+
+from sulearn._base import Inputs
+from sulearn._pairs import Links
 from sulearn._settings import Settings
-from sulearn._table import Floats, Table
+from sulearn._table import Floats, Sparse, Table
 
 __all__ = [
     "VERSION",
     "Model",
+    "Pairing",
+    "Subsample",
     "can_stream",
     "fit",
     "merge_sums",
     "sum_rows",
+    "unbiased_risk",
     "zero_one_risk",
 ]
+
+_Positions = NDArray[np.uintp]
 
 VERSION: str
 
@@ -26,23 +36,42 @@ class Model:
     def to_json(self) -> str: ...
     def features(self) -> list[str]: ...
     def coefficients(self) -> list[float] | None: ...
-    def scores(
-        self, table: Table, threads: int, date_order: str | None
-    ) -> tuple[Floats, list[tuple[str, str]]]: ...
+    def class_names(self) -> list[str]: ...
+    def shares(self) -> list[float]: ...
     def gives_probabilities(self) -> bool: ...
-    def probabilities(self, scores: Floats) -> Floats: ...
+    def classify(
+        self, settings: Settings, table: Table, links: Links
+    ) -> tuple[_Positions, Floats, Floats, list[tuple[str, str]]]: ...
+
+@final
+class Pairing:
+    def __new__(
+        cls,
+        rows: Sparse,
+        widths: list[int],
+        pairs: Sequence[_Positions],
+        groups: list[int],
+        design: str,
+    ) -> Self: ...
+    def log_likelihood(self, scores: Floats, classes: int) -> tuple[float, Floats]: ...
+    def best_log_likelihood(self, scores: Floats, classes: int) -> float: ...
+
+@final
+class Subsample:
+    def __new__(cls, rows: int, columns: int, named: _Positions, seed: int) -> Self: ...
+    def positions(self) -> _Positions: ...
 
 def fit(
     settings: Settings,
-    table: Table,
-    similar: Pairs | None,
-    dissimilar: Pairs | None,
-    weights: Floats | None,
-    sums: str | None,
+    inputs: Inputs,
+    learner: Callable[[Floats, _Positions], Floats] | None,
 ) -> tuple[Model, str, str, str]: ...
 def can_stream(settings: Settings) -> bool: ...
 def sum_rows(rows: Floats, role: int, weights: Floats | None) -> str: ...
 def merge_sums(first: str, second: str) -> str: ...
+def unbiased_risk(
+    loss: str, prior: float, scores: Floats, parts: Sequence[_Positions]
+) -> tuple[float, Floats]: ...
 def zero_one_risk(
     prior: float, similar: list[float], dissimilar: list[float], unlabeled: list[float]
 ) -> float: ...

@@ -1,14 +1,19 @@
 """The forms that pairs come in."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sulearn._edges import from_adjacency, from_graph, is_adjacency
 from sulearn._errors import InputError
-from sulearn._table import Integers, Table, as_table, as_text, take
+from sulearn._table import Cells, Integers, Table, as_cells, as_id, as_table, take
+
+if TYPE_CHECKING:
+    from sulearn._settings import Settings
 
 Pairs = NDArray[np.uintp] | list[tuple[str, str]] | Table
 UNLABELED, SIMILAR, DISSIMILAR = 0, 1, -1
@@ -26,6 +31,8 @@ class Given:
         if self.rows is not None and self.points is not None:
             message = f"give `{self.rows_name}` or `{self.points_name}`, not both"
             raise InputError("invalid-option", message)
+        if isinstance(self.rows, Iterator):
+            self.rows = list(self.rows)
 
     def __bool__(self) -> bool:
         return self.rows is not None or self.points is not None
@@ -43,16 +50,21 @@ class Given:
             return as_table(self.points, self.points_name)
         if self.rows is None:
             return None
-        if by_id:
-            return [(row_id(a), row_id(b)) for a, b in self._cells(object).tolist()]
+        if by_id and not is_adjacency(self.rows, n_rows):
+            return self.ids()
         return self.positions(n_rows).astype(np.uintp)
+
+    def ids(self) -> list[tuple[str, str]]:
+        return [(as_id(a), as_id(b)) for a, b in self._cells().tolist()]
 
     def positions(self, n_rows: int) -> Integers:
         if n_rows == 0:
             raise InputError("empty-data", "X has no rows for the pairs to name")
-        typed = isinstance(self.rows, np.ndarray) and self.rows.dtype.kind in "iu"
-        cells = self._cells(None if typed else object)
-        if not typed:
+        if is_adjacency(self.rows, n_rows):
+            cells = from_adjacency(self.rows, n_rows, self.rows_name)
+        else:
+            cells = self._cells()
+        if cells.dtype.kind not in "iu":
             for cell in cells.flat:
                 position(cell, self.rows_name)
         outside = cells[(cells < 0) | (cells >= n_rows)]
@@ -65,22 +77,81 @@ class Given:
             )
         return np.ascontiguousarray(cells, dtype=np.intp)
 
-    def _cells(self, dtype: type | None) -> NDArray[Any]:
+    def _cells(self) -> NDArray[Any]:
         rows = self.rows
-        if hasattr(rows, "iter_rows"):
+        if (edges := from_graph(rows)) is not None:
+            rows = edges
+        elif hasattr(rows, "iter_rows"):
             rows = rows.rows()
+        elif hasattr(rows, "iloc"):
+            rows = rows.astype(object)
         elif not hasattr(rows, "__array__") and hasattr(rows, "__iter__"):
             rows = list(rows)
-        cells = np.asarray(
-            rows.astype(dtype) if hasattr(rows, "iloc") else rows, dtype=dtype
-        )
+        cells = np.asarray(rows, dtype=None if hasattr(rows, "__array__") else object)
         if cells.size and (cells.ndim != 2 or cells.shape[1] != 2):
             raise InputError(
                 "invalid-pairs",
-                f"`{self.rows_name}` must have the shape (n, 2), not {cells.shape}; "
+                f"`{self.rows_name}` must be a graph, or have the shape (n, 2) or "
+                f"(2, n), not {cells.shape}; "
                 f"pair members that are points of their own go in `{self.points_name}`",
             )
         return cells.reshape(-1, 2)
+
+
+@dataclass
+class Links:
+    """What ties rows to one another or to a class, as the native module takes it."""
+
+    similar: Pairs | None = None
+    dissimilar: Pairs | None = None
+    groups: Cells | None = None
+    known_classes: Cells | None = None
+
+
+@dataclass
+class Supervision:
+    """The same, as the caller gave it."""
+
+    pairs: list[Given]
+    groups: Any = None
+    known_classes: Any = None
+
+    @classmethod
+    def of(
+        cls,
+        pairs: Any = None,
+        similar: Any = None,
+        dissimilar_pairs: Any = None,
+        dissimilar: Any = None,
+        groups: Any = None,
+        known_classes: Any = None,
+    ) -> "Supervision":
+        given = [
+            Given(SIMILAR, pairs, similar),
+            Given(DISSIMILAR, dissimilar_pairs, dissimilar),
+        ]
+        return cls(given, groups, known_classes)
+
+    def __bool__(self) -> bool:
+        return any(self.pairs) or self.groups is not None
+
+    @property
+    def members(self) -> list[Any]:
+        """The pairs that are points of their own, the similar ones first."""
+        return [kind.points for kind in self.pairs if kind.points is not None]
+
+    def check(self, settings: "Settings") -> None:
+        """Refuse what is given both as values and as a column."""
+        for values, column in (("groups", "group"), ("known_classes", "known_column")):
+            if getattr(self, values) is not None and getattr(settings, column):
+                message = f"give `{values}` or `{column}`, not both"
+                raise InputError("invalid-option", message)
+
+    def translate(self, n_rows: int, by_id: bool) -> Links:
+        similar, dissimilar = (kind.translate(n_rows, by_id) for kind in self.pairs)
+        groups = as_cells(self.groups, "groups")
+        known = as_cells(self.known_classes, "known_classes")
+        return Links(similar, dissimilar, groups, known)
 
 
 def position(value: object, name: str) -> int:
@@ -92,13 +163,6 @@ def position(value: object, name: str) -> int:
             "rows by id, set `id` to the column of ids",
         )
     return int(value)
-
-
-def row_id(value: object) -> str:
-    """Return an id as text. A missing one is empty, lest it match an id "None"."""
-    text = as_text(value)
-    is_missing = not isinstance(value, str) and text in ("None", "nan", "<NA>", "NaT")
-    return "" if is_missing else text
 
 
 @dataclass
@@ -119,7 +183,7 @@ class Roles:
             hint = "; pairs go by keyword, as fit(X, pairs=...)" if y.ndim == 2 else ""
             raise InputError("dimension-mismatch", message + hint)
         stacked = y.shape == (n_rows, 2) and y.dtype.kind == "i"
-        role = y[:, 0] if stacked else y.ravel()
+        role = _decoded(y) if stacked else y.ravel()
         allowed = {UNLABELED, SIMILAR, DISSIMILAR} if stacked else {UNLABELED, SIMILAR}
         others = set(role.tolist()) - allowed
         if others or len(role) != n_rows:
@@ -156,3 +220,17 @@ class Roles:
             for role, rows in members.items()
         ]
         return take(X, self.rows(UNLABELED)), given
+
+
+def _decoded(y: Integers) -> Integers:
+    """Return the roles in a stacked y, also after cross_val_predict has renumbered it.
+
+    That numbers each column's values from 0. The unlabeled rows then have pair 0, and
+    role 1 if dissimilar members come before them.
+    """
+    role, is_first = y[:, 0], y[:, 1] == 0
+    is_renumbered = y.size > 0 and y.min() == 0 and ((role == 1) == is_first).all()
+    # Two such rows, with no role 2, may be the one similar pair of a y made by hand.
+    if is_renumbered and (role.max() == 2 or is_first.sum() > 2):
+        return role - 1
+    return role

@@ -1,6 +1,5 @@
 """Cross-validation without labels."""
 
-import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -10,10 +9,11 @@ from sklearn.model_selection import BaseCrossValidator
 from sklearn.pipeline import Pipeline
 
 from sulearn import _native
-from sulearn._errors import InputError
-from sulearn._pairs import DISSIMILAR, SIMILAR, UNLABELED, Given, Roles
+from sulearn._errors import InputError, warn
+from sulearn._pairs import DISSIMILAR, SIMILAR, UNLABELED, Roles, Supervision
+from sulearn._scores import log_odds, pairing
 from sulearn._settings import integer
-from sulearn._table import Integers, as_floats, column_names, is_frame, take
+from sulearn._table import Integers, as_floats, as_rows, concatenate, take
 
 
 def stack(
@@ -30,54 +30,29 @@ def stack(
 
     Returns
     -------
-    X : array or frame
+    X : array, sparse matrix, frame or list of texts
         The unlabeled rows, then both members of each pair.
     y : ndarray of shape (n, 2)
         Each row's role (0 unlabeled, 1 similar, -1 dissimilar), and its pair's number.
     """
-    parts, roles = [X], [np.full(len(X), UNLABELED)]
-    for given in (
-        Given(SIMILAR, pairs, similar),
-        Given(DISSIMILAR, dissimilar_pairs, dissimilar),
-    ):
-        if not given:
-            continue
-        members = given.points
-        if members is None:
-            members = take(X, given.positions(len(X)).ravel())
-        if len(members) % 2:
-            message = (
-                f"`{given.points_name}` has an odd number of rows; give two a pair"
-            )
+    rows = as_rows(X)
+    n_rows = rows.shape[0]
+    parts, roles = [rows], [np.full(n_rows, UNLABELED)]
+    given = Supervision.of(pairs, similar, dissimilar_pairs, dissimilar)
+    for kind in filter(None, given.pairs):
+        if kind.points is None:
+            members = take(rows, kind.positions(n_rows).ravel())
+        else:
+            members = as_rows(kind.points)
+        if members.shape[0] % 2:
+            message = f"`{kind.points_name}` has an odd number of rows; give two a pair"
             raise InputError("dimension-mismatch", message)
         parts.append(members)
-        roles.append(np.full(len(members), given.role))
-    role = np.concatenate(roles)
-    pair = np.concatenate([np.full(len(X), -1), np.arange(len(role) - len(X)) // 2])
-    return _concatenate(parts), np.column_stack([role, pair])
-
-
-def _concatenate(parts: list[Any]) -> Any:
-    library = next(
-        (name for name in ("pandas", "polars") if is_frame(parts[0], name)), None
-    )
-    if library is None:
-        parts = [as_floats(part, "X") for part in parts]
-    layouts = {
-        (type(part), np.shape(part)[1:], frozenset(column_names(part) or ()))
-        for part in parts
-    }
-    if len(layouts) > 1:
-        message = "pair members must have the type and the columns of X"
-        raise InputError("dimension-mismatch", message)
-    if library is None:
-        return np.concatenate(parts)
-    parts = [part[list(parts[0].columns)] for part in parts]
-    if library == "polars":
-        return sys.modules[library].concat(parts, how="vertical_relaxed")
-    # pandas drops the dtype where the parts have different categories.
-    categories = {name: "category" for name in parts[0].select_dtypes("category")}
-    return sys.modules[library].concat(parts, ignore_index=True).astype(categories)
+        roles.append(np.full(members.shape[0], kind.role))
+    role, stacked = np.concatenate(roles), concatenate(parts)
+    pair = np.concatenate([np.full(n_rows, -1), np.arange(len(role) - n_rows) // 2])
+    is_listed = isinstance(X, list | tuple) and stacked.ndim == 1
+    return stacked.tolist() if is_listed else stacked, np.column_stack([role, pair])
 
 
 class PairKFold(BaseCrossValidator):  # type: ignore[misc]
@@ -99,7 +74,10 @@ class PairKFold(BaseCrossValidator):  # type: ignore[misc]
         self, X: Any, y: Any = None, groups: Any = None
     ) -> Iterator[tuple[Integers, Integers]]:
         """Yield the training rows and the test rows of each fold."""
-        roles, folds = Roles.parse(y, np.shape(X)[0]), self.get_n_splits()
+        roles, folds = (
+            Roles.parse(y, X.shape[0] if hasattr(X, "shape") else len(X)),
+            self.get_n_splits(),
+        )
         rng = np.random.default_rng(integer("seed", self.seed, 0, 2**64 - 1))
         fold = np.empty(len(roles.role), dtype=np.intp)
         for role, size in ((UNLABELED, 1), (SIMILAR, 2), (DISSIMILAR, 2)):
@@ -119,7 +97,8 @@ class SUScorer:
     """A ``scoring`` that needs no labels: one minus the 0-1 SU risk.
 
     For pairs of the random design, it is an unbiased estimate of accuracy. It is
-    noisy, and can exceed 1.
+    noisy, and can exceed 1. Of nominated pairs it says nothing, and warns so; see
+    :class:`PairScorer`.
 
     Parameters
     ----------
@@ -132,7 +111,18 @@ class SUScorer:
 
     def __call__(self, estimator: Any, X: Any, y: Any) -> float:
         """Score a fitted estimator on held-out rows."""
-        scores = np.asarray(estimator.decision_function(X))
+        final, scores = _final(estimator), np.asarray(estimator.decision_function(X))
+        if scores.ndim > 1 and scores.shape[1] > 1:
+            message = "SUScorer takes two classes only; use sulearn.PairScorer"
+            raise InputError("invalid-option", message)
+        if getattr(final, "_class_1_is_first", False):
+            scores = -scores
+        if getattr(final, "report_", {}).get("design") == "nominated":
+            message = (
+                "the pairs look nominated, and SUScorer cannot tell a good model from "
+                "a useless one on such pairs; use sulearn.PairScorer"
+            )
+            warn([("looks-nominated", message)])
         roles = Roles.parse(y, len(scores))
         similar, dissimilar, unlabeled = (
             scores[roles.role == role].tolist()
@@ -141,8 +131,41 @@ class SUScorer:
         if len(similar) % 2:
             # A splitter has cut a pair. The members' mean is all that counts.
             similar *= 2
-        prior = _final(estimator).prior_ if self.prior is None else self.prior
+        prior = final.prior_ if self.prior is None else self.prior
         return 1 - _native.zero_one_risk(prior, similar, dissimilar, unlabeled)
+
+
+@dataclass(frozen=True)
+class PairScorer:
+    """A ``scoring`` for any design and number of classes: the pair likelihood.
+
+    It is the log-likelihood of each held-out pair over that of two members matched at
+    random, so a model that knows nothing scores about 0, and higher is better. A model
+    without ``predict_proba`` has its ``decision_function`` read as log-odds, at the
+    scale that suits it best.
+    """
+
+    def __call__(self, estimator: Any, X: Any, y: Any) -> float:
+        """Score a fitted estimator on held-out rows."""
+        is_calibrated = hasattr(estimator, "predict_proba")
+        if is_calibrated:
+            scores = log_odds(estimator.predict_proba(X))
+        else:
+            scores = np.asarray(estimator.decision_function(X))
+        roles = Roles.parse(y, len(scores))
+        similar, dissimilar = roles.rows(SIMILAR), roles.rows(DISSIMILAR)
+        if len(similar) % 2:
+            message = "a pair in y lacks a member; split with sulearn.PairKFold"
+            raise InputError("invalid-y", message)
+        # Among members alone, a pair of any design is like a nominated one.
+        members = np.concatenate([similar, dissimilar])
+        pairs = np.split(np.arange(len(members)).reshape(-1, 2), [len(similar) // 2])
+        likelihood = pairing(len(members), pairs, "nominated")
+        flat = as_floats(scores[members].ravel(), "scores", matrix=False)
+        classes = max(2, len(flat) // len(members))
+        if is_calibrated:
+            return likelihood.log_likelihood(flat, classes)[0]
+        return likelihood.best_log_likelihood(flat, classes)
 
 
 def _final(estimator: Any) -> Any:

@@ -1,98 +1,114 @@
 """The estimator's parameters, checked for type. The library checks their values."""
 
+import reprlib
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 
 from sulearn._errors import InputError
-from sulearn._pairs import position, row_id
-from sulearn._table import as_text
+from sulearn._pairs import position
+from sulearn._table import as_id, as_text
+
+_COLUMN = ("id", "weight", "strata", "cluster", "group", "known_column")
+_COLUMNS = ("ignore", "categorical", "control", "by", "pairs_from")
 
 
 @dataclass
 class Settings:
     """What the native module takes, with None for "auto"."""
 
-    estimator: str | None
-    loss: str | None
-    solver: str | None
-    prior: float | None
-    lambdas: list[float]
-    model: str
-    scale: str
-    design: str | None
-    seed: int
-    threads: int
-    id: str | None
-    ignore: list[str]
-    categorical: list[str]
-    missing: list[str]
-    weight: str | None
-    pairs_from: list[str]
-    unknown_ids: str
-    date_order: str | None
-    known: list[tuple[int | str, str]]
+    estimator: str | None = None
+    loss: str | None = None
+    solver: str | None = None
+    prior: float | None = None
+    lambdas: list[float] = field(default_factory=list)
+    models: list[str] = field(default_factory=list)
+    """A teacher may try several."""
+    scale: str = "auto"
+    design: str | None = None
+    n_classes: int | None = 2
+    seed: int = 0
+    threads: int = 0
     assess: bool = True
+    id: str | None = None
+    ignore: list[str] = field(default_factory=list)
+    categorical: list[str] = field(default_factory=list)
+    control: list[str] = field(default_factory=list)
+    by: list[str] = field(default_factory=list)
+    missing: list[str] = field(default_factory=list)
+    weight: str | None = None
+    strata: str | None = None
+    cluster: str | None = None
+    group: str | None = None
+    known_column: str | None = None
+    pairs_from: list[str] = field(default_factory=list)
+    unknown_ids: str = "error"
+    date_order: str | None = None
+    known: list[tuple[int | str, str]] = field(default_factory=list)
 
     @classmethod
     def parse(cls, params: Mapping[str, Any], names: list[str] | None) -> "Settings":
-        """Read the parameters, for data with these column names."""
-
-        def choice(key: str) -> str | None:
-            return None if _is_auto(params[key]) else str(params[key])
-
-        def columns(key: str) -> list[str]:
-            return [_column(key, column, names) for column in _several(params[key])]
-
-        def column(key: str) -> str | None:
-            return None if params[key] is None else _column(key, params[key], names)
-
-        prior, lam = params["prior"], params["lam"]
-        lambdas = [] if _is_auto(lam) else [_number("lam", x) for x in _several(lam)]
-        if not lambdas and not _is_auto(lam):
-            raise _invalid("lam", lam, 'at least one number, or "auto"')
-        if columns("pairs_from") and params["id"] is None:
+        """Read the parameters that are given, for data with these column names."""
+        settings = cls()
+        for key, value in params.items():
+            if key in ("estimator", "loss", "solver", "design", "date_order"):
+                setattr(settings, key, None if _is_auto(value) else str(value))
+            elif key in ("scale", "unknown_ids"):
+                setattr(settings, key, str(value))
+            elif key in _COLUMNS:
+                setattr(
+                    settings, key, [_column(key, c, names) for c in _several(value)]
+                )
+            elif key in _COLUMN and value is not None:
+                setattr(settings, key, _column(key, value, names))
+        if not _is_auto(prior := params.get("prior")):
+            settings.prior = _number("prior", prior)
+        if not _is_auto(lam := params.get("lam")):
+            settings.lambdas = [_number("lam", x) for x in _several(lam)]
+            if not settings.lambdas:
+                raise _invalid("lam", lam, 'at least one number, or "auto"')
+        n_classes = params.get("n_classes", 2)
+        is_chosen = isinstance(n_classes, str) and n_classes == "auto"
+        if not is_chosen and not (
+            isinstance(n_classes, Integral) and 0 <= int(n_classes) < 2**63
+        ):
+            raise _invalid("n_classes", n_classes, 'an integer from 2, or "auto"')
+        settings.n_classes = None if is_chosen else int(n_classes)
+        settings.models = [str(params.get("model", "linear"))]
+        settings.seed = integer("seed", params.get("seed", 0), 0, 2**64 - 1)
+        if params.get("threads") is not None:
+            settings.threads = integer("threads", params["threads"], 1, 1024)
+        settings.assess = not params.get("no_verdict")
+        settings.missing = _missing(params.get("missing"), names)
+        settings.known = _known(params.get("known"), by_id=settings.id is not None)
+        if settings.pairs_from and settings.id is None:
             raise _invalid("id", None, "the column of the ids that `pairs_from` holds")
-        return cls(
-            estimator=choice("estimator"),
-            loss=choice("loss"),
-            solver=choice("solver"),
-            prior=None if _is_auto(prior) else _number("prior", prior),
-            lambdas=lambdas,
-            model=str(params["model"]),
-            scale=str(params["scale"]),
-            design=choice("design"),
-            seed=integer("seed", params["seed"], 0, 2**64 - 1),
-            threads=threads(params["threads"]),
-            id=column("id"),
-            ignore=columns("ignore"),
-            categorical=columns("categorical"),
-            missing=_missing(params["missing"], names),
-            pairs_from=columns("pairs_from"),
-            unknown_ids=str(params["unknown_ids"]),
-            date_order=date_order(params["date_order"]),
-            weight=column("weight"),
-            known=_known(params["known"], by_id=params["id"] is not None),
-        )
+        return settings
+
+    @property
+    def is_unbiased(self) -> bool:
+        """Whether they ask for the paper's estimator."""
+        is_implied = self.estimator is None and (self.loss or self.solver) is not None
+        return is_implied or self.estimator == "unbiased"
+
+    def no_features(self) -> list[tuple[str, str]]:
+        """Return the columns that nothing may learn from, each after its parameter."""
+        roles = ("id", "weight", "ignore", "pairs_from", "group", "known_column")
+        controls = {name.casefold() for name in self.control}
+        return [
+            (key, str(name))
+            for key in (*roles, "strata", "cluster")
+            for name in _several(getattr(self, key))
+            if key in roles or str(name).casefold() not in controls
+        ]
 
     def add_categorical(self, names: list[str]) -> None:
         """Declare these columns categorical, unless they have another role."""
-        others = (self.id, self.weight, *self.ignore, *self.pairs_from)
-        taken = {name.casefold() for name in others if name}
+        taken = {name.casefold() for _, name in self.no_features()}
         self.categorical += [name for name in names if name.casefold() not in taken]
-
-
-def threads(value: object) -> int:
-    """Return the number of threads, or 0 for all cores."""
-    return 0 if value is None else integer("threads", value, 1, 1024)
-
-
-def date_order(value: object) -> str | None:
-    """Return the order of day and month, or None to find it from the data."""
-    return None if _is_auto(value) else str(value)
 
 
 def integer(key: str, value: object, least: int, most: int) -> int:
@@ -106,7 +122,7 @@ def _invalid(key: str, value: object, wanted: str) -> InputError:
     code = {"prior": "invalid-prior", "lam": "invalid-lambda"}.get(
         key, "invalid-option"
     )
-    return InputError(code, f"`{key}` is {value!r}; give {wanted}")
+    return InputError(code, f"`{key}` is {reprlib.repr(value)}; give {wanted}")
 
 
 def _is_auto(value: object) -> bool:
@@ -135,7 +151,10 @@ def _column(key: str, column: object, names: list[str] | None) -> str:
         if at >= 0 and (names is None or at < len(names)):
             # The table crate numbers the columns of an array from 1.
             return names[at] if names else f"column{at + 1}"
-    raise _invalid(key, column, "a column's name, or its position from 0")
+    wanted = "a column's name, or its position from 0"
+    if argument := {"group": "groups", "known_column": "known_classes"}.get(key):
+        wanted += f"; a value for each row goes in the argument `{argument}`"
+    raise _invalid(key, column, wanted)
 
 
 def _missing(missing: object, names: list[str] | None) -> list[str]:
@@ -156,7 +175,7 @@ def _known(known: object, by_id: bool) -> list[tuple[int | str, str]]:
     ):
         raise _invalid("known", known, 'a dict from rows to class names, as {0: "yes"}')
     if by_id:
-        return [(row_id(row), name) for row, name in known.items()]
+        return [(as_id(row), name) for row, name in known.items()]
     return [
         (integer("known", position(row, "known"), 0, 2**63 - 1), name)
         for row, name in known.items()

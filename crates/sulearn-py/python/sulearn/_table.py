@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 from sklearn.utils import check_array
 
 from sulearn._errors import InputError
@@ -16,23 +17,90 @@ Cells = Floats | list[str | None]
 
 
 @dataclass
+class Sparse:
+    """Compressed rows, whose columns rise."""
+
+    offsets: NDArray[np.uintp]
+    columns: NDArray[np.uint32]
+    values: Floats
+    width: int
+
+    @classmethod
+    def of(cls, matrix: Any) -> "Sparse":
+        if matrix.ndim != 2 or matrix.dtype.kind == "c" or matrix.shape[1] >= 2**32:
+            message = (
+                "a sparse matrix must have rows, and under 2³² columns of real numbers"
+            )
+            raise InputError("invalid-data", message)
+        rows = matrix.tocsr()
+        if not rows.has_canonical_format:
+            rows = rows.copy()
+            rows.sum_duplicates()
+        columns = np.ascontiguousarray(rows.indices)
+        return cls(
+            rows.indptr.astype(np.uintp),
+            columns.view(np.uint32)
+            if columns.itemsize == 4
+            else columns.astype(np.uint32),
+            np.require(rows.data, np.float64, ["C", "A"]),
+            rows.shape[1],
+        )
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+
+@dataclass
 class Table:
-    """A row-major matrix, or named columns of numbers and text."""
+    """A row-major or sparse matrix, or named columns of numbers and text."""
 
     names: list[str] | None
-    body: Floats | list[Cells]
+    body: Floats | Sparse | list[Cells]
     categorical: list[str] = field(default_factory=list)
     """The columns whose dtype says that they hold categories."""
 
     def __len__(self) -> int:
-        if isinstance(self.body, np.ndarray):
+        if not isinstance(self.body, list):
             return len(self.body)
         return len(self.body[0]) if self.body else 0
+
+    @property
+    def width(self) -> int:
+        if isinstance(self.body, np.ndarray):
+            return int(self.body.shape[1])
+        return self.body.width if isinstance(self.body, Sparse) else len(self.body)
 
 
 def is_frame(X: Any, library: str) -> bool:
     """Tell whether X is a frame of that library, without importing it."""
     return library in sys.modules and isinstance(X, sys.modules[library].DataFrame)
+
+
+def is_dask(X: Any) -> bool:
+    return hasattr(X, "__dask_graph__")
+
+
+def is_list(X: Any) -> bool:
+    """Tell whether X is a list of things that are no rows of numbers, such as texts."""
+    if hasattr(X, "shape"):
+        return len(X.shape) == 1 and len(X) > 0 and is_list([next(iter(X))])
+    return (
+        isinstance(X, list | tuple)
+        and len(X) > 0
+        and isinstance(X[0], str | bytes | dict)
+    )
+
+
+def as_rows(X: Any) -> Any:
+    """Return X as something whose rows can be counted and taken."""
+    if sparse.issparse(X):
+        return X.tocsr()
+    if is_frame(X, "pandas") or is_frame(X, "polars"):
+        return X
+    if is_list(X):
+        return np.fromiter(X, dtype=object, count=len(X))
+    is_matrix = isinstance(X, np.ndarray) and X.ndim > 1 and X.dtype.kind != "c"
+    return X if is_matrix else as_floats(X, "X")
 
 
 def column_names(X: Any) -> list[str] | None:
@@ -71,7 +139,9 @@ def as_floats(values: Any, name: str, *, matrix: bool = True) -> Floats:
 
 
 def as_table(X: Any, name: str = "X") -> Table:
-    """Translate an array-like, or a pandas or polars frame."""
+    """Translate an array-like, a sparse matrix, or a pandas or polars frame."""
+    if sparse.issparse(X):
+        return Table(None, Sparse.of(X))
     if is_frame(X, "pandas"):
         columns = [_pandas_column(X.iloc[:, k]) for k in range(X.shape[1])]
     elif is_frame(X, "polars"):
@@ -92,11 +162,69 @@ def as_table(X: Any, name: str = "X") -> Table:
     )
 
 
+def as_cells(values: Any, name: str) -> Cells | None:
+    """Translate one value for each row. None and NaN are missing."""
+    if values is None:
+        return None
+    if hasattr(values, "iloc") and values.ndim == 1:
+        return _pandas_column(values)[0]
+    # As objects, lest a NaN among texts become one.
+    cells = np.asarray(values, dtype=object)
+    if cells.ndim != 1:
+        raise InputError("dimension-mismatch", f"`{name}` must hold one value a row")
+    return [as_id(cell) or None for cell in cells.tolist()]
+
+
+def as_id(value: object) -> str:
+    """Return an id as text. A missing one is empty, lest it match an id "None"."""
+    text = as_text(value)
+    is_missing = not isinstance(value, str) and text in ("None", "nan", "<NA>", "NaT")
+    return "" if is_missing else text
+
+
+def column_of(X: Any, name: str, option: str) -> int:
+    """Return the place of a column. Those of an array are column1, column2 and so on."""
+    names = column_names(X) or [f"column{k + 1}" for k in range(X.shape[-1])]
+    for spelled in (str, lambda text: text.strip().casefold()):
+        if spelled(name) in (found := [spelled(other) for other in names]):
+            return found.index(spelled(name))
+    message = f"`{option}` names the column {name!r}, which X lacks"
+    raise InputError("unknown-column", message)
+
+
 def take(X: Any, rows: Integers) -> Any:
-    """Return the rows at these positions, in the same kind of container."""
-    if is_frame(X, "pandas"):
-        return X.iloc[rows]
-    return X[rows] if is_frame(X, "polars") else as_floats(X, "X")[rows]
+    """Return the rows at these positions, of what `as_rows` gave."""
+    return X.iloc[rows] if is_frame(X, "pandas") else X[rows]
+
+
+def take_columns(X: Any, columns: list[int]) -> Any:
+    """Return the columns at these positions, of what `as_rows` gave."""
+    return X.iloc[:, columns] if is_frame(X, "pandas") else X[:, columns]
+
+
+def concatenate(parts: list[Any]) -> Any:
+    """Join the rows of what `as_rows` gave. Frames are matched by name."""
+    layouts = {
+        (
+            sparse.issparse(part) or type(part),
+            part.shape[1:],
+            frozenset(column_names(part) or ()),
+        )
+        for part in parts
+    }
+    if len(layouts) > 1:
+        message = "pair members must have the type and the columns of X"
+        raise InputError("dimension-mismatch", message)
+    if sparse.issparse(parts[0]):
+        return sparse.vstack(parts, format="csr")
+    if isinstance(parts[0], np.ndarray):
+        return (np.ma if np.ma.isMA(parts[0]) else np).concatenate(parts)
+    parts = [part[list(parts[0].columns)] for part in parts]
+    if is_frame(parts[0], "polars"):
+        return sys.modules["polars"].concat(parts, how="vertical_relaxed")
+    # pandas drops the dtype where the parts have different categories.
+    categories = {name: "category" for name in parts[0].select_dtypes("category")}
+    return sys.modules["pandas"].concat(parts, ignore_index=True).astype(categories)
 
 
 def _is_float64(X: Any) -> bool:

@@ -70,7 +70,12 @@ pub struct Training<'a> {
     /// Says that the data are only the rows of this subsample, in order. Pairs, known rows and
     /// weights refer to the data as they are given. The paper's estimator needs `sums` too.
     pub subsample: Option<&'a Subsample>,
+    /// For the Python package: a call of [`sulearn::teach`], in place of the library's `fit`.
+    #[doc(hidden)]
+    pub teach: Option<&'a Teach<'a>>,
 }
+
+type Teach<'a> = dyn Fn(&sulearn::Sample, &Options) -> sulearn::Result<Fit> + Sync + 'a;
 
 /// Fits a model, with every row of `data` as the unlabeled sample.
 ///
@@ -165,10 +170,15 @@ pub fn fit(data: &Data, training: &Training, options: &Options) -> Result<(Model
             kept,
             |sample| match training.sums {
                 Some(sums) => sulearn::fit_sums(sums, Some(sample), options),
-                None => sulearn::fit(sample, options),
+                None => training.teach.unwrap_or(&sulearn::fit)(sample, options),
             },
         )
     })?;
+    if training.teach.is_some() {
+        let note = "the verdict, the accuracy and the shares describe the classifier that was trained; \
+                    the method, the rows classed and the profiles describe its teacher";
+        remarks.notes.push(note.to_owned());
+    }
     let sampled = sink.sampled();
     if let Some(sampled) = sampled {
         remarks.notes.insert(0, sampled.note());
@@ -191,7 +201,8 @@ pub fn fit(data: &Data, training: &Training, options: &Options) -> Result<(Model
         mut report,
         ..
     } = fit;
-    let model = Model::new(encoding, naming.classes, classifier, &report, options);
+    let model = Model::new(encoding, naming.classes, classifier, &report, options)
+        .named_by_column(training.known_column.is_some());
     report.assessment.take_if(|_| !options.assess);
     let (kept, weights) = sink.kept()?;
     let summary = Summary {

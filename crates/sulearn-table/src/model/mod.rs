@@ -78,6 +78,9 @@ struct Provenance {
     arbitrary_share: Option<f64>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     controls: Vec<String>,
+    /// Whether a column of known classes entered the fit. Python then sorts the names.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    known_column: bool,
 }
 
 /// What every version of the file begins with.
@@ -138,6 +141,7 @@ impl Model {
             controls: (options.controls.iter())
                 .map(|&column| encoding.columns[column].name.clone())
                 .collect(),
+            known_column: false,
         };
         let mut file = ModelFile {
             format: FORMAT.to_owned(),
@@ -149,6 +153,11 @@ impl Model {
         };
         file.version = file.needed_version();
         Self { file }
+    }
+
+    pub(crate) fn named_by_column(mut self, is_so: bool) -> Self {
+        self.file.fit.known_column = is_so;
+        self
     }
 
     /// Reads the text of a model file.

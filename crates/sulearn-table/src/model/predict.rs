@@ -113,6 +113,11 @@ impl Model {
                 .chunks_exact(self.n_classes())
                 .flat_map(log_odds)
                 .collect();
+        } else {
+            // Those above stop at 10⁻¹³, which would tie rows whose scores differ. Two classes' need not.
+            let both = |score: &f64| [*score, -score].map(|f| self.classifier().probability(f));
+            let exact: Option<Vec<f64>> = scores.iter().flat_map(both).collect();
+            probabilities = exact.or(probabilities);
         }
         let classified = Classified {
             classes: scores

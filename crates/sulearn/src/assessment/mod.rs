@@ -42,10 +42,21 @@ pub(crate) fn assess<M: Model>(
     classifier: &Classifier<M>,
     options: &Options,
 ) -> Result<(Assessment, Vec<Warning>)> {
+    let scores = classifier.score_rows(study.everyone.rows.clone())?;
+    let classes = classifier.classes.likeliest(&scores);
+    assess_classes(study, evidence, None, &classes, options)
+}
+
+/// Judges whatever gave everyone these `classes`. If it had a `teacher`, further traits are sought beyond that
+/// one's classes: a learner's scores may sit on steps that differ by fold, which partners would seem to share.
+pub(crate) fn assess_classes<M>(
+    study: &Study<'_>,
+    evidence: Option<&Evidence<'_, M>>,
+    teacher: Option<&Evidence<'_, M>>,
+    classes: &[usize],
+    options: &Options,
+) -> Result<(Assessment, Vec<Warning>)> {
     let evidence = evidence.filter(|evidence| evidence.graph.is_foldable());
-    let classes = &classifier
-        .classes
-        .likeliest(&classifier.score_rows(study.everyone.rows.clone())?);
     let (stage, mut findings) = (options.monitor.stage("checking", 1), Findings::default());
     let is_unbiased = options.chosen_estimator() == Estimator::Unbiased;
     pairs::check(study, &mut findings);
@@ -96,7 +107,8 @@ pub(crate) fn assess<M: Model>(
             naming.is_some_and(|known| known.interval[0] >= RELIABLE_ACCURACY),
         );
         let agreement = signal::measure(graph, held_out);
-        let traits = traits::Traits::find(evidence, options, is_borne_out, &stage)?;
+        let traits =
+            traits::Traits::find(teacher.unwrap_or(evidence), options, is_borne_out, &stage)?;
         let has_signal =
             signal::is_there(graph, held_out, &agreement) && !traits.is_any_direction();
         if is_unbiased {

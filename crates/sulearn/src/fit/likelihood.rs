@@ -1,7 +1,7 @@
 //! Fitting the pair likelihood, and judging the result.
 
 use crate::assessment::assess;
-use crate::likelihood::{Candidates, Study};
+use crate::likelihood::{Candidates, Evidence, Study};
 use crate::linalg::Row;
 use crate::model::{Builtin, Linear, Model, Scaling};
 use crate::parallel::in_pool;
@@ -45,7 +45,8 @@ pub(super) fn fit<M: Model + Clone + Send>(
     candidates: &Candidates<'_, M>,
 ) -> Result<Fit<M>> {
     let study = Study::new(sample, options)?;
-    let fit = fit_study(&study, options, candidates)?;
+    let fit_with = |options: &Options| conclude(&study, &study.fit(options, candidates)?, options);
+    let fit = fit_with(options)?;
     let (has_too_few, k) = (
         |fit: &Fit<M>| {
             fit.report
@@ -63,7 +64,7 @@ pub(super) fn fit<M: Model + Clone + Send>(
         n_classes: Some(k + 1),
         ..options.clone()
     };
-    match fit_study(&study, &one_more, candidates) {
+    match fit_with(&one_more) {
         Ok(mut larger) if !has_too_few(&larger) => {
             if let (Some(new), Some(old)) = (&mut larger.report.assessment, fit.report.assessment) {
                 new.class_counts = old.class_counts;
@@ -75,12 +76,7 @@ pub(super) fn fit<M: Model + Clone + Send>(
     }
 }
 
-fn fit_study<M: Model + Clone + Send>(
-    study: &Study<'_>,
-    options: &Options,
-    candidates: &Candidates<'_, M>,
-) -> Result<Fit<M>> {
-    let evidence = study.fit(options, candidates)?;
+pub(super) fn classifier<M: Model + Clone>(evidence: &Evidence<'_, M>) -> Result<Classifier<M>> {
     let classifier = Classifier {
         scaling: evidence.scaling.clone(),
         model: evidence.model.clone(),
@@ -88,10 +84,16 @@ fn fit_study<M: Model + Clone + Send>(
         log_odds: true,
         classes: evidence.held_out.classes,
     };
-    let classifier = classifier
-        .checked()
-        .map_err(|_| Error::Overflow { what: "values" })?;
-    let (assessment, warnings) = assess(study, Some(&evidence), &classifier, options)?;
+    (classifier.checked()).map_err(|_| Error::Overflow { what: "values" })
+}
+
+pub(super) fn conclude<M: Model + Clone>(
+    study: &Study<'_>,
+    evidence: &Evidence<'_, M>,
+    options: &Options,
+) -> Result<Fit<M>> {
+    let classifier = classifier(evidence)?;
+    let (assessment, warnings) = assess(study, Some(evidence), &classifier, options)?;
     let report = Report {
         estimator: Estimator::Likelihood,
         lambda: evidence.lambda,

@@ -4,11 +4,13 @@ mod likelihood;
 mod pairing;
 mod stream;
 mod sums;
+mod teaching;
 
 pub use likelihood::Likelihood;
 pub use pairing::{Pairing, Posterior};
 pub use stream::Stream;
 pub use sums::fit_sums;
+pub use teaching::{Learner, teach};
 
 use crate::assessment::assess;
 use crate::likelihood::Study;

@@ -12,7 +12,8 @@ use crate::tuning::likelihood::graph::GROUP_NEIGHBOURS;
 use crate::{Result, Sample};
 
 impl<'a> Graph<'a> {
-    /// Everyone in the sample, with copies of a row as one person. Also returns who each unlabeled point is.
+    /// Everyone in the sample, with copies of a row as one person. Also returns who each point is: the
+    /// unlabeled ones, then the members that are points of their own.
     pub fn new(sample: &Sample<'a>, seed: u64) -> Result<(Self, Vec<usize>)> {
         sample.check_shape()?;
         sample.check_finite()?;
@@ -90,7 +91,7 @@ impl<'a> Graph<'a> {
         cliques::weigh_by_activity(&mut graph);
         let keys: Vec<u64> = graph.people.iter().map(|person| person.key).collect();
         (graph.links).sort_by_cached_key(|link| mix(keys[link.a].wrapping_add(keys[link.b])));
-        Ok((graph.controlled(&[]), person[..in_table].to_vec()))
+        Ok((graph.controlled(&[]), person))
     }
 
     fn weigh_table(&mut self, sample: &Sample<'_>, person: &[usize]) {

@@ -31,7 +31,7 @@ mod wild;
 pub(crate) use evidence::{Candidates, Evidence};
 pub(crate) use held_out::HeldOut;
 pub(crate) use propagation::{Expectation, propagate};
-pub(crate) use standard::Standard;
+pub(crate) use standard::{Standard, alignment};
 pub(crate) use study::Study;
 pub(crate) use subgroups::subgroups;
 pub(crate) use terms::{Nuisance, evaluate};

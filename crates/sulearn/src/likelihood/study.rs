@@ -13,6 +13,8 @@ pub(crate) struct Study<'a> {
     pub everyone: Graph<'a>,
     /// Who each unlabeled point is.
     pub person_of: Vec<usize>,
+    /// The same for members that are points of their own, the similar ones first.
+    pub members: Vec<usize>,
     pub(super) scale: Scale,
     tamed: Tamed,
 }
@@ -20,11 +22,12 @@ pub(crate) struct Study<'a> {
 impl<'a> Study<'a> {
     /// For scores that are given, so that nothing is learned from the values.
     pub fn untamed(sample: &Sample<'a>, options: &Options) -> Result<Self> {
-        let (graph, person_of) = Graph::new(sample, options.seed)?;
+        let (graph, mut person_of) = Graph::new(sample, options.seed)?;
         let controls = controls(&graph.rows, sample.dim(), options)?;
         Ok(Self {
             sample: *sample,
             everyone: graph.controlled(&controls),
+            members: person_of.split_off(sample.unlabeled.len()),
             person_of,
             scale: Scale::None,
             tamed: Tamed::NONE,

@@ -1,0 +1,297 @@
+"""What the estimators share: the forms of supervision, the classes and the report."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.metrics import accuracy_score
+
+from sulearn import _native
+from sulearn._errors import InputError, warn
+from sulearn._pairs import Links, Roles, Supervision
+from sulearn._report import Report
+from sulearn._selection import SUScorer
+from sulearn._settings import Settings
+from sulearn._table import (
+    Floats,
+    Integers,
+    Table,
+    as_floats,
+    as_rows,
+    as_table,
+    as_text,
+    column_names,
+    is_dask,
+)
+
+Auto = Literal["auto"]
+Column = str | int
+Columns = Column | Sequence[Column]
+Codes = str | float | Sequence[str | float]
+
+
+@dataclass
+class Inputs:
+    """The data of a fit, as the native module takes them."""
+
+    table: Table
+    links: Links
+    weights: Floats | None = None
+    sums: str | None = None
+    subsample: _native.Subsample | None = None
+    counts: dict[str, int] = field(default_factory=dict)
+    """The report's counts, where the table is a subsample that goes with sums."""
+    labels: dict[str, Any] = field(default_factory=dict)
+    """The known classes as they were given, by their names."""
+
+    @classmethod
+    def read(
+        cls, X: Any, given: Supervision, settings: Settings, weights: Floats | None
+    ) -> "Inputs":
+        """Translate data in memory. This adds a frame's categories to the settings."""
+        table = as_table(X)
+        settings.add_categorical(table.categorical)
+        links = given.translate(len(table), settings.id is not None)
+        told = given.known_classes
+        names = [name.casefold() for name in table.names or ()]
+        if settings.known_column and settings.known_column.casefold() in names:
+            told = X[X.columns[names.index(settings.known_column.casefold())]]
+        values = set() if told is None else set(np.asarray(told, dtype=object).tolist())
+        return cls(table, links, weights, labels={as_text(v): v for v in values})
+
+
+class PairEstimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """A classifier that is fitted to pairs."""
+
+    classes_: NDArray[Any]
+    prior_: float
+    prior_interval_: tuple[float, float] | None
+    shares_: Floats
+    share_intervals_: Floats | None
+    subgroups_: list[dict[str, Any]]
+    coefficients_: list[dict[str, Any]]
+    shared_columns_: list[dict[str, Any]]
+    known_: dict[str, Any] | None
+    lam_: float
+    report_: Report
+    n_features_in_: int
+    feature_names_in_: NDArray[np.object_]
+
+    _order: Integers
+    """The library's number for each of ``classes_``."""
+    _y_held_roles = False
+
+    # With metadata routing, these arrive without a call of set_fit_request.
+    __metadata_request__fit = dict.fromkeys(
+        ["pairs", "similar", "dissimilar_pairs", "dissimilar", "known_classes"], True
+    )
+
+    def fit(
+        self,
+        X: Any,
+        y: ArrayLike | None = None,
+        *,
+        pairs: Any = None,
+        similar: Any = None,
+        dissimilar_pairs: Any = None,
+        dissimilar: Any = None,
+        groups: ArrayLike | None = None,
+        known_classes: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
+    ) -> Self:
+        """Fit the classifier.
+
+        Parameters
+        ----------
+        X : array, sparse matrix, pandas or polars frame, or Dask array or frame
+            The unlabeled points.
+        y : array, optional
+            In place of the arguments below, and never class labels: 1 for the rows of
+            X that are members of similar pairs and 0 for the others, or from ``stack``.
+        pairs, dissimilar_pairs : optional
+            Rows of X that share a class, or that differ: positions, or ids with ``id``.
+            They are of the shape (n, 2) or (2, n), a networkx graph, or an adjacency
+            matrix, which is always by position.
+        similar, dissimilar : like X, optional
+            Pair members as separate points. The first two rows are a pair, and so on.
+        groups, known_classes : array of shape (len(X),), optional
+            In place of the columns ``group`` and ``known_column``. None and NaN are
+            missing.
+        sample_weight : array of shape (len(X),), optional
+            Survey weights.
+        """
+        settings = self._settings(X)
+        given = Supervision.of(
+            pairs, similar, dissimilar_pairs, dissimilar, groups, known_classes
+        )
+        given.check(settings)
+        has_pairs = given or settings.pairs_from or settings.group
+        weights = None
+        if sample_weight is not None:
+            if y is not None or settings.weight is not None:
+                message = "`sample_weight` cannot go with y or `weight`"
+                raise InputError("invalid-option", message)
+            weights = as_floats(sample_weight, "sample_weight", matrix=False)
+        if y is not None:
+            if has_pairs or known_classes is not None or is_dask(X):
+                raise InputError(
+                    "invalid-y",
+                    "y takes no class labels, and cannot go with other pairs, "
+                    "`known_classes` or Dask data; leave it out",
+                )
+            X, given = _unstack(as_rows(X), y, given, settings)
+        elif not has_pairs:
+            raise InputError(
+                "empty-data",
+                "there are no pairs; give `pairs`, `pairs_from`, `groups` or `similar`",
+            )
+        self._fit(X, given, settings, weights)
+        self._y_held_roles = y is not None
+        return self
+
+    def score(
+        self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None
+    ) -> float:
+        """Return the accuracy against true labels, without swapping the classes.
+
+        The labels are those of ``classes_``, and 0 may stand for -1. But after
+        ``fit(X, y)``, a y of that kind has no labels, and gives ``SUScorer``'s estimate.
+        """
+        predicted, labels = self.predict(X), np.asarray(y)
+        found, classes = set(labels.ravel().tolist()), self.classes_.tolist()
+        stacked = labels.shape[1:] == (2,)
+        if (
+            self._y_held_roles
+            and (stacked or found == {0, 1})
+            and sample_weight is None
+        ):
+            if not stacked:
+                message = (
+                    "as in fit, y marks pair members and unlabeled points, so this "
+                    "score is SUScorer's estimate; true labels would be 1 and -1"
+                )
+                warn([("score-without-labels", message)], self.strict)
+            return SUScorer()(self, X, labels)
+        if classes == [-1, 1] and found <= {0, 1} and not self._y_held_roles:
+            labels = np.where(labels == 1, 1, -1)
+        elif not found <= set(classes):
+            raise InputError("invalid-y", f"score needs true labels among {classes}")
+        return float(
+            accuracy_score(
+                labels.astype(predicted.dtype), predicted, sample_weight=sample_weight
+            )
+        )
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = self.n_classes != 2
+        tags.target_tags.required = False
+        tags.input_tags.allow_nan = tags.input_tags.sparse = True
+        return tags
+
+    @property
+    def _class_1_is_first(self) -> bool:
+        return bool(self._order[0] == 0)
+
+    def _settings(self, X: Any) -> Settings:
+        return Settings.parse(self.get_params(deep=False), column_names(X))
+
+    def _fit(
+        self, X: Any, given: Supervision, settings: Settings, weights: Floats | None
+    ) -> None:
+        raise NotImplementedError
+
+    def _fit_native(
+        self,
+        settings: Settings,
+        inputs: Inputs,
+        learner: Callable[[Floats, NDArray[np.uintp]], Floats] | None = None,
+    ) -> tuple[_native.Model, Report]:
+        model, summary, text, html = _native.fit(settings, inputs, learner)
+        report = Report(json.loads(summary) | inputs.counts, text, html)
+        found = (
+            (w["code"], w["message"] + (f" (id {w['id']!r})" if "id" in w else ""))
+            for w in report["warnings"]
+        )
+        warn(found, self.strict)
+        return model, report
+
+    def _adopt_classes(
+        self,
+        model: _native.Model,
+        file: dict[str, Any],
+        inputs: Inputs | None,
+        sort: bool,
+    ) -> None:
+        fit, names = file["fit"], model.class_names()
+        if not file["classes"]:
+            classes, sort = np.array([int(name) for name in names]), True
+        elif fit.get("known_column"):
+            classes = _as_given(names, inputs.labels if inputs else {})
+        else:
+            classes = np.array(names)
+        # The library has class 1 first, and scikit-learn has the positive class last.
+        is_sorted = sort or len(names) > 2
+        self._order = classes.argsort() if is_sorted else np.array([1, 0])
+        self.classes_ = classes[self._order]
+        self.shares_ = np.array(model.shares())[self._order]
+        self.prior_, self.lam_ = fit["prior"], fit["lambda"]
+        self.prior_interval_ = fit["prior_interval"] and tuple(fit["prior_interval"])
+
+    def _adopt_report(self, report: Report) -> None:
+        names = [report["classes"][at] for at in self._order]
+        label = dict(zip(names, self.classes_.tolist(), strict=True))
+
+        def table(key: str) -> list[dict[str, Any]]:
+            return [row | {"class": label[row["class"]]} for row in report.get(key, ())]
+
+        intervals = {row["class"]: row["interval"] for row in report["shares"]}
+        self.share_intervals_ = None
+        if intervals and all(intervals.values()):
+            self.share_intervals_ = np.array([intervals[name] for name in names])
+        self.subgroups_, self.coefficients_ = table("subgroups"), table("coefficients")
+        self.shared_columns_, self.known_ = report["shared_columns"], report["known"]
+        self.report_ = report
+
+
+def _as_given(names: list[str], labels: dict[str, Any]) -> NDArray[Any]:
+    """Return the classes' names as the texts, truth values or numbers that they were."""
+    given = [labels.get(name) for name in names]
+    if any(isinstance(value, str) for value in given):
+        return np.array(names)
+    if set(names) == {"True", "False"}:
+        return np.array([name == "True" for name in names])
+    for number in (int, float):
+        try:
+            values = [number(name) for name in names]
+        except ValueError:
+            continue
+        if [as_text(value) for value in values] == names:
+            return np.array(values)
+    return np.array(names)
+
+
+def _unstack(
+    X: Any, y: ArrayLike, given: Supervision, settings: Settings
+) -> tuple[Any, Supervision]:
+    """Split X by y, and suit the settings to what y says."""
+    roles = Roles.parse(y, X.shape[0])
+    if settings.known and settings.id is None:
+        raise InputError("invalid-option", "with y, `known` must name rows by `id`")
+    if roles.pair is None:
+        if settings.estimator == "likelihood":
+            raise InputError(
+                "invalid-option",
+                "a y of 0 and 1 does not say who is paired with whom, which the "
+                "likelihood needs; give `pairs` or `similar`, or use sulearn.stack",
+            )
+        settings.estimator = settings.estimator or "unbiased"
+        # The rows may have been shuffled. Only estimating the prior relies on their
+        # order, and then the verdict must say whether that was sound.
+        settings.assess = settings.assess and settings.prior is None
+    unlabeled, pairs = roles.split(X, prior_given=settings.prior is not None)
+    return unlabeled, replace(given, pairs=pairs)

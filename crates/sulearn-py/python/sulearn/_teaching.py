@@ -1,0 +1,349 @@
+"""Any scikit-learn classifier, trained from pairs."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from scipy.special import softmax
+from sklearn.base import MetaEstimatorMixin, clone, is_classifier
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.pipeline import Pipeline
+from sklearn.utils import get_tags
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_is_fitted, has_fit_parameter
+
+from sulearn._base import Auto, Codes, Column, Columns, Inputs, PairEstimator
+from sulearn._errors import InputError
+from sulearn._pairs import Supervision
+from sulearn._scores import log_odds
+from sulearn._settings import Settings
+from sulearn._table import (
+    Floats,
+    Integers,
+    as_rows,
+    column_names,
+    column_of,
+    concatenate,
+    is_dask,
+    is_list,
+    take,
+    take_columns,
+)
+
+SLIGHT = 0.01
+"""A row is no example of a class that is less likely than this."""
+
+
+def _gives_probabilities(classifier: "PairTrainedClassifier") -> bool:
+    return hasattr(
+        getattr(classifier, "estimator_", classifier.estimator), "predict_proba"
+    )
+
+
+class PairTrainedClassifier(MetaEstimatorMixin, PairEstimator):  # type: ignore[misc]
+    """Trains any classifier from pairs, and gives a verdict on it.
+
+    The pair likelihood is fitted as a teacher, and the estimator learns each row's
+    posterior, given its features and its own pairs. For the verdict that is done five
+    more times, each without the pairs of a fifth of the rows.
+
+    Parameters
+    ----------
+    estimator : classifier or pipeline
+        It gets X as it is, less the columns that are no features, such as ``id`` and
+        ``known_column``. Where its ``random_state`` is None, it is set from ``seed``.
+    features : transformer, optional
+        Makes the teacher's table from X, with no y. By default that is X itself or,
+        for a list of texts, the words that the pipeline's vectorizer finds.
+    model : {"auto", "linear", "gaussian"}
+        The teacher's. "auto" also tries the Gaussian where the linear is not reliable.
+
+    The other parameters are those of :class:`SUClassifier`, for the teacher's table.
+
+    Attributes
+    ----------
+    estimator_ : classifier
+        The trained estimator, whose classes are numbered from 0.
+    estimator_classes_ : ndarray
+        The member of ``classes_`` that each of those numbers stands for.
+    posterior_ : ndarray of shape (len(X), len(classes_))
+        What it was taught of each row of X.
+    report_ : Report
+        Its verdict, accuracy and shares describe ``estimator_``.
+
+    The other attributes are those of :class:`SUClassifier`, less the coefficients.
+    """
+
+    estimator_: Any
+    estimator_classes_: NDArray[Any]
+    posterior_: Floats
+
+    def __init__(
+        self,
+        estimator: Any,
+        *,
+        features: Any = None,
+        prior: float | Auto = "auto",
+        lam: float | Sequence[float] | Floats | Auto = "auto",
+        model: Literal["auto", "linear", "gaussian"] = "auto",
+        scale: Literal["auto", "standard", "tf-idf", "none"] = "auto",
+        n_classes: int | Auto = 2,
+        design: Literal["auto", "random", "nominated"] = "auto",
+        id: Column | None = None,
+        ignore: Columns | None = None,
+        categorical: Columns | None = None,
+        missing: Codes | Mapping[Column | None, Codes] | None = None,
+        date_order: Literal["auto", "dmy", "mdy"] = "auto",
+        pairs_from: Columns | None = None,
+        unknown_ids: Literal["error", "skip"] = "error",
+        weight: Column | None = None,
+        strata: Column | None = None,
+        cluster: Column | None = None,
+        control: Columns | None = None,
+        group: Column | None = None,
+        by: Columns | None = None,
+        known_column: Column | None = None,
+        known: Mapping[Any, str] | None = None,
+        no_verdict: bool = False,
+        seed: int = 0,
+        threads: int | None = None,
+        strict: bool = False,
+    ) -> None:
+        self.estimator = estimator
+        self.features = features
+        self.prior = prior
+        self.lam = lam
+        self.model = model
+        self.scale = scale
+        self.n_classes = n_classes
+        self.design = design
+        self.id = id
+        self.ignore = ignore
+        self.categorical = categorical
+        self.missing = missing
+        self.date_order = date_order
+        self.pairs_from = pairs_from
+        self.unknown_ids = unknown_ids
+        self.weight = weight
+        self.strata = strata
+        self.cluster = cluster
+        self.control = control
+        self.group = group
+        self.by = by
+        self.known_column = known_column
+        self.known = known
+        self.no_verdict = no_verdict
+        self.seed = seed
+        self.threads = threads
+        self.strict = strict
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """Return each row's class, from ``classes_``."""
+        rows = self._rows(X)
+        if rows.shape[0] == 0:
+            return self.classes_[:0]
+        numbers = np.asarray(self.estimator_.predict(rows), dtype=np.intp)
+        return self.estimator_classes_[numbers.ravel()]
+
+    @available_if(_gives_probabilities)  # type: ignore[untyped-decorator]
+    def predict_proba(self, X: Any) -> Floats:
+        """Return each row's probabilities, in the order of ``classes_``."""
+        return self._probabilities(X)
+
+    def decision_function(self, X: Any) -> Floats:
+        """Return each row's score for ``classes_[1]``, or for each of more classes."""
+        return log_odds(self._probabilities(X))
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags = get_tags(self.estimator).input_tags
+        return tags
+
+    def _settings(self, X: Any) -> Settings:
+        if not is_classifier(self.estimator):
+            message = (
+                f"`estimator` is {self.estimator!r}; give a scikit-learn classifier"
+            )
+            raise InputError("invalid-option", message)
+        params = self.get_params(deep=False) | {"estimator": "likelihood"}
+        settings = Settings.parse(params, column_names(X))
+        if self.model == "auto":
+            # Distances between sparse rows say little, and the kernel would make them dense.
+            is_wide = sparse.issparse(X) or is_list(X) or self.features is not None
+            settings.models = ["linear"] if is_wide else ["linear", "gaussian"]
+        return settings
+
+    def _fit(
+        self, X: Any, given: Supervision, settings: Settings, weights: Floats | None
+    ) -> None:
+        if any(map(is_dask, [X, *given.members])):
+            message = (
+                "the estimator needs its rows in memory; compute the Dask data first"
+            )
+            raise InputError("invalid-data", message)
+        rows, members = as_rows(X), [as_rows(points) for points in given.members]
+        table, own = self._teachers_table(rows, given)
+        inputs = Inputs.read(table, own, settings, weights)
+
+        # A known class or an id among the estimator's columns would give the answer away.
+        hidden = {column_of(rows, name, key) for key, name in settings.no_features()}
+        columns = _Columns.without(rows, hidden)
+        parts = [columns.of(part) for part in (rows, *members)]
+        estimator = clone(self.estimator)
+        for key, value in estimator.get_params().items():
+            if key.rpartition("__")[2] == "random_state" and value is None:
+                estimator.set_params(**{key: settings.seed % 2**32})
+        learner = _Learner(estimator, concatenate(parts) if members else parts[0])
+
+        model, report = self._fit_native(settings, inputs, learner)
+        self._adopt_classes(model, json.loads(model.to_json()), inputs, sort=True)
+        for teachers in ("features", "weights", "coefficients"):
+            del report[teachers]
+        self._adopt_report(report)
+        self._columns, self.estimator_ = columns, learner.kept
+        self.estimator_classes_ = self.classes_[_numbered(self._order.argsort())]
+        lesson = learner.lesson[: rows.shape[0], self._order]
+        with np.errstate(invalid="ignore"):
+            self.posterior_ = lesson / lesson.sum(axis=1, keepdims=True)
+        for stale in ("n_features_in_", "feature_names_in_"):
+            self.__dict__.pop(stale, None)
+        if rows.ndim > 1:
+            self.n_features_in_ = rows.shape[1]
+        if names := column_names(rows):
+            self.feature_names_in_ = np.array(names, dtype=object)
+
+    def _teachers_table(self, rows: Any, given: Supervision) -> tuple[Any, Supervision]:
+        features = self.features
+        if features is None and rows.ndim == 1:
+            features = _vectorizer(self.estimator)
+        if features is None:
+            return rows, given
+        features = clone(features)
+        table = features.fit_transform(rows)
+        pairs = [
+            kind
+            if kind.points is None
+            else replace(kind, points=features.transform(kind.points))
+            for kind in given.pairs
+        ]
+        return table, replace(given, pairs=pairs)
+
+    def _rows(self, X: Any) -> Any:
+        check_is_fitted(self)
+        return self._columns.of(as_rows(X))
+
+    def _probabilities(self, X: Any) -> Floats:
+        rows, k = self._rows(X), len(self.classes_)
+        if rows.shape[0] == 0:
+            return np.empty((0, k))
+        return _probabilities(self.estimator_, rows, k)[:, self._order]
+
+
+@dataclass
+class _Columns:
+    """The columns that the estimator gets."""
+
+    names: list[str] | None
+    """In a frame."""
+    places: list[int] | None
+    """In an array, unless that is all of them."""
+
+    @classmethod
+    def without(cls, X: Any, hidden: set[int]) -> "_Columns":
+        names = column_names(X)
+        places = [k for k in range(X.shape[-1]) if k not in hidden] if hidden else None
+        return cls(
+            names and [name for k, name in enumerate(names) if k not in hidden], places
+        )
+
+    def of(self, X: Any) -> Any:
+        if self.names and column_names(X):
+            return take_columns(X, [column_of(X, name, "fit") for name in self.names])
+        if self.places is None or X.shape[1] == len(self.places):
+            return X
+        return take_columns(X, self.places)
+
+
+@dataclass
+class _Learner:
+    """What the library calls for each lesson. The first gives the estimator to keep."""
+
+    estimator: Any
+    rows: Any
+    kept: Any = None
+    lesson: Any = None
+
+    def __call__(self, weights: Floats, asked: NDArray[np.uintp]) -> Floats:
+        lesson = weights.reshape(self.rows.shape[0], -1)
+        taught = np.flatnonzero(lesson.any(axis=1))
+        model = clone(self.estimator)
+        _train(model, take(self.rows, taught), _numbered(lesson[taught]))
+        if self.kept is None:
+            self.kept, self.lesson = model, lesson
+        rows = take(self.rows, asked.astype(np.intp))
+        return _probabilities(model, rows, lesson.shape[1]).ravel()
+
+
+def _numbered(columns: NDArray[Any]) -> NDArray[Any]:
+    """Swap two classes, since the library has class 1 first and scikit-learn last."""
+    return columns[..., ::-1] if columns.shape[-1] == 2 else columns
+
+
+def _train(model: Any, X: Any, lesson: Floats) -> None:
+    """Fit the model to rows that are examples of each class with these weights."""
+    posterior = lesson / lesson.sum(axis=1, keepdims=True)
+    labels = _labels(posterior)
+    if type(model) is Pipeline:
+        # The earlier steps see each row once, as a vocabulary or an encoder expects.
+        if len(model) > 1:
+            head = model[:-1]
+            X = head.fit_transform(X, labels)
+            model.steps[:-1] = head.steps
+        _train(model[-1], X if hasattr(X, "columns") else as_rows(X), lesson)
+    elif has_fit_parameter(model, "sample_weight"):
+        is_example = posterior >= SLIGHT
+        is_example[np.arange(len(labels)), labels] = True
+        rows, classes = np.nonzero(is_example)
+        model.fit(take(X, rows), classes, sample_weight=lesson[rows, classes])
+    else:
+        model.fit(X, labels)
+
+
+def _labels(posterior: Floats) -> Integers:
+    """Return each row's likeliest class, but give every class a row."""
+    labels: Integers = posterior.argmax(axis=1)
+    for absent in set(range(posterior.shape[1])) - set(labels.tolist()):
+        can_spare = np.bincount(labels)[labels] > 1
+        labels[np.where(can_spare, posterior[:, absent], -1).argmax()] = absent
+    return labels
+
+
+def _probabilities(model: Any, X: Any, k: int) -> Floats:
+    """Return the model's probabilities, or its nearest to them, in the library's order."""
+    if hasattr(model, "predict_proba"):
+        found = model.predict_proba(X)
+    elif hasattr(model, "decision_function"):
+        scores = np.asarray(model.decision_function(X), dtype=np.float64)
+        found = softmax(np.outer(scores, [0, 1]) if k == 2 else scores, axis=1)
+    else:
+        found = np.eye(k)[np.asarray(model.predict(X), dtype=np.intp).ravel()]
+    return np.ascontiguousarray(_numbered(np.asarray(found)), dtype=np.float64)
+
+
+def _vectorizer(estimator: Any) -> Any:
+    """Return what makes the teacher's table from a list of texts."""
+    steps = (
+        [step for _, step in estimator.steps[:-1]]
+        if isinstance(estimator, Pipeline)
+        else []
+    )
+    for at, step in enumerate(steps):
+        if hasattr(step, "build_analyzer"):
+            # Counts, which the teacher scales itself. A word in one text links no two.
+            words = CountVectorizer(analyzer=step.build_analyzer(), min_df=2)
+            return Pipeline([*estimator.steps[:at], ("sulearn-words", words)])
+    return estimator[:-1] if steps else CountVectorizer(min_df=2)
