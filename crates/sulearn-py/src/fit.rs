@@ -68,7 +68,7 @@ impl Settings {
     }
 
     /// They are not yet validated, since the table crate's refusals name the remedy.
-    fn options(&self) -> sulearn::Result<Options> {
+    pub fn options(&self) -> sulearn::Result<Options> {
         fn named<T: FromStr>(name: &Option<String>) -> Result<Option<T>, T::Err> {
             name.as_deref().map(str::parse).transpose()
         }
@@ -94,7 +94,7 @@ impl Settings {
         Ok(reading)
     }
 
-    fn training<'a>(&self) -> sulearn_table::Result<Training<'a>> {
+    pub fn training<'a>(&self) -> sulearn_table::Result<Training<'a>> {
         let known = |(row, name): &(Row, String)| match row {
             Row::Position(position) => (RowName::Position(*position), name.clone()),
             Row::Id(id) => (RowName::Id(id.clone()), name.clone()),

@@ -6,6 +6,7 @@ mod fit;
 mod links;
 mod model;
 mod objectives;
+mod plan;
 mod sums;
 mod table;
 
@@ -17,6 +18,8 @@ mod native {
     use crate::model::Model;
     #[pymodule_export]
     use crate::objectives::{Pairing, unbiased_risk, zero_one_risk};
+    #[pymodule_export]
+    use crate::plan::plan;
     #[pymodule_export]
     use crate::sums::{Subsample, merge_sums, sum_rows};
 

@@ -4,6 +4,7 @@ from sulearn._classifier import SUClassifier
 from sulearn._errors import InputError, SUError, SUWarning
 from sulearn._native import VERSION as _VERSION
 from sulearn._objectives import PairLikelihood, UnbiasedRisk
+from sulearn._plan import plan
 from sulearn._report import Report
 from sulearn._selection import PairKFold, PairScorer, SUScorer, stack
 from sulearn._teaching import PairTrainedClassifier
@@ -22,6 +23,7 @@ __all__ = [
     "SUScorer",
     "SUWarning",
     "UnbiasedRisk",
+    "plan",
     "stack",
 ]
 

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from sulearn._base import Inputs
 from sulearn._pairs import Links
+from sulearn._plan import Studies
 from sulearn._settings import Settings
 from sulearn._table import Floats, Sparse, Table
 
@@ -18,6 +19,7 @@ __all__ = [
     "can_stream",
     "fit",
     "merge_sums",
+    "plan",
     "sum_rows",
     "unbiased_risk",
     "zero_one_risk",
@@ -66,6 +68,9 @@ def fit(
     inputs: Inputs,
     learner: Callable[[Floats, _Positions], Floats] | None,
 ) -> tuple[Model, str, str, str]: ...
+def plan(
+    settings: Settings, studies: Studies, pilot: Table | None
+) -> tuple[str, str, str]: ...
 def can_stream(settings: Settings) -> bool: ...
 def sum_rows(rows: Floats, role: int, weights: Floats | None) -> str: ...
 def merge_sums(first: str, second: str) -> str: ...

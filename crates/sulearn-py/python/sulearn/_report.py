@@ -6,7 +6,7 @@ from typing import Any
 
 
 class Report(dict[str, Any]):
-    """The object that ``sulearn fit --json`` prints.
+    """The object that ``sulearn fit --json`` or ``sulearn plan --json`` prints.
 
     ``print`` gives the command's summary, and a notebook shows its HTML report.
     """
@@ -19,7 +19,7 @@ class Report(dict[str, Any]):
         self._html = html
 
     def to_html(self) -> str:
-        """Return the self-contained page that ``sulearn fit --report`` writes."""
+        """Return the self-contained page of ``fit --report``, or a plan's SVG plot."""
         return self._html
 
     def __str__(self) -> str:

@@ -60,14 +60,14 @@ class Settings:
                 setattr(settings, key, str(value))
             elif key in _COLUMNS:
                 setattr(
-                    settings, key, [_column(key, c, names) for c in _several(value)]
+                    settings, key, [column_name(key, c, names) for c in several(value)]
                 )
             elif key in _COLUMN and value is not None:
-                setattr(settings, key, _column(key, value, names))
+                setattr(settings, key, column_name(key, value, names))
         if not _is_auto(prior := params.get("prior")):
-            settings.prior = _number("prior", prior)
+            settings.prior = number("prior", prior)
         if not _is_auto(lam := params.get("lam")):
-            settings.lambdas = [_number("lam", x) for x in _several(lam)]
+            settings.lambdas = [number("lam", x) for x in several(lam)]
             if not settings.lambdas:
                 raise _invalid("lam", lam, 'at least one number, or "auto"')
         n_classes = params.get("n_classes", 2)
@@ -101,7 +101,7 @@ class Settings:
         return [
             (key, str(name))
             for key in (*roles, "strata", "cluster")
-            for name in _several(getattr(self, key))
+            for name in several(getattr(self, key))
             if key in roles or str(name).casefold() not in controls
         ]
 
@@ -129,7 +129,7 @@ def _is_auto(value: object) -> bool:
     return value is None or (isinstance(value, str) and value == "auto")
 
 
-def _several(value: object) -> list[object]:
+def several(value: object) -> list[object]:
     if isinstance(value, np.ndarray):
         return list(value.ravel())
     if isinstance(value, Iterable) and not isinstance(value, str):
@@ -137,13 +137,14 @@ def _several(value: object) -> list[object]:
     return [] if value is None else [value]
 
 
-def _number(key: str, value: object) -> float:
+def number(key: str, value: object) -> float:
     if isinstance(value, bool) or not isinstance(value, Real):
-        raise _invalid(key, value, 'a number, or "auto"')
+        can_choose = key in ("prior", "lam")
+        raise _invalid(key, value, 'a number, or "auto"' if can_choose else "a number")
     return float(value)
 
 
-def _column(key: str, column: object, names: list[str] | None) -> str:
+def column_name(key: str, column: object, names: list[str] | None) -> str:
     if isinstance(column, str):
         return column
     if isinstance(column, Integral) and not isinstance(column, bool):
@@ -159,11 +160,12 @@ def _column(key: str, column: object, names: list[str] | None) -> str:
 
 def _missing(missing: object, names: list[str] | None) -> list[str]:
     if not isinstance(missing, Mapping):
-        return [as_text(value) for value in _several(missing)]
+        return [as_text(value) for value in several(missing)]
     return [
-        ("" if key is None else _column("missing", key, names) + "=") + as_text(value)
+        ("" if key is None else column_name("missing", key, names) + "=")
+        + as_text(value)
         for key, values in missing.items()
-        for value in _several(values)
+        for value in several(values)
     ]
 
 

@@ -1,0 +1,129 @@
+"""Sizing a study."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from sulearn import _native
+from sulearn._base import Codes, Column, Columns
+from sulearn._errors import InputError, warn
+from sulearn._report import Report
+from sulearn._settings import Settings, column_name, integer, number, several
+from sulearn._table import as_table, as_text, column_names
+
+
+@dataclass
+class Studies:
+    """What the native module takes, besides the settings."""
+
+    shares: list[float]
+    accuracy: float
+    columns: int
+    label: str | None
+    classes: list[str] | None
+    people: list[int]
+    pairs_per_person: list[float]
+    pairs: list[int] | None
+    arbitrary: float
+    shared: str | None
+    matched: float
+    control: bool
+    draws: int
+
+
+def plan(
+    pilot: Any = None,
+    *,
+    share: float | Sequence[float] | None = None,
+    accuracy: float | None = None,
+    columns: int = 10,
+    people: int | Sequence[int] = (125, 250, 500, 1000, 2000),
+    pairs_per_person: float | Sequence[float] | None = None,
+    pairs: int | Sequence[int] | None = None,
+    design: Literal["nominated", "random"] = "nominated",
+    arbitrary: float = 0.0,
+    shared: Column | None = None,
+    matched: float | None = None,
+    no_control: bool = False,
+    model: Literal["linear", "gaussian"] = "linear",
+    draws: int = 20,
+    label: Column | None = None,
+    classes: Sequence[Any] | None = None,
+    id: Column | None = None,
+    ignore: Columns | None = None,
+    categorical: Columns | None = None,
+    missing: Codes | Mapping[Column | None, Codes] | None = None,
+    date_order: Literal["auto", "dmy", "mdy"] = "auto",
+    seed: int = 0,
+    threads: int | None = None,
+) -> Report:
+    """Simulate studies of each size, to tell how many people and pairs are needed.
+
+    The parameters are the options of ``sulearn plan``.
+
+    Parameters
+    ----------
+    pilot : frame or array, optional
+        Rows like those of the study, with their classes in the column ``label``.
+    share, accuracy, columns
+        In place of a pilot: the share of the first of two classes or each class's,
+        and the accuracy that so many columns would allow with unlimited labels.
+    people, pairs_per_person, pairs : number or numbers
+        The sizes to try. By default there is one pair for each person.
+    arbitrary : float
+        The share of pairs that are formed regardless of class.
+    shared, matched, no_control
+        A pilot's column that partners share too, the share who do (by default 0.9 with
+        ``shared``), and whether the fits overlook it.
+    draws : int
+        The studies to simulate of each size.
+
+    Returns
+    -------
+    Report
+        Its ``"sizes"`` are a list of dicts. It prints as a table, and shows as a plot.
+    """
+    names = column_names(pilot)
+    of_pilot = {"id": id, "ignore": ignore, "categorical": categorical}
+    reading = {"missing": missing, "date_order": date_order, "threads": threads}
+    fitting = {"design": design, "model": model, "seed": seed}
+    settings = Settings.parse(of_pilot | reading | fitting, names)
+    of_pilot |= {"label": label, "classes": classes, "shared": shared}
+    if (pilot is None) == (accuracy is None) or (pilot is None and share is None):
+        message = "give either a labelled pilot, or `share` and `accuracy`"
+        raise InputError("invalid-option", message)
+    if pilot is None and (keys := [k for k, v in of_pilot.items() if v is not None]):
+        raise InputError("invalid-option", f"`{keys[0]}` needs a pilot")
+    if pairs is not None and pairs_per_person is not None:
+        message = "give `pairs` or `pairs_per_person`, not both"
+        raise InputError("invalid-option", message)
+
+    def counts(key: str, values: object) -> list[int]:
+        return [integer(key, value, 1, 2**31) for value in several(values)]
+
+    if matched is None:
+        matched = 0.0 if shared is None else 0.9
+    rates = several(1 if pairs_per_person is None else pairs_per_person)
+    studies = Studies(
+        shares=[number("share", value) for value in several(share)],
+        accuracy=0.0 if accuracy is None else number("accuracy", accuracy),
+        columns=integer("columns", columns, 1, 2**31),
+        label=None if label is None else column_name("label", label, names),
+        classes=None if classes is None else list(map(as_text, several(classes))),
+        people=counts("people", people),
+        pairs_per_person=[number("pairs_per_person", rate) for rate in rates],
+        pairs=None if pairs is None else counts("pairs", pairs),
+        arbitrary=number("arbitrary", arbitrary),
+        shared=None if shared is None else column_name("shared", shared, names),
+        matched=number("matched", matched),
+        control=not no_control,
+        draws=integer("draws", draws, 1, 2**31),
+    )
+    table = None if pilot is None else as_table(pilot, "pilot")
+    if table is not None:
+        settings.add_categorical(table.categorical)
+    fields, text, picture = _native.plan(settings, studies, table)
+    report = Report(json.loads(fields), text, picture)
+    warn((found["code"], found["message"]) for found in report["warnings"])
+    return report
