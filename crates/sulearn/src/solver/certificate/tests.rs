@@ -233,6 +233,7 @@ fn sums_are_taken_again_only_where_rounding_keeps_the_gap_open() {
         "the aim is relative to a large objective"
     );
     assert!(!slow(40, -80, two_to(-40)), "the gap is open anyway");
+    assert!(!slow(600, -700, 0.0), "the objective overflows anyway");
 }
 
 #[test]
