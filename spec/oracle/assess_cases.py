@@ -182,6 +182,10 @@ def verdicts() -> Variants:
     few = Survey(14, [140, 60], graded(60))
     small = Survey(15, [26, 18], graded(200))
     guesses = [i % 2 if i < 40 else None for i in range(200)]
+    lowest, highest = (
+        [i for i, x in enumerate(clear.rows) if x[0] == level] for level in (-1, 2)
+    )
+    sought = dict.fromkeys(lowest[5:], 1) | dict.fromkeys(lowest[:5] + highest[:3], 0)
     towns = Survey(16, [140, 60], graded(60))
     town = [int(x[0] > 0) for x in towns.rows]
     restated = table(towns, towns.pairs(200, may_meet=lambda a, b: town[a] == town[b]))
@@ -253,6 +257,12 @@ def verdicts() -> Variants:
             "no doubt of known rows that disagree",
             "known-disagree",
             rows | {"checks": guesses},
+        ),
+        "one-label-disagrees": (
+            "10.13",
+            "letting many rows of one label hide that those of another disagree",
+            "known-disagree",
+            rows | {"checks": [sought.get(i) for i in range(200)]},
         ),
     }
 

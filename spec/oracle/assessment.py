@@ -126,7 +126,7 @@ def agreement(graph: Graph, etas: list[Vector]) -> Decimal:
 
 
 def known_chance(request: Json, etas: list[Vector], masses: Vector) -> Decimal:
-    """How often so few known rows would agree."""
+    """How often so few known rows would agree: of all, or of one label, times 2K."""
     known, checks = (of_rows(request, f, len(etas)) for f in ("known", "checks"))
     labels = [b if a is None else a for a, b in zip(known, checks, strict=True)]
     found, classes = [greatest(eta) for eta in etas], range(len(etas[0]))
@@ -138,8 +138,12 @@ def known_chance(request: Json, etas: list[Vector], masses: Vector) -> Decimal:
     )
     hits = [[eta[k] * (k == greatest(eta)) for k in classes] for eta in etas]
     right, sizes = mean_of(masses, hits), mean_of(masses, etas)
-    recall = mean([right[class_of[y]] / sizes[class_of[y]] for y, _ in told])
-    return binomial(agree, len(told), recall - Decimal("0.05"))
+    expected = [right[k] / sizes[k] - Decimal("0.05") for k in class_of]
+    chances = [binomial(agree, len(told), mean([expected[y] for y, _ in told]))]
+    for label in {y for y, _ in told}:
+        own = [k == class_of[y] for y, k in told if y == label]
+        chances.append(2 * len(classes) * binomial(sum(own), len(own), expected[label]))
+    return min(chances)
 
 
 def assess(request: Json) -> tuple[Json, set[str]]:

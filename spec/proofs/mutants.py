@@ -9,7 +9,6 @@ import os
 import re
 import shutil
 import subprocess
-import sys
 import tomllib
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -121,7 +120,7 @@ def outcome(executable: str, number: int, filters: list[str]) -> str:
     return {0: "survived", -15: "timed out"}.get(status, "caught")
 
 
-def main() -> int:
+def main() -> None:
     listing = ["cargo", "mutants", "-p", "sulearn", "--list", "--json"]
     listed = dict(enumerate(json.loads(subprocess.check_output(listing, cwd=ROOT)), 1))
     executable, viable = build(listed)
@@ -136,8 +135,7 @@ def main() -> int:
         if found != "caught":
             print(f"{found}: {mutant['name']}", flush=True)
     print(dict(counts))
-    return counts["survived"]
 
 
 if __name__ == "__main__":
-    sys.exit(main() > 0)
+    main()

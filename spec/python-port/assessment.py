@@ -173,11 +173,14 @@ def agreement(g: Graph, eta: Array) -> float:
 def disagree(labels: Indices, classed: Indices, recall: Array) -> bool:
     namings = (np.array(order)[labels] for order in permutations(range(len(recall))))
     meant = max(namings, key=lambda classes: (classes == classed).sum())
-    p, rows = max(recall[meant].mean() - 0.05, 0), len(labels)
-    counts = range((meant == classed).sum() + 1)
-    return bool(
-        sum(math.comb(rows, k) * p**k * (1 - p) ** (rows - k) for k in counts) < 0.005
-    )
+
+    def chance(among: Indices) -> float:
+        p, rows = max(float(recall[meant[among]].mean()) - 0.05, 0), len(among)
+        counts = range((meant == classed)[among].sum() + 1)
+        return sum(math.comb(rows, k) * p**k * (1 - p) ** (rows - k) for k in counts)
+
+    of_one = min(chance(np.flatnonzero(labels == label)) for label in set(labels))
+    return min(chance(np.arange(len(labels))), 2 * len(recall) * of_one) < 0.005
 
 
 class Judgement:

@@ -84,6 +84,12 @@ MISTAKES = {
     "signal-by-z-alone": Mistake(
         {" and gain >= 9": ""}, "10.13", "z alone", "assess/little-gain"
     ),
+    "labels-only-pooled": Mistake(
+        {"2 * len(recall) * of_one": "1"},
+        "10.13",
+        "hide",
+        "assess/one-label-disagrees",
+    ),
     "nothing-held-out": Mistake(
         {"fit(without(g, fold == k))": "w"}, "10.18", "trained on", "estimate/noise"
     ),
