@@ -8,8 +8,8 @@ use super::record::Column::{Fine, Mean, WithError};
 use super::record::{Condition, Record};
 use super::scoring::Scored;
 use super::world::{
-    FIRST_ANSWER, MODERATE, Person, STRONG, Table, WAVES, World, choose, generator, nominations,
-    normal, pairs,
+    FIRST_ANSWER, FIRST_TOWN, MODERATE, Person, STRONG, TOWNS, Table, WAVES, World, choose,
+    generator, nominations, normal, pairs,
 };
 use crate::Result;
 use crate::runner::Task;
@@ -21,10 +21,21 @@ const ARBITRARY: f64 = 0.1;
 const TWO: &[f64] = &[0.65, 0.35];
 const THREE: &[f64] = &[0.45, 0.33, 0.22];
 
-fn add_coefficients(fit: &mut Scored, world: &World) {
-    let all: Vec<_> = (0..world.classes())
-        .map(|c| world.coefficients(c))
-        .collect();
+fn add_coefficients(fit: &mut Scored, world: &World, people: &[Person]) {
+    // A fit sets each town against the mean over its rows.
+    let of_class = |class: usize| {
+        let mut all = world.coefficients(class);
+        let towns = &mut all[FIRST_TOWN..][..TOWNS];
+        let centre = mean(people.iter().map(|person| towns[person.town]));
+        towns.iter_mut().for_each(|town| *town -= centre);
+        all
+    };
+    let all: Vec<_> = (0..world.classes()).map(of_class).collect();
+    let spread = |feature: usize| {
+        let values = || people.iter().map(|person| person.features[feature]);
+        let centre = mean(values());
+        mean(values().map(|x| (x - centre).powi(2))).sqrt()
+    };
     (fit.record).percent("has coefficients", !fit.found.coefficients.is_empty());
     for of in &fit.found.coefficients {
         let centred =
@@ -34,9 +45,10 @@ fn add_coefficients(fit: &mut Scored, world: &World) {
         let [low, high] = of.interval;
         let is_covered = (low..=high).contains(&truth);
         fit.record.percent("coefficient covered", is_covered);
+        fit.record
+            .add("coefficient width", (high - low) * spread(of.feature));
         if of.feature >= FIRST_ANSWER {
             fit.record.percent("answer covered", is_covered);
-            fit.record.add("answer width", high - low);
         }
     }
 }
@@ -58,7 +70,7 @@ fn subgroup_draw(world: &World, seed: u64) -> Result<Record> {
         }
     }
     if !world.is_messy {
-        add_coefficients(&mut fit, world);
+        add_coefficients(&mut fit, world, &people);
     }
     let is_noise = |column: usize| ["noise", "region"].contains(&&options.columns[column].name[..]);
     let is_listed =
@@ -83,7 +95,7 @@ pub fn subgroups() -> Condition<'static> {
     Condition {
         about: "subgroups: shares by wave, which is no feature and has about 300 rows a level, and by sex, \
                 which is one.\nOnly intervals under 50 points wide are counted. Only a tidy world has true \
-                coefficients; the answers' are the large ones,\nand their width is in log-odds. \"noise \
+                coefficients; the answers' are the large ones.\nA width is in log-odds for one standard deviation. \"noise \
                 listed\": either of two columns of noise is said to tell the classes apart.",
         columns: &[
             Mean("wave covered"),
@@ -93,8 +105,8 @@ pub fn subgroups() -> Condition<'static> {
             Mean("sex width"),
             Mean("has coefficients"),
             Mean("coefficient covered"),
+            Fine("coefficient width"),
             Mean("answer covered"),
-            Fine("answer width"),
             Mean("noise listed"),
             Fine("seconds"),
         ],

@@ -39,6 +39,7 @@ const TRAITS: [(&str, usize); 6] = [
     ("noise", 1),
     ("region", REGIONS),
 ];
+pub const FIRST_TOWN: usize = 3;
 pub const FIRST_ANSWER: usize = 4 + TOWNS + REGIONS;
 
 #[derive(Debug, Clone)]
