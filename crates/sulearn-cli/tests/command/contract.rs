@@ -51,7 +51,6 @@ fn the_unbiased_fit_reports_the_closed_form() {
 }
 
 #[test]
-#[ignore = "the example survey is wrongly said to restate one column"]
 fn the_default_fit_reports_every_promised_field() {
     let folder = Folder::new();
     let fit = folder.json(&format!("{FIT} -o m.json --report r.html"));
@@ -136,7 +135,6 @@ fn the_commands_that_simulate_prints_recover_the_hidden_vote() {
 }
 
 #[test]
-#[ignore = "the example survey is wrongly said to restate one column"]
 fn strict_fails_on_a_warning_and_writes_nothing() {
     let folder = Folder::new();
     folder.succeed(&format!("{FIT} --strict -o clean.json"));

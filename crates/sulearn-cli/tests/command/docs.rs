@@ -33,7 +33,6 @@ pub fn run_examples(page: &str, folder: &Folder) -> String {
 }
 
 #[test]
-#[ignore = "the example survey is wrongly said to restate one column"]
 fn the_tutorial_goes_as_it_says() {
     let (folder, tutorial) = (Folder::new(), page("tutorial"));
     for name in ["friends.csv", "follow-up.csv"] {

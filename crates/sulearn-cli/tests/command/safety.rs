@@ -43,7 +43,6 @@ fn a_fault_in_the_last_row_leaves_no_half_written_result() {
 }
 
 #[test]
-#[ignore = "the example survey is wrongly said to restate one column"]
 fn a_closed_pipe_ends_quietly() {
     let folder = Folder::new();
     for command in [

@@ -131,8 +131,7 @@ pub(super) fn search(training: &Training<'_>, choices: &Choices<'_>) -> Result<F
 /// alone, since their likeness fades along a chain.
 fn with_chains(folds: &Folds<'_>, lambda: f64, trial: Trial) -> Result<Trial> {
     let (graph, most) = (&folds.whole.graph, (folds.classes.0 as f64).ln());
-    let is_weak =
-        (CLEAR_GAIN..WEAK_PARTNERS * most * graph.pairs()).contains(&trial.gain);
+    let is_weak = (CLEAR_GAIN..WEAK_PARTNERS * most * graph.pairs()).contains(&trial.gain);
     if !is_weak || graph.is_network || graph.separate_members || graph.chained_share() < CHAINED {
         return Ok(trial);
     }
