@@ -70,7 +70,7 @@ MISTAKES = {
             QP: TWO_SLACK_QP,
             PENALTY: f"{PENALTY}; self.prior = read_prior(request)",
             # Like a library's solver, it hands back its last iterate.
-            "for _ in range(200):": "for _ in range(15):",
+            "(h))\n    for _ in range(200):": "(h))\n    for _ in range(15):",
             'd_dual\n    raise Refusal("not-certified")': "d_dual\n    return x[:k]",
         },
         "5.4",

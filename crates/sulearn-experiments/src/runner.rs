@@ -89,7 +89,7 @@ impl Runner {
 
     /// For each task, its result at the seed of each trial.
     pub fn repeat<T: Logged>(&self, tasks: &[Task<T>]) -> Result<Vec<Vec<T>>> {
-        let mut fits: Vec<((&Task<T>, u64), Option<T>)> = Vec::new();
+        let mut fits: Vec<(_, Option<T>)> = Vec::new();
         for task in tasks {
             for seed in (0..self.trials).map(|trial| self.seed.wrapping_add(trial)) {
                 let known = (self.cache.as_ref()).and_then(|cache| cache.get(&task.key(seed)));

@@ -12,7 +12,7 @@ fn folder() -> Folder {
     let line = |row: u32| {
         let party = [0, 0, 0, 1, 1, 2][row as usize / 3 % 6];
         let [a, b, c] = [0, 1, 2].map(|k| noise(3 * row + k) + 3.0 * f64::from(party == k));
-        let told = if row % 7 == 0 {
+        let told = if row.is_multiple_of(7) {
             ["red", "blue", "green"][party as usize]
         } else {
             ""

@@ -62,4 +62,5 @@ def _once(edges: NDArray[Any]) -> NDArray[Any]:
     is_first = np.ones(len(order), dtype=bool)
     is_first[1:] = (ends[order[1:]] != ends[order[:-1]]).any(axis=1)
     first = np.sort(order[is_first])
-    return edges.take(first[ends[first, 0] != ends[first, 1]], axis=0)
+    kept: NDArray[Any] = edges[first[ends[first, 0] != ends[first, 1]]]
+    return kept

@@ -55,9 +55,9 @@ fn range([low, high]: [f64; 2]) -> String {
     format!("{} to {}", percent(low), percent(high))
 }
 
-/// For figures that are known only roughly.
-fn whole_percent(share: f64) -> String {
-    format!("{:.0}%", 100.0 * share)
+/// An accuracy is known only roughly, and its rounding must not promise certainty.
+fn whole_percent(accuracy: f64) -> String {
+    format!("{:.0}%", 100.0 * accuracy.min(0.99))
 }
 
 /// A number to so many decimals, with no sign if that leaves 0.
@@ -210,7 +210,7 @@ impl Summary {
         };
         format!(
             "Each is the change in the log-odds of {odds} for one unit of the column, with the others held fixed. \
-             They come from a refit with next to no penalty, so the model's own weights are usually smaller."
+             They come from a refit with a far lighter penalty, so the model's own weights are usually smaller."
         )
     }
 }

@@ -263,7 +263,7 @@ impl Summary {
         let several = self.telling_classes() > 1;
         let row = |class: &str, rest: [&str; 4]| {
             [
-                several.then(|| cells([class])).unwrap_or_default(),
+                if several { cells([class]) } else { Vec::new() },
                 cells(rest),
             ]
             .concat()

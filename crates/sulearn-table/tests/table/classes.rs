@@ -36,7 +36,7 @@ fn their_number_is_asked_for_and_then_chosen() {
     let found = object(&summary);
     for (at, share) in SHARES.iter().enumerate() {
         assert!(
-            found["shares"][at]["class"] == (at + 1).to_string()
+            found["shares"][at]["class"] == (at + 1).to_string().as_str()
                 && interval(&found["shares"][at]).contains(share)
         );
         let profile = having(&found["profiles"], "column", &format!("q{at}"))[0];

@@ -22,7 +22,7 @@ fn table(rows: impl Iterator<Item = usize>, columns: usize) -> Data<'static> {
     let line = |row: usize| {
         let mut rng = rand_chacha::ChaCha8Rng::seed_from_u64(row as u64);
         let x = if is_first(row) { 2.0 } else { -2.0 } + rng.random_range(-1.0..1.0);
-        let y = if row % 9 == 0 {
+        let y = if row.is_multiple_of(9) {
             "?".to_owned()
         } else {
             format!("{:.2}", rng.random::<f64>())

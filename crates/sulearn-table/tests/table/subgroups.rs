@@ -77,9 +77,7 @@ fn coefficients_are_in_the_columns_own_units_and_noise_is_not_listed() {
     let listed = |column| having(&found["profiles"], "column", column).len();
     assert_eq!(["q0", "q1", "noise", "area"].map(listed), [1, 1, 0, 0]);
     let text = summary.to_string();
-    assert!(
-        text.contains("next to no penalty") && !text.contains("noise") && !text.contains("area")
-    );
+    assert!(text.contains("lighter penalty") && !text.contains("noise") && !text.contains("area"));
 }
 
 #[test]

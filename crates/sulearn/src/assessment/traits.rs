@@ -195,7 +195,11 @@ fn strongest(all: &Partners<'_>, v: &Matrix, folds: &[usize]) -> Likeness {
             .into_values();
         // The crumbs that whitening added, which leave a variance of 1 over everyone.
         let crumbs = (1.0 - crate::linalg::squared_norm(&g)).max(0.0) / g.len() as f64;
-        for link in all.links.iter().filter(|link| folds[link.a] == fold) {
+        for link in all
+            .links
+            .iter()
+            .filter(|link| folds[link.a.min(link.b)] == fold)
+        {
             products.push(link.weight * link.relation.sign() * g[link.a] * g[link.b]);
             variance += link.weight * ((g[link.a].powi(2) + g[link.b].powi(2)) / 2.0 + crumbs);
         }

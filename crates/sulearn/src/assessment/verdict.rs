@@ -80,7 +80,8 @@ pub(super) fn give<M>(
     if doubts.is_empty() {
         found.reasons.push(format!(
             "About {} of new rows should be classed correctly.",
-            percent(accuracy)
+            // Rounding must not promise certainty.
+            percent(accuracy.min(0.99))
         ));
     }
     found.reasons.append(&mut doubts);

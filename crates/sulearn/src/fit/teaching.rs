@@ -219,8 +219,8 @@ impl<'c> Course<'c> {
             return Ok(None);
         }
         let (classes, width, folds) = (self.classes, self.classes.width(), whole.graph.folds());
+        // Each teacher finds its own λ: the whole sample's may leave a class too little to live on.
         let options = Options {
-            lambdas: vec![whole.lambda],
             n_classes: Some(classes.0),
             design: Some(whole.held_out.design()),
             assess: false,

@@ -72,6 +72,8 @@ impl<'a> Graph<'a> {
                 ..Untidiness::default()
             },
         };
+        // On a long table these would set the peak of memory.
+        drop((rows, keys, same, order, id));
         graph.weigh_table(sample, &person[..in_table]);
         graph.link(
             pairs

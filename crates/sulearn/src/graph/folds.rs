@@ -10,8 +10,8 @@ impl Graph<'_> {
     pub fn folds(&self) -> Vec<usize> {
         let blocks = self.blocks();
         let (mut fold, mut load) = (vec![None; self.len()], [0; FOLDS]);
-        let mut linked: Vec<usize> = self.links.iter().map(|link| link.a).collect();
-        linked.extend(self.links.iter().map(|link| link.b));
+        let mut linked: Vec<usize> = self.links.iter().map(|link| link.a.min(link.b)).collect();
+        linked.extend(self.links.iter().map(|link| link.a.max(link.b)));
         // The largest first, so that the small ones even out the folds.
         linked.sort_by_cached_key(|&i| std::cmp::Reverse(blocks.size(i)));
         for i in linked.into_iter().chain(0..self.len()) {

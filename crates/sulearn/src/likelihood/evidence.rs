@@ -53,15 +53,15 @@ impl Study<'_> {
         candidates: &Candidates<'_, M>,
     ) -> Result<Evidence<'_, M>> {
         let (classes, lambdas) = (self.classes(options)?, descending(&options.lambdas, &[]));
-        let (everyone, width) = (self.tamed(), classes[0].width());
+        let width = classes[0].width();
         let searched = (SEARCH_PAIRS_PER_WEIGHT * self.sample.dim() * width)
             .clamp(SEARCH_PAIRS, HELD_OUT_PAIRS);
         // A check on a given prior can do with the part that is searched.
         let only_a_check =
             options.chosen_estimator() == Estimator::Unbiased && options.prior.is_some();
         let (graph, kept) = match only_a_check && self.sample.about.subgroups.is_empty() {
-            true => everyone.thinned(searched, 2 * searched),
-            false => everyone.thinned(HELD_OUT_PAIRS, MAX_OTHERS),
+            true => self.tamed(searched, 2 * searched),
+            false => self.tamed(HELD_OUT_PAIRS, MAX_OTHERS),
         };
         let scaling = Scaling::learn(self.scale, &graph.rows, None, self.sample.dim())?;
         let models = candidates(&graph.rows, &scaling)?;
@@ -113,8 +113,7 @@ impl Study<'_> {
             (middle(models), None)
         };
 
-        let everyone =
-            (!only_a_check && everyone.links.len() > graph.links.len()).then_some(&everyone);
+        let has_more = !only_a_check && self.everyone.links.len() > graph.links.len();
         with_training(&graph, &model, &scaling, &stage, |training| {
             let (found, start) = match found {
                 Some((found, saw_all)) => held_out_scores(training, found, saw_all)?,
@@ -123,9 +122,9 @@ impl Study<'_> {
             let (classes, mut setting, started) =
                 (found.classes, found.trial.setting, Instant::now());
             let solving = options.monitor.stage("solving", 1);
-            let x = match everyone {
-                Some(everyone) => {
-                    let (all, _) = everyone.thinned(usize::MAX, MAX_OTHERS);
+            let x = match has_more {
+                true => {
+                    let (all, _) = self.tamed(usize::MAX, MAX_OTHERS);
                     setting.lambda *= if lambdas.is_empty() {
                         graph.pairs() / all.pairs()
                     } else {
@@ -136,7 +135,7 @@ impl Study<'_> {
                     })?
                     .x
                 }
-                None => training.fit(classes, setting, &[start], CLIMB)?.x,
+                false => training.fit(classes, setting, &[start], CLIMB)?.x,
             };
             let (standard, solve_seconds) = (
                 training.standard(classes, &x),

@@ -44,11 +44,11 @@ impl<'a> Study<'a> {
         Ok(study)
     }
 
-    /// Everyone, with wild values drawn in.
-    pub(super) fn tamed(&self) -> Graph<'_> {
-        let mut everyone: Graph<'_> = self.everyone.clone();
-        self.tamed.replace(&mut everyone.rows);
-        everyone
+    /// [`Graph::thinned`] of everyone, with wild values drawn in.
+    pub(super) fn tamed(&self, max_links: usize, max_others: usize) -> (Graph<'_>, Vec<usize>) {
+        let (mut graph, kept): (Graph<'_>, _) = self.everyone.thinned(max_links, max_others);
+        self.tamed.replace(&mut graph.rows, &kept);
+        (graph, kept)
     }
 
     /// The controls of some of the people.

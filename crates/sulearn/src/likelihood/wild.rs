@@ -67,17 +67,19 @@ impl Tamed {
         Self(rows.par_iter().enumerate().filter_map(copy).collect())
     }
 
-    /// Puts the copies in place of their rows.
-    pub fn replace<'a>(&'a self, rows: &mut [Row<'a>]) {
+    /// Puts the copies in place of those `rows`, whose positions are `kept` and rise.
+    pub fn replace<'a>(&'a self, rows: &mut [Row<'a>], kept: &[usize]) {
         for Copied {
             row,
             columns,
             values,
         } in &self.0
         {
-            rows[*row] = columns
-                .as_ref()
-                .map_or(Row::Dense(values), |columns| Row::Sparse(columns, values));
+            if let Ok(at) = kept.binary_search(row) {
+                rows[at] = columns
+                    .as_ref()
+                    .map_or(Row::Dense(values), |columns| Row::Sparse(columns, values));
+            }
         }
     }
 }

@@ -224,6 +224,8 @@ pub fn plan(basis: Basis, planning: &Planning, options: &Options) -> Result<Plan
         categorical: planning.categorical.clone(),
         ..Training::default()
     };
+    // The labels are categories anyway, and no study has their column.
+    training.categorical.retain(|name| *name != pilot.label);
     // Without copies, so many people can be drawn from the three quarters that are not held out.
     let room = (counts.iter().zip(&shares)).map(|(&n, share)| (n - n / 4) as f64 / share);
     let room = room.fold(f64::INFINITY, f64::min) as usize;
