@@ -77,7 +77,7 @@ def test_contiguous_input_is_not_copied():
             SUClassifier(loss="squared", prior=0.7, lam=1, threads=1).fit(X, pairs=y).predict(X)
             return (peak() - before) * 1024 / X.nbytes
 
-        X = np.random.default_rng(0).random((100_000, 80))
+        X = np.random.default_rng(0).random((100_000, 160))
         X.flags.writeable = False
         growth(X[:500])  # The first fit also pages in the library's code.
         print(growth(X), growth(X[::-1]))
