@@ -5,14 +5,20 @@
 
 use std::ops::Range;
 
+use rayon::prelude::*;
+
+use super::calibration::Account;
 use super::held_out::HeldOut;
 use super::jackknife::{Units, variances};
 use super::objective::{Objective, parameters};
+use super::shares::{Calibrated, says};
 use super::training::Training;
 use crate::linalg::{Matrix, Row, dot, squared_norm};
 use crate::model::Scaling;
 use crate::statistics::{Z_95, student_factor};
-use crate::tuning::likelihood::calibration::{FINE, MOST_COEFFICIENTS, PAIRS_PER_COEFFICIENT};
+use crate::tuning::likelihood::calibration::{
+    FINE, MOST_COEFFICIENTS, PAIRS_PER_COEFFICIENT, WARY_HANDICAP,
+};
 use crate::{Coefficient, Result};
 
 /// π²/3.
@@ -27,7 +33,7 @@ pub(super) fn coefficients(
     strata: &[usize],
     columns: &[Range<usize>],
 ) -> Result<Vec<Coefficient>> {
-    let (classes, graph, best) = (held_out.classes, &training.graph, &held_out.accounts[0]);
+    let (classes, graph) = (held_out.classes, &training.graph);
     let (width, count) = (classes.width(), training.variances.len() * classes.width());
     if scaling.unit_length
         || count > MOST_COEFFICIENTS
@@ -50,24 +56,8 @@ pub(super) fn coefficients(
     let variance =
         squared_norm(scores.values()) / scores.values().len() as f64 + LOGISTIC_VARIANCE / logits;
     let unit = training.variances.iter().sum::<f64>() / features;
-    let objective = Objective {
-        graph,
-        features: &training.features,
-        variances: training.variances,
-        classes,
-        design: best.account.design,
-        precision: (unit * (features + 2.0) / 2.0 / variance).max(f64::MIN_POSITIVE),
-        knee: f64::INFINITY,
-        arbitrary: Some(best.account.arbitrary()),
-    };
     // Labels number the classes in their own order, which the likelihood needs.
     let unordered = crate::linalg::inverse(&held_out.order);
-    let start = parameters(
-        classes.reordered(weights.values(), &unordered),
-        classes,
-        best.account.usual_rho(),
-    );
-    let x = objective.climb(start, FINE, &training.stage)?.x;
     let categories: Vec<_> = (columns.iter())
         .filter_map(|column| Some((column, level_shares(&graph.rows, column)?)))
         .collect();
@@ -88,16 +78,40 @@ pub(super) fn coefficients(
         found
     };
     let units = Units::new(graph, strata);
-    let variances = variances(
-        &objective,
-        &x,
-        &units,
-        &estimates,
-        &|_| Vec::new(),
-        &training.stage,
-    )?;
+    let under = |account: Account| {
+        let objective = Objective {
+            graph,
+            features: &training.features,
+            variances: training.variances,
+            classes,
+            design: account.design,
+            precision: (unit * (features + 2.0) / 2.0 / variance).max(f64::MIN_POSITIVE),
+            knee: f64::INFINITY,
+            arbitrary: Some(account.arbitrary()),
+        };
+        let weights = classes.reordered(weights.values(), &unordered);
+        let start = parameters(weights, classes, account.usual_rho());
+        let (stage, direct) = (&training.stage, &|_| Vec::new());
+        let x = objective.climb(start, FINE, stage)?.x;
+        let variances = variances(&objective, &x, &units, &estimates, direct, stage)?;
+        Ok((estimates(&x), variances))
+    };
+    // Sharp scores with arbitrary pairs look much like weak scores with none, so both accounts have their say.
+    let accounts: Vec<Calibrated> = (held_out.accounts.iter())
+        .filter(|found| found.account.design == held_out.design())
+        .cloned()
+        .collect();
+    let opinions = (accounts.par_iter().zip(says(&accounts, WARY_HANDICAP)))
+        .filter(|(_, say)| *say > 0.0)
+        .map(|(found, say)| Ok((say, under(found.account)?)))
+        .collect::<Result<Vec<_>>>()?;
     let reach = Z_95 * student_factor(units.freedom(graph.degrees().into_iter().enumerate()));
-    let coefficient = |(at, (estimate, variance)): (usize, (f64, f64))| {
+    let coefficient = |at: usize| {
+        let own = || (opinions.iter()).map(|(say, (x, variances))| (say, x[at], variances[at]));
+        let estimate: f64 = own().map(|(say, x, _)| say * x).sum();
+        let variance: f64 = own()
+            .map(|(say, x, variance)| say * (variance + (x - estimate).powi(2)))
+            .sum();
         let (feature, class) = (at / width, at % width);
         let (estimate, standard_error) = (
             estimate * scaling.factor[feature],
@@ -117,12 +131,7 @@ pub(super) fn coefficients(
             interval,
         })
     };
-    Ok(estimates(&x)
-        .into_iter()
-        .zip(variances)
-        .enumerate()
-        .filter_map(coefficient)
-        .collect())
+    Ok((0..count).filter_map(coefficient).collect())
 }
 
 /// The share of `rows` at each level, if these `features` are indicators of which each row has one.

@@ -73,6 +73,19 @@ pub(super) fn accounts(
     Ok(all)
 }
 
+/// Each account's say, of which the sum is 1, if noisy ones have this `handicap`.
+pub(super) fn says(accounts: &[Calibrated], handicap: f64) -> Vec<f64> {
+    let credit = |found: &Calibrated| {
+        found.credit + f64::from(found.account.noisy) * (NOISY_HANDICAP - handicap)
+    };
+    let top = accounts.iter().map(credit).fold(f64::MIN, f64::max);
+    let odds: Vec<f64> = (accounts.iter().map(|found| credit(found) - top))
+        .map(|lead| if lead < -DEPTH { 0.0 } else { lead.exp() })
+        .collect();
+    let total: f64 = odds.iter().sum();
+    odds.iter().map(|own| own / total).collect()
+}
+
 /// What one account says of one share: as much as a proportion in `size` draws would.
 #[derive(Debug, Clone, Copy)]
 struct Opinion {
@@ -107,27 +120,7 @@ impl Question<'_> {
         accounts: &[Calibrated],
         stage: &Stage,
     ) -> Result<Vec<Opinions>> {
-        let says = |handicap: f64| {
-            let credit = |found: &Calibrated| {
-                found.credit
-                    + if found.account.noisy {
-                        NOISY_HANDICAP - handicap
-                    } else {
-                        0.0
-                    }
-            };
-            let top = accounts.iter().map(credit).fold(f64::MIN, f64::max);
-            let odds = accounts
-                .iter()
-                .map(move |found| (credit(found) - top).exp());
-            let odds: Vec<f64> = odds
-                .map(|odds| if odds < (-DEPTH).exp() { 0.0 } else { odds })
-                .collect();
-            odds.iter()
-                .map(|own| own / odds.iter().sum::<f64>())
-                .collect::<Vec<f64>>()
-        };
-        let says = says(NOISY_HANDICAP).into_iter().zip(says(WARY_HANDICAP));
+        let says = (says(accounts, NOISY_HANDICAP).into_iter()).zip(says(accounts, WARY_HANDICAP));
         let mut all = vec![Opinions::default(); self.parts * classes.0];
         with_calibrator(
             self.graph,
