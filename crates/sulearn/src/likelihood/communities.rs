@@ -1,6 +1,6 @@
 //! Classes that the links alone suggest. In a dense network they can see what the features cannot.
 
-use super::clustering::{cluster, directions};
+use super::clustering::{cluster, directions, merge};
 use super::subspace::{centred_on_members, leading, partners, smoothed, whitening};
 use crate::Result;
 use crate::data::shuffle::mix;
@@ -9,10 +9,15 @@ use crate::linalg::Matrix;
 use crate::monitor::Stage;
 use crate::tuning::likelihood::propagation::COMMUNITY_STEPS;
 
-/// Each person's community, of `k`: clusters in the k − 1 slowest modes of a walk along the links.
-pub(super) fn communities(graph: &Graph<'_>, k: usize, stage: &Stage) -> Result<Vec<usize>> {
+/// Each person's class, of `k`, merged from `many` clusters in the slowest modes of a walk along the links.
+pub(super) fn communities(
+    graph: &Graph<'_>,
+    k: usize,
+    many: usize,
+    stage: &Stage,
+) -> Result<Vec<usize>> {
     // Further modes make the first ones settle sooner.
-    let (modes, degrees) = (2 * k, graph.degrees());
+    let (modes, degrees) = (many + k, graph.degrees());
     let noise =
         |i: usize, j: usize| mix(graph.people[i].key ^ mix(j as u64)) as f64 / u64::MAX as f64;
     let mut z = Matrix::from_fn(graph.len(), modes, noise);
@@ -30,6 +35,8 @@ pub(super) fn communities(graph: &Graph<'_>, k: usize, stage: &Stage) -> Result<
         z = z.product(&whitening(&z.inner(&weighted)));
     }
     let linked: Vec<usize> = (0..graph.len()).filter(|&i| degrees[i] > 0.0).collect();
-    let slowest = z.product(&leading(&z.inner(&partners(&z, &graph.links)), k - 1));
-    Ok(cluster(&directions(&slowest), &linked, k))
+    let slowest = z.product(&leading(&z.inner(&partners(&z, &graph.links)), many - 1));
+    let of = cluster(&directions(&slowest), &linked, many);
+    let class_of = merge(&of, &graph.links, many, k);
+    Ok(of.into_iter().map(|own| class_of[own]).collect())
 }

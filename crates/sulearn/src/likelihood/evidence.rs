@@ -20,7 +20,7 @@ use crate::model::Classes;
 use crate::model::{Model, Scaling, middle};
 use crate::tuning::likelihood::search::{
     CLEAR_GAIN, CLIMB, HELD_OUT_PAIRS, MAX_OTHERS, SAME_SPLIT, SEARCH_PAIRS,
-    SEARCH_PAIRS_PER_WEIGHT,
+    SEARCH_PAIRS_PER_WEIGHT, TRIAL,
 };
 use crate::unbiased::descending;
 use crate::{ClassCount, Coefficient, Design, Estimator, Options, Result};
@@ -203,12 +203,23 @@ fn held_out_scores(
 ) -> Result<(Found, Parameters)> {
     let (classes, setting) = (found.classes, found.trial.setting);
     let objective = training.objective(classes, setting);
-    let start = best(found.trial.fits.clone(), |x| objective.at(x).0);
-    if !saw_all {
-        // A fit that saw some of these people could lead a fold to luck, unless the signal is beyond doubt.
-        let lead = found.trial.is_clear().then_some(&start);
-        found.trial = Folds::new(training, classes, lead)?.trial(setting, None)?;
+    let mut start = best(found.trial.fits.clone(), |x| objective.at(x).0);
+    if saw_all {
+        return Ok((found, start));
     }
+    // A fit that saw some of these people could lead a fold to luck, unless the signal is beyond doubt.
+    let mut lead = found.trial.is_clear().then(|| start.clone());
+    if lead.is_some() && training.graph.is_network {
+        // The few links that were searched show little of a network's communities.
+        let starts = vec![start, Starts::of_communities(training, classes)?];
+        start = training.fit(classes, setting, &starts, TRIAL)?.x;
+        let scores = |x: &[f64]| training.standard(classes, x).scores;
+        // The peak has seen every link, so the folds set out from the start that led to it.
+        lead = Some(best(starts, |x| {
+            alignment(classes, &scores(x), &scores(&start)).1
+        }));
+    }
+    found.trial = Folds::new(training, classes, lead.as_ref())?.trial(setting, None)?;
     Ok((found, start))
 }
 

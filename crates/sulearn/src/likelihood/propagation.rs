@@ -89,7 +89,7 @@ pub(crate) fn propagate(
     };
     let mut found = network.settle(eta.clone(), network.field.clone(), stage)?;
     if graph.is_network {
-        let (of, mut worth) = (communities(graph, k, stage)?, Matrix::zeros(k, k));
+        let (of, mut worth) = (communities(graph, k, k, stage)?, Matrix::zeros(k, k));
         (0..graph.len()).for_each(|i| axpy(worth.row_mut(of[i]), 1.0, network.field.row(i)));
         let class_of = matching(&worth);
         let start = Matrix::from_fn(graph.len(), k, |i, class| {

@@ -1,6 +1,7 @@
 //! Where the climbs start. Each start guesses people's classes, and takes the linear discriminant of the guess.
 
 use super::clustering::{cluster, directions, merge};
+use super::communities::communities;
 use super::objective::{Parameters, parameters};
 use super::standard::Standard;
 use super::subspace::{Subspace, centred_on_members, leading, partners, smoothed};
@@ -10,7 +11,8 @@ use crate::graph::Graph;
 use crate::linalg::{Matrix, first_greatest, matching, squared_norm};
 use crate::model::Classes;
 use crate::tuning::likelihood::search::{
-    CLUSTERS_PER_CLASS, OUTLYING, RHO, SAME_GUESS, SMOOTHINGS, START_RANK, START_SPREAD,
+    CLUSTERS_PER_CLASS, COMMUNITIES_PER_CLASS, OUTLYING, RHO, SAME_GUESS, SMOOTHINGS, START_RANK,
+    START_SPREAD,
 };
 
 /// A class for each person that the guess speaks of.
@@ -23,10 +25,27 @@ pub(crate) struct Starts {
 }
 
 impl Starts {
+    fn none(training: &Training<'_>, classes: Classes) -> Result<Self> {
+        let rank = START_RANK + 2 * classes.0;
+        Ok(Self {
+            classes,
+            subspace: Subspace::new(training, rank, &training.graph.links, 0.0)?,
+            all: Vec::new(),
+        })
+    }
+
+    /// The start that a network's links alone suggest. It has more communities than classes, so those are merged.
+    pub fn of_communities(training: &Training<'_>, classes: Classes) -> Result<Parameters> {
+        let many = COMMUNITIES_PER_CLASS * classes.0;
+        let of = communities(&training.graph, classes.0, many, &training.stage)?;
+        let guess = of.into_iter().map(Some).collect();
+        Ok(Self::none(training, classes)?.discriminant(&guess).0)
+    }
+
     pub fn new(training: &Training<'_>, classes: Classes) -> Result<Self> {
         let (graph, k) = (&training.graph, classes.0);
-        let subspace = Subspace::new(training, START_RANK + 2 * k, &graph.links, 0.0)?;
-        let z = centred_on_members(&subspace.coordinates, graph);
+        let mut starts = Self::none(training, classes)?;
+        let z = centred_on_members(&starts.subspace.coordinates, graph);
         let degrees = graph.degrees();
         let linked: Vec<usize> = (0..graph.len()).filter(|&i| degrees[i] > 0.0).collect();
         let clusters = |points: &Matrix| {
@@ -75,11 +94,6 @@ impl Starts {
             guesses.push(known);
         }
 
-        let mut starts = Self {
-            classes,
-            subspace,
-            all: Vec::new(),
-        };
         let mut tried: Vec<Vec<usize>> = Vec::new();
         for guess in &guesses {
             let (start, found) = starts.discriminant(guess);

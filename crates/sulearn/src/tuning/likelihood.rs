@@ -103,6 +103,8 @@ pub(crate) mod search {
     pub const START_SPREAD: f64 = 1.5;
     /// One start merges this many clusters for each class, which finds a small class beside a large one.
     pub const CLUSTERS_PER_CLASS: usize = 3;
+    /// A large network's start merges this many communities for each class. Its slowest modes are small, tight ones.
+    pub const COMMUNITIES_PER_CLASS: usize = 5;
     /// Chains are tried where a pair gains less than this share of ln K, so that a partner's class is in much doubt.
     pub const WEAK_PARTNERS: f64 = 0.3;
     /// They need this share of the links' ends to lead on to another link.
