@@ -28,7 +28,7 @@ pub(super) fn check(sample: &Sample<'_>, options: &Options, findings: &mut Findi
     let features: Vec<usize> = (0..sample.dim().min(MOST_EXAMINED)).collect();
     let sorted = |rows: &mut dyn ExactSizeIterator<Item = Row<'_>>| {
         // An odd step takes both members of pairs.
-        let step = (rows.len() / FENCE_ROWS) | 1;
+        let step = (rows.len() / FENCE_ROWS[1]) | 1;
         let rows: Vec<Row<'_>> = rows.step_by(step).collect();
         let column = |filled: Vec<(usize, f64)>| {
             let mut values: Vec<f64> = filled.into_iter().map(|(_, x)| x).collect();

@@ -127,7 +127,7 @@ fn seeds(points: &Matrix, k: usize, seed: u64) -> Matrix {
     rows_of(points, &centres)
 }
 
-fn rows_of(points: &Matrix, rows: &[usize]) -> Matrix {
+pub(super) fn rows_of(points: &Matrix, rows: &[usize]) -> Matrix {
     Matrix::from_fn(rows.len(), points.columns(), |i, j| points[(rows[i], j)])
 }
 

@@ -17,7 +17,8 @@ use crate::linalg::{Matrix, Row, dot, squared_norm};
 use crate::model::Scaling;
 use crate::statistics::{Z_95, student_factor};
 use crate::tuning::likelihood::calibration::{
-    FINE, MOST_COEFFICIENTS, PAIRS_PER_COEFFICIENT, WARY_HANDICAP,
+    COEFFICIENT_PAIRS, COEFFICIENT_WORK, FINE, MOST_COEFFICIENTS, PAIRS_PER_COEFFICIENT,
+    WARY_HANDICAP,
 };
 use crate::{Coefficient, Result};
 
@@ -56,6 +57,7 @@ pub(super) fn coefficients(
     let variance =
         squared_norm(scores.values()) / scores.values().len() as f64 + LOGISTIC_VARIANCE / logits;
     let unit = training.variances.iter().sum::<f64>() / features;
+    let precision = (unit * (features + 2.0) / 2.0 / variance).max(f64::MIN_POSITIVE);
     // Labels number the classes in their own order, which the likelihood needs.
     let unordered = crate::linalg::inverse(&held_out.order);
     let categories: Vec<_> = (columns.iter())
@@ -77,15 +79,21 @@ pub(super) fn coefficients(
         }
         found
     };
-    let units = Units::new(graph, strata);
+    // Each coefficient takes two more passes over the people.
+    let links = (COEFFICIENT_WORK / count).max(COEFFICIENT_PAIRS);
+    let (graph, kept) = &graph.thinned(links, 2 * links);
+    let (units, features) = (
+        Units::new(graph, strata),
+        &training.features.select(kept.iter().copied()),
+    );
     let under = |account: Account| {
         let objective = Objective {
             graph,
-            features: &training.features,
+            features,
             variances: training.variances,
             classes,
             design: account.design,
-            precision: (unit * (features + 2.0) / 2.0 / variance).max(f64::MIN_POSITIVE),
+            precision,
             knee: f64::INFINITY,
             arbitrary: Some(account.arbitrary()),
         };

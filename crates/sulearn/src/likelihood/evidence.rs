@@ -117,7 +117,7 @@ impl Study<'_> {
         with_training(&graph, &model, &scaling, &stage, |training| {
             let (found, start) = match found {
                 Some((found, saw_all)) => held_out_scores(training, found, saw_all)?,
-                None => own_scores(training, designs[0], &lambdas)?,
+                None => own_scores(training, &designs, &lambdas)?,
             };
             let (classes, mut setting, started) =
                 (found.classes, found.trial.setting, Instant::now());
@@ -148,12 +148,17 @@ impl Study<'_> {
             let chained = setting
                 .chains
                 .then(|| chains::probabilities(&training.objective(classes, setting), &x));
+            // The unbiased estimator is warned by how far the nominated design leads.
+            let designs = match options.chosen_estimator() {
+                Estimator::Likelihood => &found.designs,
+                Estimator::Unbiased => &designs,
+            };
             let held_out = HeldOut::new(
                 &graph,
                 &self.sample,
                 scores,
                 chained.as_ref(),
-                &designs,
+                designs,
                 options.prior,
                 &stage,
             )?;
@@ -226,13 +231,13 @@ fn held_out_scores(
 /// With too few pairs to hold any out, a single λ can still be fitted, and calibrated on its own pairs.
 fn own_scores(
     training: &Training<'_>,
-    design: Design,
+    designs: &[Design],
     lambdas: &[f64],
 ) -> Result<(Found, Parameters)> {
     let (classes, &[lambda]) = (Classes(2), lambdas) else {
         return Err(training.graph.too_few_pairs());
     };
-    let setting = Setting::new(design, lambda);
+    let setting = Setting::new(designs[0], lambda);
     let x = training
         .fit(
             classes,
@@ -255,6 +260,7 @@ fn own_scores(
             classes,
             trial,
             has_rival: false,
+            designs: designs.to_vec(),
             counts: Vec::new(),
         },
         x,

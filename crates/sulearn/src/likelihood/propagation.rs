@@ -9,8 +9,9 @@ use std::collections::HashMap;
 
 use rayon::prelude::*;
 
+use super::clustering::rows_of;
 use super::communities::communities;
-use super::terms::{Strangers, coefficients};
+use super::terms::{Strangers, coefficients, normalise};
 use crate::Result;
 use crate::data::Relation;
 use crate::graph::{Graph, Link};
@@ -40,7 +41,40 @@ pub(crate) fn propagate(
     expected: Expectation<'_>,
     stage: &Stage,
 ) -> Result<(Matrix, f64)> {
-    let graph = &graph.as_own_pairs();
+    let told = |i: usize, class: usize| match graph.people[i].known {
+        Some(label) if label != class => WRONG_LABELS / eta.columns() as f64,
+        _ => 1.0,
+    };
+    let mut alone = Matrix::from_fn(graph.len(), eta.columns(), |i, class| {
+        eta[(i, class)].max(1e-300) * told(i, class)
+    });
+    // Most people may be in no pair, and would only slow the rounds.
+    let degrees = graph.degrees();
+    let is_linked = |&i: &usize| degrees[i] > 0.0 || graph.people[i].group.is_some();
+    let linked: Vec<usize> = (0..graph.len()).filter(is_linked).collect();
+    let (part, own) = (graph.subset(&linked, usize::MAX), rows_of(&alone, &linked));
+    let found = among_linked(
+        &part.as_own_pairs(),
+        &own,
+        rows_of(eta, &linked),
+        expected,
+        stage,
+    )?;
+    (0..graph.len()).for_each(|i| normalise(alone.row_mut(i)));
+    for (at, &i) in linked.iter().enumerate() {
+        alone.row_mut(i).copy_from_slice(found.beliefs.row(at));
+    }
+    Ok((alone, found.rho))
+}
+
+/// `alone` is what each person's features and label say, up to a factor.
+fn among_linked(
+    graph: &Graph<'_>,
+    alone: &Matrix,
+    eta: Matrix,
+    expected: Expectation<'_>,
+    stage: &Stage,
+) -> Result<FixedPoint> {
     let (k, mut first) = (eta.columns(), HashMap::new());
     let people = graph.people.iter().enumerate();
     let node: Vec<usize> = people
@@ -59,23 +93,15 @@ pub(crate) fn propagate(
         .filter(|link| link.a != link.b)
         .collect();
     let mut field = Matrix::zeros(graph.len(), k);
-    for (i, person) in graph.people.iter().enumerate() {
+    for i in 0..graph.len() {
         for (class, field) in field.row_mut(node[i]).iter_mut().enumerate() {
-            let told = |label| {
-                if label == class {
-                    1.0
-                } else {
-                    WRONG_LABELS / k as f64
-                }
-            };
             // Each η holds the prior, and a group has it once.
             let repeated = if node[i] == i {
                 1.0
             } else {
                 expected.shares[class]
             };
-            *field +=
-                (eta[(i, class)].max(1e-300) * person.known.map_or(1.0, told) / repeated).ln();
+            *field += (alone[(i, class)] / repeated).ln();
         }
     }
 
@@ -87,7 +113,7 @@ pub(crate) fn propagate(
         degrees: graph.degrees(),
         expected,
     };
-    let mut found = network.settle(eta.clone(), network.field.clone(), stage)?;
+    let mut found = network.settle(eta, network.field.clone(), stage)?;
     if graph.is_network {
         let (of, mut worth) = (communities(graph, k, k, stage)?, Matrix::zeros(k, k));
         (0..graph.len()).for_each(|i| axpy(worth.row_mut(of[i]), 1.0, network.field.row(i)));
@@ -103,7 +129,7 @@ pub(crate) fn propagate(
             found = other;
         }
     }
-    Ok((found.beliefs, found.rho))
+    Ok(found)
 }
 
 /// The graph with each group as one node.

@@ -12,7 +12,7 @@ use crate::model::Classes;
 use crate::model::{Model, Scaling, checked_dim, map_rows};
 use crate::monitor::Stage;
 use crate::tuning::likelihood::Stop;
-use crate::tuning::likelihood::search::{AUDITION, KNEE, KNOWN_MARGIN, MAX_GATHERED};
+use crate::tuning::likelihood::search::{AUDITION, KNEE, KNOWN_MARGIN, MAX_GATHERED, ROUNDED};
 use crate::{Design, Result};
 
 /// What the search chooses.
@@ -41,7 +41,6 @@ impl Setting {
 /// People with their features, which are centred and end with the constant.
 pub(crate) struct Training<'a> {
     pub graph: Graph<'a>,
-
     pub features: Features<'a>,
     /// The mean that was taken from each feature, and its variance.
     pub mean: &'a [f64],
@@ -60,7 +59,7 @@ pub(crate) fn with_training<T>(
     let dim = checked_dim(model, scaling.dim())?;
     let (gathered, mapped, identity);
     let (rows, scaling) = if model.is_identity() {
-        gathered = Gathered::of(&graph.rows, dim, MAX_GATHERED);
+        gathered = Gathered::of(&graph.rows, dim, [MAX_GATHERED, ROUNDED.start]);
         (
             gathered
                 .as_ref()
@@ -77,8 +76,7 @@ pub(crate) fn with_training<T>(
     let (features, mean, variances) = Features::scaled(rows, scaling).centred()?;
     work(&Training {
         graph: graph.clone(),
-
-        features,
+        features: features.rounded(ROUNDED),
         mean: &mean,
         variances: &variances,
         stage: stage.clone(),
@@ -90,7 +88,6 @@ impl Training<'_> {
     pub fn subset(&self, people: &[usize]) -> Self {
         Self {
             graph: self.graph.subset(people, usize::MAX),
-
             features: self.features.select(people.iter().copied()),
             stage: self.stage.clone(),
             ..*self

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use crate::graph::column_values;
 use crate::linalg::Row;
-use crate::tuning::likelihood::search::{BULK, FENCE, FENCE_ROWS};
+use crate::tuning::likelihood::search::{BULK, FENCE, FENCE_ROWS, FENCE_VALUES};
 
 /// Copies of the rows that had a value beyond its column's fences, with that value on the fence.
 pub(crate) struct Tamed(Vec<Copied>);
@@ -21,11 +21,12 @@ impl Tamed {
 
     /// `rows` stand in random order.
     pub fn new(rows: &[Row<'_>], dim: usize) -> Self {
-        let few: Vec<Row<'_>> = rows
-            .iter()
-            .copied()
-            .step_by(rows.len().div_ceil(FENCE_ROWS).max(1))
-            .collect();
+        let stored: usize = rows.iter().map(|row| row.stored().len()).sum();
+        let stride = (stored.div_ceil(FENCE_VALUES)).clamp(
+            rows.len().div_ceil(FENCE_ROWS[1]),
+            rows.len().div_ceil(FENCE_ROWS[0]),
+        );
+        let few: Vec<Row<'_>> = rows.iter().copied().step_by(stride.max(1)).collect();
         let columns = column_values(&few, &(0..dim).collect::<Vec<_>>());
         let fences: Vec<[f64; 2]> = columns
             .par_iter()

@@ -12,6 +12,7 @@ mod matching;
 mod matrix;
 mod moments;
 mod ridge;
+mod rounded;
 mod rounding;
 mod row;
 mod running;

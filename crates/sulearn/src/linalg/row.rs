@@ -100,8 +100,8 @@ pub(crate) struct Gathered {
 }
 
 impl Gathered {
-    /// The copy, unless it would hold more than `most` values.
-    pub fn of(rows: &[Row<'_>], dim: usize, most: usize) -> Option<Self> {
+    /// The copy, unless it would hold more than `most` values if sparse, or `most_dense` if not.
+    pub fn of(rows: &[Row<'_>], dim: usize, [most, most_dense]: [usize; 2]) -> Option<Self> {
         let (cells, mut filled) = (rows.len().saturating_mul(dim), 0);
         let room = most.min(cells / SPARSE_COST);
         let sparse = rows.iter().all(|row| {
@@ -113,7 +113,7 @@ impl Gathered {
                 row.for_each(|j, x| entries.push((j as u32, x)))
             }));
         }
-        (cells <= most).then(|| {
+        (cells <= most_dense).then(|| {
             let mut values = vec![0.0; cells];
             for (out, row) in values.chunks_exact_mut(dim).zip(rows) {
                 row.for_each_stored(|j, x| out[j] = x);

@@ -132,10 +132,10 @@ fn gathered_rows_are_the_same_rows_and_sparse_if_mostly_zero() {
             .map(|k| f64::from(k * u32::from(k % every == 0)))
             .collect();
         let rows = Row::all(&values, 20);
-        let gathered = Gathered::of(&rows, 20, 600).unwrap();
+        let gathered = Gathered::of(&rows, 20, [600; 2]).unwrap();
         assert_eq!(gathered.rows(), rows);
         assert_eq!(gathered.rows()[0].dense().is_none(), sparse);
-        assert!(Gathered::of(&rows, 20, 10).is_none());
+        assert!(Gathered::of(&rows, 20, [10; 2]).is_none());
     }
 }
 
@@ -155,4 +155,39 @@ fn small_matrices() {
     assert_relative_eq!(values[..], [7.0, 3.0], epsilon = 1e-12);
     assert_relative_eq!(vectors[(0, 0)] * vectors[(1, 0)], 0.5, epsilon = 1e-12);
     assert!(super::Ridge::new(Matrix::new(2, 2, vec![1.0, 2.0, 2.0, 1.0]), 0.0).is_none());
+}
+
+#[test]
+fn rounded_rows_give_the_same_products_to_single_precision() {
+    for_each_case(|features, phi| {
+        let (n, dim) = phi.shape();
+        let backwards = || (0..n).rev();
+        let rounded = (features.clone().rounded(0..usize::MAX)).select(backwards());
+        let phi = phi.select_rows(&backwards().collect::<Vec<_>>());
+        // Each of the terms is at most 2, and is out by 2⁻²⁴ of that.
+        let assert_near = |found: Vec<f64>, expected: DMatrix<f64>, terms: usize| {
+            let epsilon = terms as f64 * f64::from(f32::EPSILON);
+            assert_relative_eq!(
+                found[..],
+                expected.transpose().as_slice(),
+                epsilon = epsilon
+            );
+        };
+        for k in [1, 3] {
+            let (w, a) = (wave(dim * k, 5.0), wave(n * k, 2.0));
+            let scores = &phi * DMatrix::from_row_slice(dim, k, &w);
+            assert_near(rounded.scores_many(&w, k), scores, dim);
+            let sums = phi.tr_mul(&DMatrix::from_row_slice(n, k, &a));
+            assert_near(rounded.combine_many(&a, k), sums, n);
+        }
+    });
+}
+
+#[test]
+fn values_beyond_single_precision_are_not_rounded() {
+    for x in [1e-60, 1e60] {
+        let values = [x, 1.0];
+        let features = Features::plain(&values, 2).rounded(0..usize::MAX);
+        assert_eq!(features.scores(&[1.0, 0.0]), [x]);
+    }
 }

@@ -149,13 +149,16 @@ pub(crate) mod search {
     pub const MAX_OTHERS: usize = 100_000;
     /// Up to this many values are copied together, since passes over rows scattered in a large table are slow.
     pub const MAX_GATHERED: usize = 1 << 22;
+    /// So many dense values are copied in single precision instead. Fewer fit the cache, and more would take too much room.
+    pub const ROUNDED: std::ops::Range<usize> = 1 << 20..1 << 25;
 
     /// The middle share of a column's values, which wild ones are too few to reach.
     pub const BULK: f64 = 0.8;
     /// A value is wild beyond this many times the bulk's width from it: five standard deviations, if normal.
     pub const FENCE: f64 = 1.5;
-    /// Rows that place the fences.
-    pub const FENCE_ROWS: usize = 2000;
+    /// The least and most rows that place the fences. Between those, they hold about this many values.
+    pub const FENCE_ROWS: [usize; 2] = [500, 2000];
+    pub const FENCE_VALUES: usize = 1 << 20;
 }
 
 /// Calibration, shares and intervals.
@@ -210,6 +213,9 @@ pub(crate) mod calibration {
     /// Coefficients are estimated where each has this many pairs, and there are at most so many.
     pub const PAIRS_PER_COEFFICIENT: usize = 10;
     pub const MOST_COEFFICIENTS: usize = 150;
+    /// They are fitted to this many pairs, or more while pairs times coefficients stay below this: about a second's work.
+    pub const COEFFICIENT_PAIRS: usize = 10_000;
+    pub const COEFFICIENT_WORK: usize = 1_000_000;
 }
 
 /// Belief propagation.

@@ -13,7 +13,7 @@ mod tests;
 
 pub(super) use masses::Masses;
 pub(super) use pairs::coefficients;
-pub(super) use strangers::Strangers;
+pub(super) use strangers::{Strangers, normalise};
 
 use crate::Design;
 use crate::graph::Graph;

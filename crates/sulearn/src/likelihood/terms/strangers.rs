@@ -111,7 +111,7 @@ impl Strangers {
     }
 }
 
-fn normalise(shares: &mut [f64]) {
+pub(crate) fn normalise(shares: &mut [f64]) {
     let total: f64 = shares.iter().sum();
     shares.iter_mut().for_each(|share| *share /= total);
 }
