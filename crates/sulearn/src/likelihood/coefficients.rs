@@ -81,7 +81,7 @@ pub(super) fn coefficients(
     };
     // Each coefficient takes two more passes over the people.
     let links = (COEFFICIENT_WORK / count).max(COEFFICIENT_PAIRS);
-    let (graph, kept) = &graph.thinned(links, 2 * links);
+    let (graph, kept) = &graph.thinned(links, links);
     let (units, features) = (
         Units::new(graph, strata),
         &training.features.select(kept.iter().copied()),

@@ -19,8 +19,8 @@ use crate::linalg::{Matrix, Row, best};
 use crate::model::Classes;
 use crate::model::{Model, Scaling, middle};
 use crate::tuning::likelihood::search::{
-    CLEAR_GAIN, CLIMB, HELD_OUT_PAIRS, MAX_OTHERS, SAME_SPLIT, SEARCH_PAIRS,
-    SEARCH_PAIRS_PER_WEIGHT, TRIAL,
+    CLEAR_GAIN, CLIMB, HELD_OUT_PAIRS, HELD_OUT_PAIRS_PER_WEIGHT, HELD_OUT_VALUES,
+    LEAST_HELD_OUT_PAIRS, MAX_OTHERS, SAME_SPLIT, SEARCH_PAIRS, SEARCH_PAIRS_PER_WEIGHT, TRIAL,
 };
 use crate::unbiased::descending;
 use crate::{ClassCount, Coefficient, Design, Estimator, Options, Result};
@@ -47,6 +47,18 @@ pub(crate) struct Evidence<'a, M> {
 }
 
 impl Study<'_> {
+    /// Enough links for the folds to learn every weight from, and as many more as cost little.
+    fn links_to_hold_out(&self, width: usize) -> usize {
+        let graph = &self.everyone;
+        let stored: usize = graph.rows.iter().map(|row| row.stored().len()).sum();
+        let needed = (HELD_OUT_PAIRS_PER_WEIGHT * self.sample.dim() * width) as f64;
+        let needed = (needed * graph.links.len() as f64 / graph.pairs()) as usize;
+        let cheap = HELD_OUT_VALUES / stored.div_ceil(graph.len()).max(1);
+        needed
+            .max(cheap)
+            .clamp(LEAST_HELD_OUT_PAIRS, HELD_OUT_PAIRS)
+    }
+
     pub fn fit<M: Model + Clone + Send>(
         &self,
         options: &Options,
@@ -59,9 +71,20 @@ impl Study<'_> {
         // A check on a given prior can do with the part that is searched.
         let only_a_check =
             options.chosen_estimator() == Estimator::Unbiased && options.prior.is_some();
-        let (graph, kept) = match only_a_check && self.sample.about.subgroups.is_empty() {
-            true => self.tamed(searched, 2 * searched),
-            false => self.tamed(HELD_OUT_PAIRS, MAX_OTHERS),
+        let about = self.sample.about;
+        let (graph, kept) = match (
+            only_a_check,
+            about.subgroups.is_empty() && about.clusters.is_empty(),
+        ) {
+            // A level or a cluster is only a part of the sample, so it needs all that can be had.
+            (_, false) => self.tamed(HELD_OUT_PAIRS, MAX_OTHERS),
+            (true, _) => self.tamed(searched, 2 * searched),
+            (false, _) => match self.links_to_hold_out(width) {
+                links if links < self.everyone.links.len() => {
+                    self.tamed(links, links.min(MAX_OTHERS))
+                }
+                links => self.tamed(links, MAX_OTHERS),
+            },
         };
         let scaling = Scaling::learn(self.scale, &graph.rows, None, self.sample.dim())?;
         let models = candidates(&graph.rows, &scaling)?;

@@ -145,6 +145,11 @@ pub(crate) mod search {
     pub const SEARCH_PAIRS_PER_WEIGHT: usize = 1;
     /// Held-out scores are found for at most this many pairs, which fix a share to within half a point.
     pub const HELD_OUT_PAIRS: usize = 200_000;
+    /// So many already fix it better than the logistic form can be trusted. More are taken for many weights, or
+    /// while pairs times a row's values stay below the last number.
+    pub const LEAST_HELD_OUT_PAIRS: usize = 20_000;
+    pub const HELD_OUT_PAIRS_PER_WEIGHT: usize = 10;
+    pub const HELD_OUT_VALUES: usize = 2_000_000;
     /// Unlabeled points outside every pair serve only to average η, so more than these add nothing.
     pub const MAX_OTHERS: usize = 100_000;
     /// Up to this many values are copied together, since passes over rows scattered in a large table are slow.
@@ -214,8 +219,8 @@ pub(crate) mod calibration {
     pub const PAIRS_PER_COEFFICIENT: usize = 10;
     pub const MOST_COEFFICIENTS: usize = 150;
     /// They are fitted to this many pairs, or more while pairs times coefficients stay below this: about a second's work.
-    pub const COEFFICIENT_PAIRS: usize = 10_000;
-    pub const COEFFICIENT_WORK: usize = 1_000_000;
+    pub const COEFFICIENT_PAIRS: usize = 5_000;
+    pub const COEFFICIENT_WORK: usize = 500_000;
 }
 
 /// Belief propagation.
