@@ -163,17 +163,35 @@ impl<'a> Graph<'a> {
         }
         let is_other = |i: &usize| !needed[*i] && self.people[*i].position.is_some();
         let others: Vec<usize> = (0..self.len()).filter(is_other).collect();
-        let (kept, mut chosen) = (others.len().min(max_others), needed.clone());
-        // Evenly spread, since equal rows stand together.
-        (0..kept).for_each(|k| chosen[others[k * others.len() / kept]] = true);
-        let people: Vec<usize> = (0..self.len()).filter(|&i| chosen[i]).collect();
+        let mut expansion: Vec<f64> = needed.iter().map(|&needed| f64::from(needed)).collect();
+        if others.len() <= max_others {
+            others.iter().for_each(|&i| expansion[i] = 1.0);
+        } else {
+            // Evenly spread, since equal rows stand together, and in proportion to how many each stands for:
+            // a sample of unequal weights would be worth far fewer.
+            let size = |i: usize| match self.separate_members {
+                true => 1.0,
+                false => self.people[i].draws,
+            };
+            let step = others.iter().map(|&i| size(i)).sum::<f64>() / max_others as f64;
+            let mut passed = 0.5_f64;
+            for &i in &others {
+                let before = passed.floor();
+                passed += size(i) / step;
+                let hits = passed.floor() - before;
+                expansion[i] = if hits > 0.0 {
+                    hits * step / size(i)
+                } else {
+                    0.0
+                };
+            }
+        }
+        let people: Vec<usize> = (0..self.len()).filter(|&i| expansion[i] > 0.0).collect();
         let mut graph = self.subset(&people, max_links);
-        if kept < others.len() && !self.separate_members {
-            let expansion = others.len() as f64 / kept as f64;
-            for (person, _) in (graph.people.iter_mut().zip(&people)).filter(|(_, i)| !needed[**i])
-            {
-                person.draws *= expansion;
-                person.weight *= expansion;
+        if !self.separate_members {
+            for (person, &i) in graph.people.iter_mut().zip(&people) {
+                person.draws *= expansion[i];
+                person.weight *= expansion[i];
             }
         }
         (graph, people)

@@ -116,22 +116,14 @@ impl Study<'_> {
                 })?;
                 Ok((model, found))
             };
-            let tried = models
-                .into_par_iter()
-                .map(try_model)
-                .collect::<Result<Vec<_>>>()?;
+            let tried = (models.into_par_iter().map(try_model)).collect::<Result<Vec<_>>>()?;
             let (model, mut found) = best(tried, |(_, found)| found.trial.gain);
             if lambdas.is_empty() {
                 // The penalty is a prior on W, so it weighs less against more pairs.
                 found.trial.setting.lambda *= few.pairs() / graph.pairs();
             }
-            (
-                model,
-                Some((
-                    found,
-                    few.len() == graph.len() && few.links.len() == graph.links.len(),
-                )),
-            )
+            let saw_all = few.len() == graph.len() && few.links.len() == graph.links.len();
+            (model, Some((found, saw_all)))
         } else {
             (middle(models), None)
         };
@@ -140,7 +132,7 @@ impl Study<'_> {
         with_training(&graph, &model, &scaling, &stage, |training| {
             let (found, start) = match found {
                 Some((found, saw_all)) => held_out_scores(training, found, saw_all)?,
-                None => own_scores(training, &designs, &lambdas)?,
+                None => own_scores(training, designs[0], &lambdas)?,
             };
             let (classes, mut setting, started) =
                 (found.classes, found.trial.setting, Instant::now());
@@ -171,17 +163,12 @@ impl Study<'_> {
             let chained = setting
                 .chains
                 .then(|| chains::probabilities(&training.objective(classes, setting), &x));
-            // The unbiased estimator is warned by how far the nominated design leads.
-            let designs = match options.chosen_estimator() {
-                Estimator::Likelihood => &found.designs,
-                Estimator::Unbiased => &designs,
-            };
             let held_out = HeldOut::new(
                 &graph,
                 &self.sample,
                 scores,
                 chained.as_ref(),
-                designs,
+                &designs,
                 options.prior,
                 &stage,
             )?;
@@ -254,13 +241,13 @@ fn held_out_scores(
 /// With too few pairs to hold any out, a single λ can still be fitted, and calibrated on its own pairs.
 fn own_scores(
     training: &Training<'_>,
-    designs: &[Design],
+    design: Design,
     lambdas: &[f64],
 ) -> Result<(Found, Parameters)> {
     let (classes, &[lambda]) = (Classes(2), lambdas) else {
         return Err(training.graph.too_few_pairs());
     };
-    let setting = Setting::new(designs[0], lambda);
+    let setting = Setting::new(design, lambda);
     let x = training
         .fit(
             classes,
@@ -283,7 +270,6 @@ fn own_scores(
             classes,
             trial,
             has_rival: false,
-            designs: designs.to_vec(),
             counts: Vec::new(),
         },
         x,

@@ -25,8 +25,6 @@ pub(super) struct Found {
     pub trial: Trial,
     /// Whether a different split explained the pairs as well.
     pub has_rival: bool,
-    /// The designs that held-out pairs did not rule out.
-    pub designs: Vec<Design>,
     /// The evidence for each number of classes that was tried.
     pub counts: Vec<ClassCount>,
 }
@@ -53,17 +51,11 @@ pub(super) fn search(training: &Training<'_>, choices: &Choices<'_>) -> Result<F
                     0.0
                 }
         };
-        let top = trials.iter().map(lead).fold(f64::MIN, f64::max);
-        // Folds that found different splits say little against their design.
-        let is_out =
-            |trial: &Trial| lead(trial) < top - CLEAR_GAIN && !trial.dissents.contains(&true);
-        let left = trials.iter().filter(|trial| !is_out(trial));
-        let designs: Vec<Design> = left.map(|trial| trial.setting.design).collect();
         let (trial, has_rival) = folds.unite(best(trials, lead))?;
-        Ok((folds, trial, has_rival, designs))
+        Ok((folds, trial, has_rival))
     };
 
-    let (mut folds, mut first, mut has_rival, mut designs) = open(choices.classes[0])?;
+    let (mut folds, mut first, mut has_rival) = open(choices.classes[0])?;
     let mut counts = vec![ClassCount {
         classes: folds.classes.0,
         gain: first.gain,
@@ -78,7 +70,7 @@ pub(super) fn search(training: &Training<'_>, choices: &Choices<'_>) -> Result<F
             gain: next.1.gain,
         });
         if next.1.gain > first.gain + CLASS_MARGIN.0.max(CLASS_MARGIN.1 * first.gain) {
-            (folds, first, has_rival, designs) = next;
+            (folds, first, has_rival) = next;
         }
     }
 
@@ -131,7 +123,6 @@ pub(super) fn search(training: &Training<'_>, choices: &Choices<'_>) -> Result<F
         classes: folds.classes,
         trial,
         has_rival,
-        designs,
         counts,
     })
 }

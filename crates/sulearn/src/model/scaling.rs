@@ -106,12 +106,7 @@ fn are_word_counts(rows: &[Row<'_>], dim: usize) -> bool {
     let (mean, variance) = (filled / n, squares / n - (filled / n).powi(2));
     let repeats = repeated.iter().filter(|&&r| r).count() >= LEAST_REPEATED_WORDS;
     !(0..dim).any(|j| repeated[j] && df[j] as f64 >= NEARLY_ALL * n)
-        && variance
-            > if repeats {
-                0.0
-            } else {
-                LEAST_DISPERSION * mean
-            }
+        && (repeats || variance > LEAST_DISPERSION * mean)
 }
 
 /// The divisor of clause 4.2.
