@@ -17,8 +17,8 @@ use crate::linalg::{Matrix, Row, dot, squared_norm};
 use crate::model::Scaling;
 use crate::statistics::{Z_95, student_factor};
 use crate::tuning::likelihood::calibration::{
-    COEFFICIENT_PAIRS, COEFFICIENT_WORK, FINE, MOST_COEFFICIENTS, PAIRS_PER_COEFFICIENT,
-    WARY_HANDICAP,
+    COEFFICIENT_PAIRS, COEFFICIENT_PULL, COEFFICIENT_WORK, FINE, MOST_COEFFICIENTS,
+    PAIRS_PER_COEFFICIENT, WARY_HANDICAP,
 };
 use crate::{Coefficient, Result};
 
@@ -57,7 +57,8 @@ pub(super) fn coefficients(
     let variance =
         squared_norm(scores.values()) / scores.values().len() as f64 + LOGISTIC_VARIANCE / logits;
     let unit = training.variances.iter().sum::<f64>() / features;
-    let precision = (unit * (features + 2.0) / 2.0 / variance).max(f64::MIN_POSITIVE);
+    let precision =
+        (COEFFICIENT_PULL * unit * (features + 2.0) / 2.0 / variance).max(f64::MIN_POSITIVE);
     // Labels number the classes in their own order, which the likelihood needs.
     let unordered = crate::linalg::inverse(&held_out.order);
     let categories: Vec<_> = (columns.iter())

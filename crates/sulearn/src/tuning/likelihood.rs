@@ -218,6 +218,8 @@ pub(crate) mod calibration {
     /// Coefficients are estimated where each has this many pairs, and there are at most so many.
     pub const PAIRS_PER_COEFFICIENT: usize = 10;
     pub const MOST_COEFFICIENTS: usize = 150;
+    /// Their ridge over Firth's for labels. A pair's loss is bounded, so sharp scores cost less than they do on labels.
+    pub const COEFFICIENT_PULL: f64 = 1.5;
     /// They are fitted to this many pairs, or more while pairs times coefficients stay below this: about a second's work.
     pub const COEFFICIENT_PAIRS: usize = 5_000;
     pub const COEFFICIENT_WORK: usize = 500_000;
