@@ -20,7 +20,7 @@ use crate::model::{Classes, unrolled};
 use crate::monitor::Stage;
 use crate::tuning::likelihood::propagation::{
     COMMUNITY_BELIEF, COMMUNITY_MARGIN, DAMPING, LEAST_RHO, MAX_ROUNDS, PRIOR_LINKS, PRIOR_MEMBERS,
-    SETTLED,
+    SETTLED, SURE,
 };
 use crate::tuning::likelihood::terms::WRONG_LABELS;
 
@@ -114,7 +114,9 @@ fn among_linked(
         expected,
     };
     let mut found = network.settle(eta, network.field.clone(), stage)?;
-    if graph.is_network {
+    let surest = |i: usize| found.beliefs.row(i).iter().copied().fold(0.0, f64::max);
+    let is_unsure = (0..graph.len()).map(surest).sum::<f64>() < SURE * graph.len() as f64;
+    if graph.is_network || is_unsure && network.links.len() >= graph.len() {
         let (of, mut worth) = (communities(graph, k, k, stage)?, Matrix::zeros(k, k));
         (0..graph.len()).for_each(|i| axpy(worth.row_mut(of[i]), 1.0, network.field.row(i)));
         let class_of = matching(&worth);

@@ -240,6 +240,8 @@ pub(crate) mod propagation {
     pub const PRIOR_MEMBERS: f64 = 50.0;
     /// Steps of a walk along the links, after which only communities are left.
     pub const COMMUNITY_STEPS: usize = 30;
+    /// Pairs that form loops but no network get that start only if the mean greatest belief is below this.
+    pub const SURE: f64 = 0.95;
     /// How much of a start's belief goes to its community.
     pub const COMMUNITY_BELIEF: f64 = 0.9;
     /// That start must end this much higher in log-probability, and by this share of what the links gain. Between
