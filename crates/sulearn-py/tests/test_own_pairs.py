@@ -4,6 +4,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
+from conftest import nominate
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
@@ -110,3 +111,20 @@ def test_a_matrix_that_is_no_adjacency_is_refused(study):
         SUClassifier().fit(study.X, pairs=sparse.eye(599, k=1))
     with pytest.raises(InputError, match="dissimilar_pairs"):
         SUClassifier().fit(study.X, pairs=-sparse.eye(600, k=1))
+
+
+def test_new_pairs_that_are_all_arbitrary_do_little_harm(overlapping, model):
+    X, labels = overlapping.X, overlapping.labels
+    for seed in range(6):
+        pairs = np.random.default_rng(seed).integers(len(X), size=(3600, 2))
+        pairs = np.unique(np.sort(pairs[pairs[:, 0] != pairs[:, 1]]), axis=0)
+        with_pairs = (model.predict(X, pairs=pairs) == labels).mean()
+        assert with_pairs > model.score(X, labels) - 0.04
+
+
+def test_looped_pairs_split_rows_whose_columns_say_nothing(overlapping, model):
+    # Three sound pairs a row connect nearly all of each class, and no row of the other.
+    pairs = nominate(overlapping.labels, 2400, np.random.default_rng(0))
+    found = model.predict(np.zeros_like(overlapping.X), pairs=pairs)
+    agree = (found == overlapping.labels).mean()
+    assert max(agree, 1 - agree) > 0.97

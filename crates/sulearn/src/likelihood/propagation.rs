@@ -3,7 +3,7 @@
 //! The posterior is ∝ Πᵢ ηᵢ(yᵢ) · Π ψ(y, y′)^ω over the links, where ψ = ρ + (1 − ρ)·c_y if the classes fit the
 //! link and ρ otherwise, and c is as in the nominated design. A group is one node. The shares behind c, and ρ,
 //! follow the beliefs. It is exact on a forest, and each round costs time in proportion to the links.
-//! A network may have several fixed points, so it gets a second start from its communities, which wins if far higher.
+//! Loops may allow several fixed points, so there can be a second start, from the communities, which wins if far higher.
 
 use std::collections::HashMap;
 
@@ -15,13 +15,14 @@ use super::terms::{Strangers, coefficients, normalise};
 use crate::Result;
 use crate::data::Relation;
 use crate::graph::{Graph, Link};
-use crate::linalg::{BLOCK, Matrix, axpy, first_greatest, ln_each, matching, softmax_each};
+use crate::linalg::{BLOCK, Matrix, axpy, best, first_greatest, ln_each, matching, softmax_each};
 use crate::model::{Classes, unrolled};
 use crate::monitor::Stage;
 use crate::tuning::likelihood::propagation::{
     COMMUNITY_BELIEF, COMMUNITY_MARGIN, DAMPING, LEAST_RHO, MAX_ROUNDS, PRIOR_LINKS, PRIOR_MEMBERS,
     SETTLED, SURE,
 };
+use crate::tuning::likelihood::search::CLEAR_GAIN;
 use crate::tuning::likelihood::terms::WRONG_LABELS;
 
 /// As far below the greatest as a logit can lie, and its exponential still be a number.
@@ -154,6 +155,35 @@ struct FixedPoint {
 }
 
 impl Network<'_> {
+    /// ρ after so many steps of expectation-maximisation, given each link's r.
+    fn renewed(&self, rho: f64, ratios: &[f64], steps: usize) -> f64 {
+        (0..steps).fold(rho, |rho, _| {
+            let (mut arbitrary, mut total) = (PRIOR_LINKS * self.expected.rho, PRIOR_LINKS);
+            for (link, r) in self.links.iter().zip(ratios) {
+                arbitrary += link.weight * rho / (rho + (1.0 - rho) * r);
+                total += link.weight;
+            }
+            (arbitrary / total).clamp(LEAST_RHO, 1.0 - LEAST_RHO)
+        })
+    }
+
+    /// A greater ρ, if the links' first `ratios` clearly contradict this one.
+    fn contradicted(&self, rho: f64, ratios: &[f64]) -> Option<f64> {
+        let likelihood = |rho: f64| -> f64 {
+            let links = self.links.iter().zip(ratios);
+            links
+                .map(|(link, r)| link.weight * (rho + (1.0 - rho) * r).ln())
+                .sum()
+        };
+        let usual = likelihood(rho);
+        let greater = (1..5).map(|k| rho + (1.0 - rho) * f64::from(k) / 5.0);
+        let (likeliest, gain) = best(
+            greater.map(|rho| (rho, likelihood(rho) - usual)).collect(),
+            |of| of.1,
+        );
+        (gain > CLEAR_GAIN).then_some(likeliest)
+    }
+
     /// Passes messages until they settle, from these `beliefs` of people and log-`totals` of nodes.
     fn settle(&self, mut beliefs: Matrix, mut totals: Matrix, stage: &Stage) -> Result<FixedPoint> {
         let Self {
@@ -173,7 +203,7 @@ impl Network<'_> {
             members_by_atom(graph, degrees, &beliefs, *expected),
             Vec::new(),
         );
-        for _ in 0..MAX_ROUNDS {
+        for at in 0..MAX_ROUNDS {
             stage.poll()?;
             all_c = coefficients(graph, &Strangers::new(&graph.cells, k, &by_atom));
             let round = Round {
@@ -190,6 +220,14 @@ impl Network<'_> {
                     unrolled!(Classes(k), |k| round.update(k, links, messages, ratios))
                 })
                 .reduce(|| 0.0, f64::max);
+            if at == 0
+                && let Some(likelier) = self.contradicted(rho, &ratios)
+            {
+                // Messages that trust such pairs would soon make them look right.
+                rho = likelier;
+                messages.fill(0.0);
+                continue;
+            }
             totals.clone_from(field);
             beliefs = unrolled!(Classes(k), |k| gather(
                 k,
@@ -201,20 +239,7 @@ impl Network<'_> {
             let members = members_by_atom(graph, degrees, &beliefs, *expected);
             (by_atom.iter_mut().zip(members)).for_each(|(old, new)| *old = (*old + new) / 2.0);
             // One step of expectation-maximisation at a time would lag far behind the beliefs.
-            for _ in 0..4 {
-                let start = (PRIOR_LINKS * expected.rho, PRIOR_LINKS);
-                let (arbitrary, total) =
-                    links
-                        .iter()
-                        .zip(&ratios)
-                        .fold(start, |(arbitrary, total), (link, r)| {
-                            (
-                                arbitrary + link.weight * rho / (rho + (1.0 - rho) * r),
-                                total + link.weight,
-                            )
-                        });
-                rho = (arbitrary / total).clamp(LEAST_RHO, 1.0 - LEAST_RHO);
-            }
+            rho = self.renewed(rho, &ratios, 4);
             if moved < SETTLED {
                 break;
             }
