@@ -20,38 +20,15 @@ pub struct Clarabel;
 /// Clarabel's default regularisation of 1e-8 swamps a small λ, and it then reports success far from
 /// the optimum. No one setting suits every problem, so these are tried until one is certified.
 const ATTEMPTS: [Attempt; 5] = [
-    Attempt {
-        regularisation: 1e-14,
-        equilibrate: false,
-        step: 0.99,
-    },
-    Attempt {
-        regularisation: 1e-12,
-        equilibrate: true,
-        step: 0.99,
-    },
-    Attempt {
-        regularisation: 1e-10,
-        equilibrate: false,
-        step: 0.9,
-    },
-    Attempt {
-        regularisation: 1e-12,
-        equilibrate: false,
-        step: 0.8,
-    },
-    Attempt {
-        regularisation: 1e-8,
-        equilibrate: true,
-        step: 0.8,
-    },
+    Attempt(1e-14, false, 0.99),
+    Attempt(1e-12, true, 0.99),
+    Attempt(1e-10, false, 0.9),
+    Attempt(1e-12, false, 0.8),
+    Attempt(1e-8, true, 0.8),
 ];
 
-struct Attempt {
-    regularisation: f64,
-    equilibrate: bool,
-    step: f64,
-}
+/// The regularisation, whether to equilibrate, and the longest step as a share of the way to the boundary.
+struct Attempt(f64, bool, f64);
 
 impl<L: ConicLoss> Solver<L> for Clarabel {
     fn name(&self) -> &str {
@@ -84,11 +61,7 @@ fn solve_quadratic(
 fn solve_logistic(loss: &impl ConvexLoss, problem: &Problem<'_>) -> Result<Solution> {
     let (n, dim) = (problem.rows(), problem.dim());
     let scale = n as f64;
-    let mut q: Vec<f64> = problem
-        .label_mean()
-        .iter()
-        .map(|v| -scale * v / 2.0)
-        .collect();
+    let mut q = Vec::from_iter(problem.label_mean().iter().map(|v| -scale * v / 2.0));
     let (mut a, mut b, mut cones) = (Vec::new(), Vec::new(), Vec::new());
     // Clarabel's constraints read b − A·x ∈ cone.
     problem.try_for_each_row(|i, phi| {
@@ -106,11 +79,8 @@ fn solve_logistic(loss: &impl ConvexLoss, problem: &Problem<'_>) -> Result<Solut
             ExponentialConeT(),
         ]);
     })?;
-    let p = SparseMatrix::new(
-        q.len(),
-        q.len(),
-        (0..dim).map(|j| (j, j, scale * problem.lambda())).collect(),
-    );
+    let penalty = (0..dim).map(|j| (j, j, scale * problem.lambda()));
+    let p = SparseMatrix::new(q.len(), q.len(), penalty.collect());
     let a = SparseMatrix::new(b.len(), q.len(), a);
     let attempts = ATTEMPTS.iter().map(|attempt| {
         let Some((x, y)) = attempt.run(problem, &p, &q, &a, &b, &cones)? else {
@@ -137,13 +107,8 @@ impl Attempt {
         cones: &[SupportedConeT<f64>],
     ) -> Result<Option<(Vec<f64>, Vec<f64>)>> {
         // Clarabel checks nothing, and panics once its own products overflow.
-        if !p
-            .values
-            .iter()
-            .chain(q)
-            .chain(&a.values)
-            .all(|x| x.abs() < 1e50)
-        {
+        let mut values = p.values.iter().chain(q).chain(&a.values);
+        if !values.all(|x| x.abs() < 1e50) {
             return Ok(None);
         }
         let csc = |m: &SparseMatrix| {
@@ -155,11 +120,12 @@ impl Attempt {
                 m.values.clone(),
             )
         };
+        let &Self(regularisation, equilibrate, step) = self;
         let settings = DefaultSettings {
             verbose: false,
-            equilibrate_enable: self.equilibrate,
-            static_regularization_constant: self.regularisation,
-            max_step_fraction: self.step,
+            equilibrate_enable: equilibrate,
+            static_regularization_constant: regularisation,
+            max_step_fraction: step,
             tol_gap_abs: 1e-9,
             tol_gap_rel: 1e-9,
             tol_feas: 1e-10,

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::error::check_len;
+use crate::error::{check_len, check_overflow};
 use crate::linalg::{BLOCK, Features, Matrix, Row};
 use crate::loss::sigmoid;
 use crate::model::{Builtin, Classes, Model, Scaling, checked_dim, map_rows};
@@ -28,16 +28,20 @@ pub struct Classifier<M = Builtin> {
 }
 
 impl<M: Model> Classifier<M> {
-    /// A classifier on unscaled columns, from one weight for each feature and then the constant's.
-    pub fn new(model: M, inputs: usize, weights: Vec<f64>) -> Result<Self> {
+    /// A classifier of two classes, whose scores are no log-odds.
+    pub(crate) fn fitted(scaling: Scaling, model: M, weights: Vec<f64>) -> Self {
         Self {
-            scaling: Scaling::identity(inputs),
+            scaling,
             model,
             weights,
             log_odds: false,
             classes: Classes(2),
         }
-        .checked()
+    }
+
+    /// A classifier on unscaled columns, from one weight for each feature and then the constant's.
+    pub fn new(model: M, inputs: usize, weights: Vec<f64>) -> Result<Self> {
+        Self::fitted(Scaling::identity(inputs), model, weights).checked()
     }
 
     /// The number of columns that it takes.
@@ -82,24 +86,16 @@ impl<M: Model> Classifier<M> {
         check_len("columns", self.dim(), points.dim())?;
         let scores = self.score_rows(points.to_vec())?;
         // A kernel maps an infinite value to 0, so finite scores do not vouch for the points.
-        if self.model.is_identity() && scores.iter().all(|f| f.is_finite()) {
-            return Ok(scores);
+        let finite = check_overflow("scores", &scores);
+        if finite.is_err() || !self.model.is_identity() {
+            points.check_finite("points")?;
         }
-        points.check_finite("points")?;
-        if scores.iter().all(|f| f.is_finite()) {
-            Ok(scores)
-        } else {
-            Err(Error::Overflow { what: "scores" })
-        }
+        finite.map(|()| scores)
     }
 
     /// For each point, whether its class is +1: of more than two, the first.
     pub fn predict<'a>(&self, points: impl Into<Rows<'a>>) -> Result<Vec<bool>> {
-        Ok(self
-            .classify(points)?
-            .into_iter()
-            .map(|class| class == 0)
-            .collect())
+        Ok(self.classify(points)?.iter().map(|&k| k == 0).collect())
     }
 
     /// Each point's class, from 0. Of two, 0 is +1.
@@ -120,24 +116,18 @@ impl<M: Model> Classifier<M> {
 
     #[doc(hidden)]
     pub fn score_rows(&self, rows: Vec<Row<'_>>) -> Result<Vec<f64>> {
-        let (width, dim) = (
-            self.classes.width(),
-            self.weights.len() / self.classes.width() - 1,
-        );
+        let width = self.classes.width();
+        let dim = self.weights.len() / width - 1;
         let w = Matrix::new(width, dim + 1, self.weights.clone()).transpose();
         if self.model.is_identity() {
             return Ok(Features::scaled(rows, &self.scaling).scores_many(w.values(), width));
         }
-        let (identity, mut scores) = (
-            Scaling::identity(dim),
-            Vec::with_capacity(rows.len() * width),
-        );
+        let identity = Scaling::identity(dim);
+        let mut scores = Vec::with_capacity(rows.len() * width);
         for rows in rows.chunks(64 * BLOCK) {
             let features = map_rows(&self.model, &self.scaling, rows)?;
-            scores.extend(
-                Features::scaled(Row::all(&features, dim), &identity)
-                    .scores_many(w.values(), width),
-            );
+            let features = Features::scaled(Row::all(&features, dim), &identity);
+            scores.extend(features.scores_many(w.values(), width));
         }
         Ok(scores)
     }
@@ -151,11 +141,9 @@ impl<M: Model> Classifier<M> {
         Points::new(center, self.dim())?.check_finite("scaling's centres")?;
         check_len("scaling factors", self.dim(), factor.len())?;
         Points::new(factor, self.dim())?.check_finite("scaling's factors")?;
-        check_len(
-            "weights",
-            (checked_dim(&self.model, self.dim())? + 1).saturating_mul(self.classes.width()),
-            self.weights.len(),
-        )?;
+        let run = checked_dim(&self.model, self.dim())? + 1;
+        let expected = run.saturating_mul(self.classes.width());
+        check_len("weights", expected, self.weights.len())?;
         Points::new(&self.weights, self.weights.len())?.check_finite("weights")?;
         Ok(self)
     }
@@ -164,6 +152,7 @@ impl<M: Model> Classifier<M> {
 impl<'de> Deserialize<'de> for Classifier {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
         #[derive(Deserialize)]
+        #[serde(remote = "Classifier")]
         struct Unchecked {
             scaling: Scaling,
             model: Builtin,
@@ -172,21 +161,7 @@ impl<'de> Deserialize<'de> for Classifier {
             #[serde(default)]
             classes: Classes,
         }
-        let Unchecked {
-            scaling,
-            model,
-            weights,
-            log_odds,
-            classes,
-        } = Unchecked::deserialize(deserializer)?;
-        Self {
-            scaling,
-            model,
-            weights,
-            log_odds,
-            classes,
-        }
-        .checked()
-        .map_err(serde::de::Error::custom)
+        let classifier = Unchecked::deserialize(deserializer)?;
+        classifier.checked().map_err(serde::de::Error::custom)
     }
 }

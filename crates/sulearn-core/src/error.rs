@@ -55,17 +55,8 @@ pub enum Error {
         "{found} {what} are too few for cross-validation, which needs {needed}: \
          collect more, or give a single lambda"
     )]
-    TooFewPairs {
-        what: &'static str,
-        found: usize,
-        needed: usize,
-    },
-
-    #[error(
-        "{found} {what} are too few for cross-validation, which needs {needed}: \
-         collect more, or give a single lambda"
-    )]
-    TooFewPoints {
+    TooFew {
+        /// Its last word is "pairs" if they are pairs.
         what: &'static str,
         found: usize,
         needed: usize,
@@ -159,8 +150,9 @@ impl Error {
             | Self::InvalidSparseRow { .. } => "dimension-mismatch",
             Self::NonFinite { .. } => "non-finite",
             Self::InvalidWeight { .. } => "invalid-weight",
-            Self::TooFewPairs { .. } | Self::TooManyClasses { .. } => "too-few-pairs",
-            Self::TooFewPoints { .. } => "too-few-points",
+            Self::TooManyClasses { .. } => "too-few-pairs",
+            Self::TooFew { what, .. } if what.ends_with("pairs") => "too-few-pairs",
+            Self::TooFew { .. } => "too-few-points",
             Self::IdOutOfRange { .. } => "id-out-of-range",
             Self::InvalidOption { .. } => "invalid-option",
             Self::UntrainableLoss { .. } => "untrainable-loss",
@@ -186,40 +178,50 @@ impl Error {
     }
 }
 
+/// The `error`, unless the condition `holds`.
+fn require(holds: bool, error: Error) -> Result<()> {
+    if holds { Ok(()) } else { Err(error) }
+}
+
+#[inline]
 pub fn check_len(what: &'static str, expected: usize, found: usize) -> Result<()> {
-    if expected == found {
-        Ok(())
-    } else {
-        Err(Error::DimensionMismatch {
+    require(
+        expected == found,
+        Error::DimensionMismatch {
             what,
             expected,
             found,
-        })
-    }
+        },
+    )
+}
+
+/// There must be at least one of `what`.
+pub fn check_any(what: &'static str, count: usize) -> Result<()> {
+    require(count > 0, Error::Empty { what })
+}
+
+pub fn check_limit(what: &'static str, size: usize, limit: usize) -> Result<()> {
+    require(size <= limit, Error::TooLarge { what, size, limit })
+}
+
+/// Values that are computed from finite ones are finite too, unless they have overflowed.
+pub fn check_overflow(what: &'static str, values: &[f64]) -> Result<()> {
+    require(
+        values.iter().all(|x| x.is_finite()),
+        Error::Overflow { what },
+    )
 }
 
 pub fn check_prior(prior: f64) -> Result<()> {
-    if prior > 0.0 && prior < 1.0 {
-        Ok(())
-    } else {
-        Err(Error::PriorOutOfRange { prior })
-    }
+    require(prior > 0.0 && prior < 1.0, Error::PriorOutOfRange { prior })
 }
 
 /// The unbiased risk divides by m = 2π − 1.
 pub fn check_uneven_prior(prior: f64) -> Result<()> {
-    check_prior(prior)?;
-    if prior == 0.5 {
-        Err(Error::EvenPrior)
-    } else {
-        Ok(())
-    }
+    check_prior(prior).and(require(prior != 0.5, Error::EvenPrior))
 }
 
 pub fn check_lambda(lambda: f64) -> Result<()> {
-    if lambda > 0.0 && lambda.is_finite() {
-        Ok(())
-    } else {
-        Err(Error::InvalidLambda { lambda })
-    }
+    let is_valid = lambda > 0.0 && lambda.is_finite();
+    require(is_valid, Error::InvalidLambda { lambda })
 }

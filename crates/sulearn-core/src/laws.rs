@@ -19,6 +19,11 @@ pub struct Violation {
 
 type Outcome = Result<(), Violation>;
 
+fn require(holds: bool, law: &'static str, place: &str) -> Outcome {
+    let place = place.to_owned();
+    holds.then_some(()).ok_or(Violation { law, place })
+}
+
 /// ℓ(z) − ℓ(−z) = −z (clause 2.2). A [`ConvexLoss`] has it by construction; this tells whether another
 /// loss could be one.
 pub fn check_identity(loss: &(impl Loss + ?Sized)) -> Outcome {
@@ -34,10 +39,8 @@ pub fn check_loss(loss: &impl ConvexLoss) -> Outcome {
         margins().all(|u| at_least(loss.even(u), loss.even(z) + loss.slope(z) * (u - z)))
     })?;
     for_margins("e(z) + e*(a) = a z at a = e'(z)", |z| {
-        close(
-            loss.even(z) + loss.conjugate(loss.slope(z)),
-            loss.slope(z) * z,
-        )
+        let a = loss.slope(z);
+        close(loss.even(z) + loss.conjugate(a), a * z)
     })?;
     // The gap of clause 6.1 is sound only if this holds at every slope, those outside the domain included.
     for_margins("e(u) + e*(a) >= a u at a = z/8", |z| {
@@ -59,11 +62,8 @@ pub fn check_smooth_loss(loss: &impl SmoothLoss) -> Outcome {
 pub fn check_qp_loss(loss: &impl QpLoss) -> Outcome {
     check_loss(loss)?;
     for_margins("e(z) = q z^2 + the largest piece", |z| {
-        let top = loss
-            .pieces()
-            .iter()
-            .map(|piece| piece.at(z))
-            .fold(f64::NEG_INFINITY, f64::max);
+        let pieces = loss.pieces().iter().map(|piece| piece.at(z));
+        let top = pieces.fold(f64::NEG_INFINITY, f64::max);
         loss.quadratic() >= 0.0 && close(loss.even(z), loss.quadratic() * z * z + top)
     })
 }
@@ -80,30 +80,14 @@ pub fn check_model(model: &impl Model, points: Points<'_>) -> Outcome {
     };
     let together = features(points);
     for (i, (x, phi)) in points.rows().zip(together.chunks_exact(dim)).enumerate() {
-        let require = |law, holds: bool| {
-            if holds {
-                Ok(())
-            } else {
-                Err(Violation {
-                    law,
-                    place: format!("at point {i}"),
-                })
-            }
-        };
-        require(
-            "every feature is written, and finite",
-            phi.iter().all(|value| value.is_finite()),
-        )?;
-        let alone =
-            features(Points::new(x, points.dim()).map_err(failed("the points are well formed"))?);
-        require(
-            "a point's features depend on it alone",
-            alone.iter().zip(phi).all(|(a, b)| close(*a, *b)),
-        )?;
-        require(
-            "an identity model returns the columns",
-            !model.is_identity() || x == phi,
-        )?;
+        let at = &format!("at point {i}");
+        let is_finite = phi.iter().all(|value| value.is_finite());
+        require(is_finite, "every feature is written, and finite", at)?;
+        let point = Points::new(x, points.dim()).map_err(failed("the points are well formed"))?;
+        let is_alike = features(point).iter().zip(phi).all(|(a, b)| close(*a, *b));
+        require(is_alike, "a point's features depend on it alone", at)?;
+        let is_true = !model.is_identity() || x == phi;
+        require(is_true, "an identity model returns the columns", at)?;
     }
     Ok(())
 }
@@ -126,25 +110,17 @@ pub fn check_solver<L: ConvexLoss>(
         }
         let v: Vec<f64> = (0..dim).map(|j| 0.2 * uniform(rows * dim + j)).collect();
         for &lambda in lambdas {
-            let broken = |law, why: String| Violation {
-                law,
-                place: format!("on the {shape} problem at lambda = {lambda:e}{why}"),
-            };
             let answer = || {
-                solve(
-                    loss,
-                    solver,
-                    &Problem::new(Points::new(&features, dim)?, &v, lambda)?,
-                )
+                let problem = Problem::new(Points::new(&features, dim)?, &v, lambda)?;
+                solve(loss, solver, &problem)
             };
-            let first =
-                answer().map_err(|error| broken("answers are certified", format!(": {error}")))?;
-            if answer() != Ok(first) {
-                return Err(broken(
-                    "the same problem gives the same answer",
-                    String::new(),
-                ));
+            let at = format!("on the {shape} problem at lambda = {lambda:e}");
+            let first = answer();
+            if let Err(error) = &first {
+                require(false, "answers are certified", &format!("{at}: {error}"))?;
             }
+            let law = "the same problem gives the same answer";
+            require(answer() == first, law, &at)?;
         }
     }
     Ok(())
@@ -157,12 +133,7 @@ fn margins() -> impl Iterator<Item = f64> {
 }
 
 fn for_margins(law: &'static str, holds: impl Fn(f64) -> bool) -> Outcome {
-    margins().find(|&z| !holds(z)).map_or(Ok(()), |z| {
-        Err(Violation {
-            law,
-            place: format!("at z = {z}"),
-        })
-    })
+    margins().try_for_each(|z| require(holds(z), law, &format!("at z = {z}")))
 }
 
 fn at_least(a: f64, b: f64) -> bool {

@@ -23,7 +23,7 @@ pub mod solver;
 mod classifier;
 mod tuning;
 
-// What is hidden from the docs is shared with the other sulearn crates, and may change in any release.
+// What is hidden from the docs is shared with the other sulearn crates, and is not stable.
 #[doc(hidden)]
 pub mod data;
 #[doc(hidden)]

@@ -7,19 +7,17 @@
 //! negative, and is never clipped (clause 3.4).
 
 use crate::data::{Relation, UNLABELED, check_counts};
-use crate::error::{check_len, check_uneven_prior};
+use crate::error::{check_any, check_len, check_overflow, check_uneven_prior};
 use crate::loss::{ConvexLoss, Loss};
-use crate::{Error, Points, Result};
+use crate::{Points, Result};
 
 /// R_PN, the supervised risk (clause 3.1): the mean of ℓ(y·f), where `true` stands for y = +1.
 pub fn pn(loss: &(impl Loss + ?Sized), scores: &[f64], labels: &[bool]) -> Result<f64> {
     check_len("labels", scores.len(), labels.len())?;
-    check_present("labeled points", scores)?;
+    check_any("labeled points", scores.len())?;
     Points::new(scores, 1)?.check_finite("scores")?;
-    let losses = scores
-        .iter()
-        .zip(labels)
-        .map(|(&f, &y)| loss.value(if y { f } else { -f }));
+    let labeled = scores.iter().zip(labels);
+    let losses = labeled.map(|(&f, &y)| loss.value(if y { f } else { -f }));
     finite(losses.sum::<f64>() / scores.len() as f64)
 }
 
@@ -51,8 +49,8 @@ pub fn sd(
     similar: &[f64],
     dissimilar: &[f64],
 ) -> Result<f64> {
-    check_present(Relation::Similar.pairs(), similar)?;
-    check_present(Relation::Dissimilar.pairs(), dissimilar)?;
+    check_any(Relation::Similar.pairs(), similar.len())?;
+    check_any(Relation::Dissimilar.pairs(), dissimilar.len())?;
     sdu(loss, prior, similar, dissimilar, &[])
 }
 
@@ -162,20 +160,8 @@ impl Term {
     }
 }
 
-fn check_present(what: &'static str, scores: &[f64]) -> Result<()> {
-    if scores.is_empty() {
-        Err(Error::Empty { what })
-    } else {
-        Ok(())
-    }
-}
-
 fn finite(risk: f64) -> Result<f64> {
-    if risk.is_finite() {
-        Ok(risk)
-    } else {
-        Err(Error::Overflow { what: "scores" })
-    }
+    check_overflow("scores", &[risk]).map(|()| risk)
 }
 
 #[cfg(test)]

@@ -219,7 +219,7 @@ fn check_links(study: &Study<'_>, options: &Options) -> Result<()> {
         0 => Err(Error::Empty {
             what: "pairs of two different points",
         }),
-        found @ ..FOLDS if options.lambdas.len() != 1 => Err(Error::TooFewPairs {
+        found @ ..FOLDS if options.lambdas.len() != 1 => Err(Error::TooFew {
             what: "distinct pairs",
             found,
             needed: FOLDS,

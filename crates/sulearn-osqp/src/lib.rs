@@ -72,14 +72,8 @@ fn iterate(osqp: &mut osqp::Problem) -> Option<(Vec<f64>, Vec<f64>)> {
 
 fn set_up(qp: &Qp, rho: Option<f64>) -> Option<osqp::Problem> {
     // OSQP prints to standard output when its factorisation breaks down, so it never sees such data.
-    if !qp
-        .p
-        .values
-        .iter()
-        .chain(&qp.q)
-        .chain(&qp.a.values)
-        .all(|x| x.abs() < 1e20)
-    {
+    let mut values = qp.p.values.iter().chain(&qp.q).chain(&qp.a.values);
+    if !values.all(|x| x.abs() < 1e20) {
         return None;
     }
 
@@ -97,15 +91,8 @@ fn set_up(qp: &Qp, rho: Option<f64>) -> Option<osqp::Problem> {
         .adaptive_rho(rho.is_none())
         // By default this is set by the clock, and answers vary from run to run.
         .adaptive_rho_interval(Some(50));
-    osqp::Problem::new(
-        csc(&qp.p),
-        &qp.q,
-        csc(&qp.a),
-        &vec![-UNBOUNDED; qp.b.len()],
-        &qp.b,
-        &settings,
-    )
-    .ok()
+    let lower = vec![-UNBOUNDED; qp.b.len()];
+    osqp::Problem::new(csc(&qp.p), &qp.q, csc(&qp.a), &lower, &qp.b, &settings).ok()
 }
 
 fn csc(matrix: &SparseMatrix) -> CscMatrix<'_> {

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use super::sums::{check_streamable, fit_sums};
 use crate::{Error, Fit, Options, Pairs, Points, Result, Sample, Subsample, Sums, retain};
 use sulearn_core::data::Relation;
-use sulearn_core::linalg::BLOCK;
+use sulearn_core::linalg::{BLOCK, Row};
 use sulearn_core::monitor::Stage;
 
 /// Rows kept of each of U, S and D.
@@ -105,7 +105,7 @@ impl Stream {
         let (started, with_scatter) = (Instant::now(), self.needs_scatter(relation));
         let kept = &mut self.members[relation as usize];
         self.sums
-            .add_members(relation, members, None, with_scatter.then_some(&self.stage))
+            .add_points(relation, members, with_scatter.then_some(&self.stage))
             .map_err(|error| after(kept.members(), error))?;
         self.summing += started.elapsed();
         for x in members.rows() {
@@ -193,26 +193,17 @@ impl Stream {
             .iter()
             .copied()
             .fold(f64::MIN_POSITIVE, f64::max);
-        for batch in pairs.chunks(1024) {
-            let values: Vec<f64> = batch
-                .as_flattened()
-                .iter()
-                .flat_map(|&i| named.row(i))
-                .copied()
-                .collect();
+        let scatter = self.needs_scatter(relation).then_some(&self.stage);
+        for batch in pairs.chunks(1 << 16) {
+            let members = batch.as_flattened().iter();
+            let members: Vec<_> = members.map(|&i| Row::Dense(named.row(i))).collect();
             let product = |pair: &[usize; 2]| {
                 pair.iter()
                     .map(|&i| self.unlabeled.weights[i] / largest)
                     .product::<f64>()
             };
             let weights: Vec<f64> = batch.iter().flat_map(|pair| [product(pair); 2]).collect();
-            let with_scatter = self.needs_scatter(relation);
-            self.sums.add_members(
-                relation,
-                Points::new(&values, named.dim())?,
-                Some(&weights),
-                with_scatter.then_some(&self.stage),
-            )?;
+            (self.sums).add_members(relation, &members, &weights, scatter)?;
         }
         Ok(pairs)
     }

@@ -67,12 +67,10 @@ impl Relation {
     }
 
     pub fn check_even(self, members: usize) -> Result<()> {
+        let what = self.members();
         match members % 2 {
             0 => Ok(()),
-            _ => Err(Error::UnpairedMember {
-                what: self.members(),
-                members,
-            }),
+            _ => Err(Error::UnpairedMember { what, members }),
         }
     }
 

@@ -1,6 +1,6 @@
 //! Points (clause 1.2), stored densely or sparsely.
 
-use crate::error::check_len;
+use crate::error::{check_any, check_len, check_limit};
 use crate::linalg::Row;
 use crate::{Error, Result};
 
@@ -14,17 +14,11 @@ pub struct Points<'a> {
 impl<'a> Points<'a> {
     /// Views `values` as rows of `dim` columns. There may be no rows.
     pub fn new(values: &'a [f64], dim: usize) -> Result<Self> {
-        if dim == 0 {
-            return Err(Error::Empty { what: "columns" });
+        check_any("columns", dim)?;
+        if let found @ 1.. = values.len() % dim {
+            check_len("values in the last row", dim, found)?;
         }
-        match values.len() % dim {
-            0 => Ok(Self { values, dim }),
-            found => Err(Error::DimensionMismatch {
-                what: "values in the last row",
-                expected: dim,
-                found,
-            }),
-        }
+        Ok(Self { values, dim })
     }
 
     /// The number of points.
@@ -88,24 +82,11 @@ impl<'a> SparsePoints<'a> {
         values: &'a [f64],
         dim: usize,
     ) -> Result<Self> {
-        if dim == 0 {
-            return Err(Error::Empty { what: "columns" });
-        } else if offsets.is_empty() {
-            return Err(Error::Empty {
-                what: "row offsets",
-            });
-        } else if u32::try_from(dim).is_err() {
-            return Err(Error::TooLarge {
-                what: "columns",
-                size: dim,
-                limit: u32::MAX as usize,
-            });
-        }
-        check_len(
-            "column numbers, one for each value",
-            values.len(),
-            columns.len(),
-        )?;
+        check_any("columns", dim)?;
+        check_any("row offsets", offsets.len())?;
+        check_limit("columns", dim, u32::MAX as usize)?;
+        let numbers = "column numbers, one for each value";
+        check_len(numbers, values.len(), columns.len())?;
         for (row, ends) in offsets.windows(2).enumerate() {
             let fault = match columns.get(ends[0]..ends[1]) {
                 None => {

@@ -1,7 +1,7 @@
 //! A whole sample: U, S and D, with survey weights (clauses 1.2 to 1.6).
 
 use super::{Pairs, Relation, Rows};
-use crate::error::check_len;
+use crate::error::{check_any, check_len};
 use crate::linalg::Row;
 use crate::{Error, Result};
 
@@ -87,15 +87,16 @@ impl<'a> Sample<'a> {
     #[doc(hidden)]
     pub fn check_shape_with(&self, more_similar: usize) -> Result<()> {
         // Rows named in an empty table are a symptom, so that fault comes first.
-        if self.unlabeled.is_empty()
-            && self
-                .pairs
-                .iter()
-                .any(|pairs| matches!(pairs, Pairs::Rows(_)))
-        {
-            return Err(Error::Empty { what: UNLABELED });
+        if self.pairs.iter().any(|pairs| pairs.members().is_none()) {
+            check_any(UNLABELED, self.unlabeled.len())?;
         }
-        self.check_pairs()?;
+        for (relation, pairs) in Relation::BOTH.into_iter().zip(self.pairs) {
+            relation.check_rows(pairs.positions(), self.unlabeled.len())?;
+            if let Some(members) = pairs.members().filter(|members| !members.is_empty()) {
+                check_len("columns in each pair member", self.dim(), members.dim())?;
+                relation.check_even(members.len())?;
+            }
+        }
         let [similar, dissimilar] = self.pairs.map(|pairs| pairs.len());
         check_counts(self.unlabeled.len(), [similar + more_similar, dissimilar])?;
         if let Some(weights) = self.weights {
@@ -110,28 +111,13 @@ impl<'a> Sample<'a> {
         Ok(())
     }
 
-    fn check_pairs(&self) -> Result<()> {
-        Relation::BOTH
-            .into_iter()
-            .try_for_each(|relation| match self.pairs(relation).members() {
-                None => relation.check_rows(self.pairs(relation).positions(), self.unlabeled.len()),
-                Some(members) if members.is_empty() => Ok(()),
-                Some(members) => {
-                    check_len("columns in each pair member", self.dim(), members.dim())?;
-                    relation.check_even(members.len())
-                }
-            })
-    }
-
     #[doc(hidden)]
     pub fn check_finite(&self) -> Result<()> {
         self.unlabeled.check_finite(UNLABELED)?;
-        Relation::BOTH
-            .into_iter()
-            .try_for_each(|relation| match self.pairs(relation).members() {
-                Some(members) => members.check_finite(relation.members()),
-                None => Ok(()),
-            })
+        for (relation, pairs) in Relation::BOTH.into_iter().zip(self.pairs) {
+            (pairs.members()).map_or(Ok(()), |members| members.check_finite(relation.members()))?;
+        }
+        Ok(())
     }
 
     /// Traces a sum that is not finite to the value that caused it, if one did.
@@ -147,26 +133,16 @@ impl<'a> Sample<'a> {
 /// Any two of U, S and D are enough.
 #[doc(hidden)]
 pub fn check_counts(unlabeled: usize, [similar, dissimilar]: [usize; 2]) -> Result<()> {
-    if unlabeled == 0 && (similar == 0 || dissimilar == 0) {
-        Err(Error::Empty { what: UNLABELED })
-    } else if similar + dissimilar == 0 {
-        Err(Error::Empty { what: "pairs" })
-    } else {
-        Ok(())
-    }
+    check_any(UNLABELED, unlabeled + similar.min(dissimilar))?;
+    check_any("pairs", similar + dissimilar)
 }
 
 #[doc(hidden)]
 pub fn check_weights(weights: &[f64], rows: usize) -> Result<()> {
     check_len("weights", rows, weights.len())?;
-    match weights
-        .iter()
-        .position(|weight| !(weight.is_finite() && *weight >= 0.0))
-    {
-        Some(row) => Err(Error::InvalidWeight {
-            row,
-            weight: weights[row],
-        }),
+    let mut each = weights.iter().copied().enumerate();
+    match each.find(|(_, weight)| !(0.0..f64::INFINITY).contains(weight)) {
+        Some((row, weight)) => Err(Error::InvalidWeight { row, weight }),
         None => Ok(()),
     }
 }

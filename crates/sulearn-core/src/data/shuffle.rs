@@ -62,24 +62,9 @@ pub fn keys(rows: &[Row<'_>], unit: usize, seed: u64) -> Vec<u64> {
 
 /// Positions, sorted by their keys.
 pub fn order(keys: &[u64]) -> Vec<usize> {
-    const DIGIT: u32 = 11;
-    // Keys are uniform, so a radix sort on their top two digits leaves next to nothing to do.
-    let mut order: Vec<usize> = (0..keys.len()).collect();
-    let mut dealt = order.clone();
-    for shift in [64 - 2 * DIGIT, 64 - DIGIT] {
-        let digit = |i: usize| (keys[i] >> shift) as usize % (1 << DIGIT);
-        let mut ends = [0; 1 << DIGIT];
-        (0..keys.len()).for_each(|i| ends[digit(i)] += 1);
-        (1..ends.len()).for_each(|d| ends[d] += ends[d - 1]);
-        for &i in order.iter().rev() {
-            ends[digit(i)] -= 1;
-            dealt[ends[digit(i)]] = i;
-        }
-        std::mem::swap(&mut order, &mut dealt);
-    }
-    let ties = order.chunk_by_mut(|&a, &b| (keys[a] ^ keys[b]) >> (64 - 2 * DIGIT) == 0);
-    ties.for_each(|run| run.sort_by_key(|&i| keys[i]));
-    order
+    let mut keyed: Vec<(u64, usize)> = keys.iter().copied().zip(0..).collect();
+    keyed.par_sort_unstable();
+    keyed.into_iter().map(|(_, position)| position).collect()
 }
 
 /// The fold of each row. Groups of `unit` rows stay whole, and are dealt out in turn.

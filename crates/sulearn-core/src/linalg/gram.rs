@@ -3,22 +3,11 @@
 use std::ops::Range;
 
 use super::{BLOCK, Features, Matrix, Scaling, axpy, dot};
+use crate::Result;
+use crate::error::check_limit;
 use crate::monitor::Stage;
 use crate::parallel::reduce;
 use crate::tuning::size::{MAX_SQUARE, SPARSE_COST};
-use crate::{Error, Result};
-
-/// An error unless a square matrix with a side of `size` may be allocated.
-pub(super) fn check_square(what: &'static str, size: usize) -> Result<()> {
-    if size > MAX_SQUARE {
-        return Err(Error::TooLarge {
-            what,
-            size,
-            limit: MAX_SQUARE,
-        });
-    }
-    Ok(())
-}
 
 impl Features<'_> {
     /// Whether so few values are stored that products which fill in the zeros would be wasteful.
@@ -29,7 +18,7 @@ impl Features<'_> {
     /// Σ weight(i)·φᵢ·φᵢᵀ, for weights that are not negative.
     pub fn gram(&self, weight: impl Fn(usize) -> f64 + Sync, stage: &Stage) -> Result<Matrix> {
         let dim = self.dim();
-        check_square("columns", dim)?;
+        check_limit("columns", dim, MAX_SQUARE)?;
         let leaf = |range: Range<usize>| {
             let mut gram = Matrix::zeros(dim, dim);
             let mut block = vec![0.0; BLOCK.min(range.len()) * dim];

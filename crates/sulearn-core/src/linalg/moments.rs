@@ -5,10 +5,12 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::dense::{self, ColumnSums, GROUP};
-use super::gram::{check_square, gram_grain};
+use super::gram::gram_grain;
 use super::{BLOCK, Matrix, Row, Scaling, axpy, difference, squared_norm};
+use crate::error::check_limit;
 use crate::monitor::Stage;
 use crate::parallel::reduce;
+use crate::tuning::size::MAX_SQUARE;
 use crate::{Error, Result};
 
 /// A summary of weighted points. Everything is taken about the mean, so a large offset costs no digits.
@@ -56,7 +58,7 @@ impl Moments {
         scatter: Option<&Stage>,
     ) -> Result<Self> {
         if scatter.is_some() {
-            check_square("columns", dim)?;
+            check_limit("columns", dim, MAX_SQUARE)?;
         }
         let leaf = |range: Range<usize>| match weights {
             Some(c) => {
@@ -82,61 +84,37 @@ impl Moments {
         weights: Option<&[f64]>,
         dim: usize,
     ) -> Result<Self> {
-        #[derive(Clone)]
-        struct Column {
-            /// The rows in which it is not 0, and their weight.
-            filled: (usize, f64),
-            sum: f64,
-            min: f64,
-            max: f64,
-        }
+        let weight = |i: usize| weights.map_or(1.0, |weights| weights[i]);
         let weighted = || {
-            let weight = |i: usize| weights.map_or(1.0, |weights| weights[i]);
             (0..rows.len())
-                .map(move |i| (i, weight(i)))
+                .map(|i| (i, weight(i)))
                 .filter(|(_, c)| *c > 0.0)
         };
         let mut moments = Self::empty(dim);
-        let mut columns = vec![
-            Column {
-                filled: (0, 0.0),
-                sum: 0.0,
-                min: f64::MAX,
-                max: f64::MIN
-            };
-            dim
-        ];
+        // For each column: the rows in which it is not 0, their weight, their sum and their range.
+        let mut columns = vec![(0, 0.0, 0.0, [f64::MAX, f64::MIN]); dim];
         for (i, c) in weighted() {
-            (moments.count, moments.weight) = (moments.count + 1, moments.weight + c);
+            moments.count += 1;
+            moments.weight += c;
             rows[i].for_each(|j, x| {
-                let (column, x) = (&mut columns[j], r(i) * x);
-                column.filled = (column.filled.0 + 1, column.filled.1 + c);
-                column.sum += c * x;
-                (column.min, column.max) = (column.min.min(x), column.max.max(x));
+                let (count, filled, sum, [min, max]) = columns[j];
+                let x = r(i) * x;
+                columns[j] = (count + 1, filled + c, sum + c * x, [min.min(x), max.max(x)]);
             });
         }
-        for (j, column) in columns
-            .iter()
-            .enumerate()
-            .filter(|(_, column)| column.filled.0 > 0)
-        {
-            let Column {
-                filled,
-                sum,
-                mut min,
-                mut max,
-            } = *column;
-            if filled.0 < moments.count {
+        for (j, (count, filled, sum, [mut min, mut max])) in columns.into_iter().enumerate() {
+            if count < moments.count.max(1) {
                 (min, max) = (min.min(0.0), max.max(0.0));
             }
             // So that the mean of a constant column is exact.
-            let mean = if min == max && sum.is_finite() {
+            let is_constant = min == max && sum.is_finite();
+            let mean = if is_constant {
                 min
             } else {
                 sum / moments.weight
             };
             (moments.min[j], moments.mean[j], moments.max[j]) = (min, mean, max);
-            moments.squares[j] = (moments.weight - filled.1) * mean * mean;
+            moments.squares[j] = (moments.weight - filled) * mean * mean;
         }
         for (i, c) in weighted() {
             rows[i].for_each(|j, x| moments.squares[j] += c * (r(i) * x - moments.mean[j]).powi(2));
@@ -150,23 +128,15 @@ impl Moments {
             return Ok(Self::empty(dim));
         }
         let mut columns = ColumnSums::new(typical_point(rows, roots));
-        let (side, block_rows) = if scatter.is_some() {
-            (dim, BLOCK)
-        } else {
-            (0, GROUP)
-        };
+        let (side, block_rows) = scatter.map_or((0, GROUP), |_| (dim, BLOCK));
         let mut gram = Matrix::zeros(side, side);
         let mut block = vec![0.0; block_rows.min(rows.len().next_multiple_of(GROUP)) * dim];
         for start in (0..rows.len()).step_by(block_rows) {
             let end = rows.len().min(start + block_rows);
-            for (first, out) in (start..end)
-                .step_by(GROUP)
-                .zip(block.chunks_exact_mut(GROUP * dim))
-            {
-                dense::prefetch(
-                    rows.get(first + 2 * GROUP..first + 3 * GROUP)
-                        .unwrap_or_default(),
-                );
+            let outs = block.chunks_exact_mut(GROUP * dim);
+            for (first, out) in (start..end).step_by(GROUP).zip(outs) {
+                let soon = rows.get(first + 2 * GROUP..first + 3 * GROUP);
+                dense::prefetch(soon.unwrap_or_default());
                 let group = first..end.min(first + GROUP);
                 columns.add(&rows[group.clone()], &roots[group], out);
             }
@@ -175,24 +145,15 @@ impl Moments {
             }
         }
         gram.mirror();
-        let (
-            ColumnSums {
-                shift,
-                min,
-                max,
-                sum,
-                squares,
-            },
-            weight,
-        ) = (columns, squared_norm(roots));
-        let offset: Vec<f64> = sum.iter().map(|s| s / weight).collect();
+        let weight = squared_norm(roots);
+        let offset: Vec<f64> = columns.sum.iter().map(|s| s / weight).collect();
         let mut moments = Self {
             count: rows.len(),
             weight,
-            mean: shift,
-            min,
-            max,
-            squares,
+            mean: columns.shift,
+            min: columns.min,
+            max: columns.max,
+            squares: columns.squares,
             scatter: gram.into_values(),
         };
         axpy(&mut moments.mean, 1.0, &offset);
@@ -214,14 +175,10 @@ impl Moments {
         axpy(&mut self.squares, 1.0, &other.squares);
         self.add_outer(self.weight * share, &delta);
         axpy(&mut self.mean, share, &delta);
-        self.min
-            .iter_mut()
-            .zip(&other.min)
-            .for_each(|(a, b)| *a = a.min(*b));
-        self.max
-            .iter_mut()
-            .zip(&other.max)
-            .for_each(|(a, b)| *a = a.max(*b));
+        for j in 0..delta.len() {
+            self.min[j] = self.min[j].min(other.min[j]);
+            self.max[j] = self.max[j].max(other.max[j]);
+        }
         self.count = self.count.saturating_add(other.count);
         self.weight += other.weight;
         self
@@ -262,10 +219,7 @@ impl Moments {
 
     /// Adds c·δ·δᵀ to the second moments.
     fn add_outer(&mut self, c: f64, delta: &[f64]) {
-        self.squares
-            .iter_mut()
-            .zip(delta)
-            .for_each(|(s, d)| *s += c * d * d);
+        (self.squares.iter_mut().zip(delta)).for_each(|(s, d)| *s += c * d * d);
         for (row, d) in self.scatter.chunks_exact_mut(delta.len()).zip(delta) {
             axpy(row, c * d, delta);
         }
@@ -275,15 +229,11 @@ impl Moments {
 /// The mean of a few rows, to take sums about. It is exact for a constant column.
 fn typical_point(rows: &[Row<'_>], roots: &[f64]) -> Vec<f64> {
     let weights: Vec<f64> = roots.iter().take(32).map(|root| root * root).collect();
-    let (mut sum, total) = (
-        vec![0.0; rows[0].stored().len()],
-        weights.iter().sum::<f64>(),
-    );
-    dense::add_rows(&rows[..weights.len()], rows[0].stored(), &weights, &mut sum);
-    rows[0]
-        .stored()
-        .iter()
-        .zip(sum)
-        .map(|(first, sum)| first + sum / total)
+    let total: f64 = weights.iter().sum();
+    let first = rows[0].stored();
+    let mut sum = vec![0.0; first.len()];
+    dense::add_rows(&rows[..weights.len()], first, &weights, &mut sum);
+    (first.iter().zip(sum))
+        .map(|(x, sum)| x + sum / total)
         .collect()
 }

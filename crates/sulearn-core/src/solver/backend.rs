@@ -4,22 +4,17 @@ use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
 
 use super::{Problem, Solution, TOLERANCE};
+use crate::Result;
+use crate::error::check_limit;
 use crate::loss::ConvexLoss;
 use crate::tuning::size::MAX_ENTRIES;
-use crate::{Error, Result};
 
 impl Problem<'_> {
     /// [`Self::for_each_row`] for filling a general solver's matrix. It polls, and refuses rows that would not fit in one.
     pub fn try_for_each_row(&self, visit: impl FnMut(usize, &[f64])) -> Result<()> {
         let size = self.rows().saturating_mul(self.dim());
-        if size > MAX_ENTRIES {
-            let what = "cells, which only the default solvers can keep sparse,";
-            return Err(Error::TooLarge {
-                what,
-                size,
-                limit: MAX_ENTRIES,
-            });
-        }
+        let what = "cells, which only the default solvers can keep sparse,";
+        check_limit(what, size, MAX_ENTRIES)?;
         self.visit_rows(visit)
     }
 

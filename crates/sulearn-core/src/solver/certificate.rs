@@ -113,15 +113,10 @@ impl Problem<'_> {
     /// The gap allows for rounding, given that the loss's own functions are right to a few units in the last place.
     /// A problem that holds only [sums](super::Reads::SUMS) is that of the squared loss.
     pub fn certify(&self, loss: &impl ConvexLoss, solution: &Solution) -> Result<Certificate> {
-        check_len(
-            "weights from the solver",
-            self.dim(),
-            solution.weights.len(),
-        )?;
-        let Bound {
-            certificate,
-            bare_gap,
-        } = self.bound(loss, solution, Precision::Working)?;
+        let found = solution.weights.len();
+        check_len("weights from the solver", self.dim(), found)?;
+        let bound = self.bound(loss, solution, Precision::Working)?;
+        let (certificate, bare_gap) = (bound.certificate, bound.bare_gap);
         let size = certificate.objective.abs().max(1.0);
         let mostly_rounding = certificate.gap - bare_gap > bare_gap.max(AIM * size);
         let affordable = self.dim() <= CELLS_PER_VALUE * self.features.mean_stored()

@@ -38,13 +38,7 @@ impl<'p> ImplicitHessian<'p> {
         steps: usize,
         enough: impl Fn(&[f64], &[f64]) -> bool,
     ) -> Result<(Vec<f64>, bool)> {
-        conjugate_gradients(
-            |x| self.times(x),
-            &self.scale,
-            b,
-            steps,
-            enough,
-            &self.problem.stage,
-        )
+        let stage = &self.problem.stage;
+        conjugate_gradients(|x| self.times(x), &self.scale, b, steps, enough, stage)
     }
 }

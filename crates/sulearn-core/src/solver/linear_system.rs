@@ -28,10 +28,8 @@ impl Solver<Squared> for LinearSystem {
         }
         let gram = problem.gram_matrix()?;
         if problem.path_length >= KRYLOV_LAMBDAS
-            && let Some(solution) = problem
-                .shared
-                .krylov_solution(gram, problem)?
-                .map(Solution::new)
+            && let Some(w) = problem.shared.krylov_solution(gram, problem)?
+            && let solution = Solution::new(w)
             && problem.certify(&Squared, &solution)?.relative_gap() <= problem.aim
         {
             return Ok(solution);

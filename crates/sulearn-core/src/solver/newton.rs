@@ -51,9 +51,8 @@ impl<L: SmoothLoss> Solver<L> for Newton {
             let easier = problem.at(problem.lambda * 10_f64.powf(f64::from(k) / 2.0));
             w = descend(loss, &easier, w, PATH_AIM, MAX_STEPS)?.0;
         }
-        Ok(Solution::new(
-            descend(loss, problem, w, problem.aim, MAX_STEPS)?.0,
-        ))
+        let (w, _) = descend(loss, problem, w, problem.aim, MAX_STEPS)?;
+        Ok(Solution::new(w))
     }
 }
 
@@ -170,11 +169,8 @@ impl<'p> Hessian<'p> {
             Self::Factored(factor) => Ok(factor.solve(descent)),
             Self::Implicit(hessian) => {
                 let allowed = INEXACTNESS.powi(2) * squared_norm(gradient);
-                Ok(hessian
-                    .solve(descent, CONJUGATE_STEPS, |_, left| {
-                        squared_norm(left) <= allowed
-                    })?
-                    .0)
+                let enough = |_: &[f64], left: &[f64]| squared_norm(left) <= allowed;
+                Ok(hessian.solve(descent, CONJUGATE_STEPS, enough)?.0)
             }
         }
     }

@@ -1,14 +1,15 @@
 //! The problem that every solver sees: the reduced form of clause 5.2.
 
+use std::ops::Range;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use crate::data::shuffle::mix;
-use crate::error::{check_lambda, check_len};
+use crate::error::{check_any, check_lambda, check_len};
 use crate::linalg::{BLOCK, Features, Lanczos, Matrix, dot, squared_norm};
 use crate::monitor::Stage;
 use crate::parallel::reduce;
 use crate::tuning::solver::AIM;
-use crate::{Error, Points, Result};
+use crate::{Points, Result};
 
 /// Minimise J(w) = Σ qᵢ·e(w·φᵢ) − v·w/2 + (λ/2)‖w‖².
 ///
@@ -40,6 +41,16 @@ pub(crate) struct Start {
     pub slopes: Option<Vec<f64>>,
 }
 
+impl Start {
+    pub fn new(weights: Vec<f64>, miss: Vec<f64>) -> Self {
+        Self {
+            weights,
+            miss,
+            slopes: None,
+        }
+    }
+}
+
 /// What is the same at every λ, and so is found once, when it is first needed.
 #[derive(Debug, Default)]
 pub(super) struct Shared {
@@ -56,11 +67,8 @@ impl Shared {
         problem: &Problem<'_>,
     ) -> Result<Option<Vec<f64>>> {
         let mut space = self.krylov.lock().unwrap_or_else(PoisonError::into_inner);
-        (space.get_or_insert_with(|| Lanczos::new(&problem.v))).solve(
-            gram,
-            problem.lambda,
-            &problem.stage,
-        )
+        let space = space.get_or_insert_with(|| Lanczos::new(&problem.v));
+        space.solve(gram, problem.lambda, &problem.stage)
     }
 }
 
@@ -69,9 +77,7 @@ impl<'a> Problem<'a> {
     pub fn new(features: Points<'a>, label_mean: &[f64], lambda: f64) -> Result<Self> {
         check_lambda(lambda)?;
         check_len("values in the label mean", features.dim(), label_mean.len())?;
-        if features.is_empty() {
-            return Err(Error::Empty { what: "rows" });
-        }
+        check_any("rows", features.len())?;
         features.check_finite("features")?;
         Points::new(label_mean, features.dim())?.check_finite("label mean")?;
         let q = vec![1.0 / features.len() as f64; features.len()];
@@ -152,11 +158,8 @@ impl<'a> Problem<'a> {
 
     /// λw − v/2 + Σ qᵢ·aᵢ·φᵢ, which is ∇J(w) when aᵢ = e′(zᵢ). Panics on a wrong length.
     pub fn gradient(&self, w: &[f64], slopes: &[f64]) -> Vec<f64> {
-        assert_eq!(
-            (w.len(), slopes.len()),
-            (self.dim(), self.rows()),
-            "one weight a feature, one slope a row"
-        );
+        assert_eq!(w.len(), self.dim(), "one weight for each feature");
+        assert_eq!(slopes.len(), self.rows(), "one slope for each row");
         self.plus_penalty_gradient(self.features.combine(|i| self.q[i] * slopes[i]), w)
     }
 
@@ -240,12 +243,8 @@ impl<'a> Problem<'a> {
 
     /// Σ qᵢ·term(i).
     pub(crate) fn sum_rows(&self, term: impl Fn(usize) -> f64 + Sync) -> f64 {
-        reduce(
-            self.rows(),
-            4096,
-            |rows| rows.map(|i| self.q[i] * term(i)).sum(),
-            |a: f64, b| a + b,
-        )
+        let leaf = |rows: Range<usize>| rows.map(|i| self.q[i] * term(i)).sum();
+        reduce(self.rows(), 4096, leaf, |a: f64, b| a + b)
     }
 
     /// The part of J that does not depend on the rows: (λ/2)‖w‖² − v·w/2.

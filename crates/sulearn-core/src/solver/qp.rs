@@ -1,10 +1,10 @@
 //! The problem as a quadratic program, for general solvers: clause 5.4, for any loss that has one.
 
 use super::{Problem, Solution};
-use crate::error::check_len;
+use crate::Result;
+use crate::error::{check_any, check_len};
 use crate::linalg::axpy;
 use crate::loss::{Piece, QpLoss};
-use crate::{Error, Result};
 
 /// Minimise xᵀPx/2 + q·x subject to A·x ≤ b, where x = (w, t). The objective is J, up to a constant.
 ///
@@ -43,22 +43,14 @@ impl SparseMatrix {
     /// From (row, column, value), with no repeats and with each column's rows rising. Panics on a column past the last.
     pub fn new(rows: usize, columns: usize, mut entries: Vec<(usize, usize, f64)>) -> Self {
         entries.retain(|entry| entry.2 != 0.0);
-        let mut column_starts = vec![0; columns + 1];
-        entries
-            .iter()
-            .for_each(|entry| column_starts[entry.1 + 1] += 1);
-        (0..columns).for_each(|j| column_starts[j + 1] += column_starts[j]);
-        let (mut row_indices, mut values) = (vec![0; entries.len()], vec![0.0; entries.len()]);
-        let mut next = column_starts.clone();
-        for (row, column, value) in entries {
-            (row_indices[next[column]], values[next[column]]) = (row, value);
-            next[column] += 1;
-        }
+        assert!(entries.iter().all(|entry| entry.1 < columns));
+        entries.sort_by_key(|entry| entry.1);
+        let start = |column| entries.partition_point(|entry| entry.1 < column);
         Self {
             rows,
-            column_starts,
-            row_indices,
-            values,
+            column_starts: (0..=columns).map(start).collect(),
+            row_indices: entries.iter().map(|entry| entry.0).collect(),
+            values: entries.iter().map(|entry| entry.2).collect(),
         }
     }
 
@@ -74,24 +66,16 @@ impl Qp {
         let (dim, row_weights) = (problem.dim(), problem.row_weights());
         let mut q: Vec<f64> = problem.label_mean().iter().map(|v| -v / 2.0).collect();
         let (mut a, mut b) = (Vec::new(), Vec::new());
+        check_any("pieces in the loss", loss.pieces().len())?;
         match loss.pieces() {
-            [] => {
-                return Err(Error::Empty {
-                    what: "pieces in the loss",
-                });
+            [only] => {
+                let mean = problem.features.combine(|i| row_weights[i]);
+                axpy(&mut q, only.slope, &mean);
             }
-            [only] => axpy(
-                &mut q,
-                only.slope,
-                &problem.features.combine(|i| row_weights[i]),
-            ),
             pieces => problem.try_for_each_row(|i, phi| {
                 q.push(row_weights[i]);
                 for piece in pieces {
-                    let entries = phi
-                        .iter()
-                        .enumerate()
-                        .map(|(j, x)| (b.len(), j, piece.slope * x));
+                    let entries = (0..dim).map(|j| (b.len(), j, piece.slope * phi[j]));
                     a.extend(entries.filter(|entry| entry.2 != 0.0));
                     a.push((b.len(), dim + i, -1.0));
                     b.push(-piece.intercept);
@@ -102,23 +86,18 @@ impl Qp {
         let p = if curvature == 0.0 {
             (0..dim).map(|j| (j, j, problem.lambda())).collect()
         } else {
-            let mut p = problem
-                .features
-                .gram(|i| curvature * row_weights[i], &problem.stage)?;
+            let weight = |i: usize| curvature * row_weights[i];
+            let mut p = problem.features.gram(weight, &problem.stage)?;
             (0..dim).for_each(|j| p[(j, j)] += problem.lambda());
             (0..dim)
                 .flat_map(|j| (0..=j).map(move |i| (i, j)))
                 .map(|(i, j)| (i, j, p[(i, j)]))
                 .collect()
         };
-        let (p, a) = (
-            SparseMatrix::new(q.len(), q.len(), p),
-            SparseMatrix::new(b.len(), q.len(), a),
-        );
         Ok(Self {
-            p,
+            p: SparseMatrix::new(q.len(), q.len(), p),
+            a: SparseMatrix::new(b.len(), q.len(), a),
             q,
-            a,
             b,
             pieces: loss.pieces().to_vec(),
             dim,
@@ -134,33 +113,24 @@ impl Qp {
         multipliers: &[f64],
     ) -> Result<Solution> {
         check_len("variables from the solver", self.q.len(), x.len())?;
-        check_len(
-            "multipliers from the solver",
-            self.b.len(),
-            multipliers.len(),
-        )?;
+        let found = multipliers.len();
+        check_len("multipliers from the solver", self.b.len(), found)?;
         let solution = Solution::new(x[..self.dim].to_vec());
         if self.b.is_empty() {
             return Ok(solution);
         }
-        let rows = problem
-            .scores(&solution.weights)
-            .into_iter()
+        let scores = problem.scores(&solution.weights);
+        let rows = scores
+            .iter()
             .zip(multipliers.chunks_exact(self.pieces.len()));
-        let slopes = rows
-            .map(|(z, y)| 2.0 * loss.quadratic() * z + mean_slope(&self.pieces, y))
-            .collect();
-        Ok(solution.with_slopes(slopes))
+        let slopes = rows.map(|(z, y)| 2.0 * loss.quadratic() * z + mean_slope(&self.pieces, y));
+        Ok(solution.with_slopes(slopes.collect()))
     }
 
     /// Multiplies the objective by `factor`, which leaves the solution where it is.
     #[must_use]
     pub fn scaled(mut self, factor: f64) -> Self {
-        self.p
-            .values
-            .iter_mut()
-            .chain(&mut self.q)
-            .for_each(|x| *x *= factor);
+        (self.p.values.iter_mut().chain(&mut self.q)).for_each(|x| *x *= factor);
         self
     }
 }

@@ -23,35 +23,21 @@ impl Folds {
 
     /// Every fold needs some of the data, and every training set some of each group.
     pub fn check(data: &Supervision<'_>) -> Result<()> {
-        let most_pairs = data
-            .parts
-            .iter()
-            .filter(|part| part.unit == 2)
-            .max_by_key(|part| part.rows.len());
+        let pairs = data.parts.iter().filter(|part| part.unit == 2);
+        let most_pairs = pairs
+            .max_by_key(|part| part.rows.len())
+            .map(|part| part.what);
         for part in data.parts.iter().rev() {
-            let main =
-                part.what == UNLABELED || most_pairs.is_some_and(|most| most.what == part.what);
-            let (what, found, needed) = (
-                part.what,
-                part.rows.len() / part.unit,
-                if main { FOLDS } else { 2 },
-            );
-            match part.unit {
-                _ if found >= needed => {}
-                1 => {
-                    return Err(Error::TooFewPoints {
-                        what,
-                        found,
-                        needed,
-                    });
-                }
-                _ => {
-                    return Err(Error::TooFewPairs {
-                        what,
-                        found,
-                        needed,
-                    });
-                }
+            let what = part.what;
+            let is_main = what == UNLABELED || Some(what) == most_pairs;
+            let needed = if is_main { FOLDS } else { 2 };
+            let found = part.rows.len() / part.unit;
+            if found < needed {
+                return Err(Error::TooFew {
+                    what,
+                    found,
+                    needed,
+                });
             }
         }
         Ok(())

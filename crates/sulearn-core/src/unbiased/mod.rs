@@ -77,25 +77,15 @@ impl<L: ConvexLoss, S: Solver<L>> Unbiased<L, S> {
 impl<L: ConvexLoss, S: Solver<L>, M: Model + Clone + Send> Unbiased<L, S, M> {
     /// Sets the feature map.
     pub fn with_model<N: Model + Clone + Send>(self, model: N) -> Unbiased<L, S, N> {
-        let Self {
-            loss,
-            solver,
-            scale,
-            lambdas,
-            seed,
-            monitor,
-            export,
-            ..
-        } = self;
         Unbiased {
-            loss,
-            solver,
             model,
-            scale,
-            lambdas,
-            seed,
-            monitor,
-            export,
+            loss: self.loss,
+            solver: self.solver,
+            scale: self.scale,
+            lambdas: self.lambdas,
+            seed: self.seed,
+            monitor: self.monitor,
+            export: self.export,
         }
     }
 
@@ -108,10 +98,8 @@ impl<L: ConvexLoss, S: Solver<L>, M: Model + Clone + Send> Unbiased<L, S, M> {
     /// One λ is used as it is; several are cross-validated; none means the default grid.
     #[must_use]
     pub fn with_lambdas(self, lambdas: &[f64]) -> Self {
-        Self {
-            lambdas: descending(lambdas, &LAMBDAS),
-            ..self
-        }
+        let lambdas = descending(lambdas, &LAMBDAS);
+        Self { lambdas, ..self }
     }
 
     /// Sets the seed of the folds.
@@ -145,10 +133,8 @@ impl<L: ConvexLoss, S: Solver<L>, M: Model + Clone + Send> Unbiased<L, S, M> {
         points: impl Into<Rows<'a>>,
         labels: &[bool],
     ) -> Result<UnbiasedFit<M>> {
-        self.train(
-            &Supervision::from_labels(points.into(), labels)?,
-            self.model.clone(),
-        )
+        let data = Supervision::from_labels(points.into(), labels)?;
+        self.train(&data, self.model.clone())
     }
 
     /// Fits on soft labels: each point's probability of class +1, with any row weights. λ is chosen by the held-out loss.

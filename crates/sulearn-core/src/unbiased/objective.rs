@@ -10,11 +10,12 @@ use rayon::prelude::*;
 use super::folds::Folds;
 use super::supervision::{Part, Supervision};
 use crate::data::shuffle::FOLDS;
+use crate::error::check_overflow;
 use crate::linalg::{Features, Matrix, Moments, Row, Scaling, axpy};
 use crate::monitor::Stage;
 use crate::risk::Term;
 use crate::solver::Problem;
-use crate::{Error, Result, Scale};
+use crate::{Result, Scale};
 
 /// What one pass gathers of each group in each fold, so that the folds' problems need no further pass.
 pub(super) struct Objective<'a> {
@@ -49,18 +50,12 @@ impl Mean {
 
     fn from_rows(part: &Part<'_>, scaling: &Scaling, stage: &Stage) -> Result<Self> {
         stage.poll()?;
-        let (weight, features) = (
-            part.total_weight(),
-            Features::scaled(part.rows.clone(), scaling),
-        );
+        let weight = part.total_weight();
+        let features = Features::scaled(part.rows.clone(), scaling);
         stage.poll()?;
         let mu = features.combine(|i| part.label(i) * part.weight(i) / weight);
         stage.poll()?;
-        if mu.iter().all(|x| x.is_finite()) {
-            Ok(Self { weight, mu })
-        } else {
-            Err(Error::Overflow { what: "values" })
-        }
+        check_overflow("values", &mu).map(|()| Self { weight, mu })
     }
 }
 
@@ -100,22 +95,14 @@ impl<'a> Objective<'a> {
         let reference =
             Moments::total_by_column(data.dim, moments[..data.reference].iter().flatten());
         let scaling = Scaling::from_moments(scale, &reference.finite()?);
-        let means = if data.parts.iter().any(|part| part.labels.is_some()) {
-            each_piece(&pieces, |piece| {
-                Mean::from_rows(piece, &scaling, &Stage::default())
-            })?
-        } else {
-            each_piece(&moments, |moments| {
-                Ok(Mean::from_moments(moments, &scaling))
-            })?
+        let means = match data.parts.iter().any(|part| part.labels.is_some()) {
+            true => each_piece(&pieces, |of| {
+                Mean::from_rows(of, &scaling, &Stage::default())
+            })?,
+            false => each_piece(&moments, |of| Ok(Mean::from_moments(of, &scaling)))?,
         };
-        let averaged = data
-            .parts
-            .iter()
-            .zip(&moments)
-            .filter(|(part, _)| part.term.even > 0.0);
-        let reach = Moments::total_by_column(data.dim, averaged.flat_map(|(_, moments)| moments))
-            .reach(&scaling);
+        let averaged = data.averaged().flat_map(|(p, _)| &moments[p]);
+        let reach = Moments::total_by_column(data.dim, averaged).reach(&scaling);
         let sums = sums.map(|_| moments);
         Ok(Self {
             data,
@@ -137,36 +124,30 @@ impl<'a> Objective<'a> {
         let Some(sums) = &self.sums else {
             return self.problem_of_rows(held_out);
         };
-        let terms = self.data.parts.iter().map(|part| part.term);
-        let averaged = terms.zip(sums).filter(|(term, _)| term.even > 0.0);
-        let merged = averaged
-            .map(|(term, sums)| (term, Moments::total(self.data.dim, without(sums, held_out))));
+        let total = |p: usize| Moments::total(self.data.dim, without(&sums[p], held_out));
+        let merged = self.data.averaged().map(|(p, part)| (part.term, total(p)));
         Problem::from_sums(gram(merged, &self.scaling), self.label_mean(held_out))
     }
 
+    /// v = Σ `odd`·μ over the groups.
     fn label_mean(&self, held_out: Option<usize>) -> Vec<f64> {
-        let terms = self.data.parts.iter().map(|part| part.term);
-        label_mean(terms.zip(&self.means), held_out, self.data.dim)
+        let mut v = vec![0.0; self.data.dim + 1];
+        for (part, means) in self.data.parts.iter().zip(&self.means) {
+            let total: f64 = without(means, held_out).map(|mean| mean.weight).sum();
+            for mean in without(means, held_out) {
+                axpy(&mut v, part.term.odd * (mean.weight / total), &mean.mu);
+            }
+        }
+        v
     }
 
     pub fn problem_of_rows(&self, held_out: Option<usize>) -> Problem<'_> {
         let v = self.label_mean(held_out);
         let most = self.data.problem_rows();
         let (mut rows, mut q) = (Vec::with_capacity(most), Vec::with_capacity(most));
-        for (p, part) in self
-            .data
-            .parts
-            .iter()
-            .enumerate()
-            .filter(|(_, part)| part.term.even > 0.0)
-        {
-            let weight: f64 = without(&self.means[p], held_out)
-                .map(|mean| mean.weight)
-                .sum();
-            let is_kept = |&i: &usize| {
-                self.folds
-                    .is_none_or(|folds| Some(folds.of(p, i)) != held_out)
-            };
+        for (p, part) in self.data.averaged() {
+            let weight: f64 = without(&self.means[p], held_out).map(|of| of.weight).sum();
+            let is_kept = |&i: &usize| self.folds.is_none_or(|all| Some(all.of(p, i)) != held_out);
             for i in (0..part.rows.len()).filter(is_kept) {
                 rows.push(part.rows[i]);
                 q.push(part.term.even * part.weight(i) / weight);
@@ -185,32 +166,12 @@ pub(super) fn problem_from_sums(
     groups: Vec<(Term, Moments)>,
     scaling: &Scaling,
 ) -> Problem<'static> {
-    let means: Vec<_> = groups
-        .iter()
-        .map(|(_, sums)| vec![Mean::from_moments(sums, scaling)])
-        .collect();
-    let v = label_mean(
-        groups.iter().map(|(term, _)| *term).zip(&means),
-        None,
-        scaling.dim(),
-    );
+    let mut v = vec![0.0; scaling.dim() + 1];
+    for (term, sums) in &groups {
+        axpy(&mut v, term.odd, &Mean::from_moments(sums, scaling).mu);
+    }
     let averaged = groups.into_iter().filter(|(term, _)| term.even > 0.0);
     Problem::from_sums(gram(averaged, scaling), v)
-}
-
-/// v = Σ `odd`·μ over the groups.
-fn label_mean<'m>(
-    groups: impl Iterator<Item = (Term, &'m Vec<Mean>)>,
-    held_out: Option<usize>,
-    dim: usize,
-) -> Vec<f64> {
-    let mut v = vec![0.0; dim + 1];
-    for (term, pieces) in groups {
-        let weight: f64 = without(pieces, held_out).map(|piece| piece.weight).sum();
-        without(pieces, held_out)
-            .for_each(|piece| axpy(&mut v, term.odd * (piece.weight / weight), &piece.mu));
-    }
-    v
 }
 
 /// G = Σ qᵢ·φᵢ·φᵢᵀ = Σ `even`·(Cov φ + μ·μᵀ) over the groups.
@@ -221,11 +182,8 @@ fn gram(groups: impl Iterator<Item = (Term, Moments)>, scaling: &Scaling) -> Mat
         let Mean { weight, mu } = Mean::from_moments(&sums, scaling);
         (0..=dim).for_each(|j| axpy(&mut gram.row_mut(j)[j..], term.even * mu[j], &mu[j..]));
         for (j, scatter) in sums.scatter.chunks_exact(dim).enumerate() {
-            let upper = gram.row_mut(j)[j..]
-                .iter_mut()
-                .zip(&scatter[j..])
-                .zip(&factor[j..]);
-            for ((entry, scatter), other) in upper {
+            let upper = gram.row_mut(j)[j..].iter_mut().zip(&scatter[j..]);
+            for ((entry, scatter), other) in upper.zip(&factor[j..]) {
                 *entry += term.even * (scatter / weight) * other * factor[j];
             }
         }

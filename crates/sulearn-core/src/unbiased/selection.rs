@@ -36,11 +36,8 @@ pub(super) fn is_better(trials: &[Result<Trial>], other: &[Result<Trial>]) -> bo
 }
 
 fn least_risk(trials: &[Result<Trial>]) -> f64 {
-    trials
-        .iter()
-        .flatten()
-        .map(|trial| trial.risk)
-        .fold(f64::INFINITY, f64::min)
+    let risks = trials.iter().flatten().map(|trial| trial.risk);
+    risks.fold(f64::INFINITY, f64::min)
 }
 
 /// For each λ, the risk of the pooled out-of-fold scores, or the reason why a fold has none.
@@ -78,14 +75,8 @@ pub(super) fn cross_validate<L: ConvexLoss>(
             axpy(&mut weights, 1.0 / FOLDS as f64, last);
         }
         let miss = difference(last, &weights);
-        Ok(Trial {
-            risk,
-            start: Start {
-                weights,
-                miss,
-                slopes: None,
-            },
-        })
+        let start = Start::new(weights, miss);
+        Ok(Trial { risk, start })
     };
     Ok((0..lambdas.len()).map(pool).collect())
 }

@@ -65,12 +65,12 @@ impl Sums {
 
     /// Adds members of similar pairs. A pair may be split between calls.
     pub fn add_similar(&mut self, members: Points<'_>) -> Result<()> {
-        self.add_members(Relation::Similar, members, None, Some(&Stage::default()))
+        self.add_points(Relation::Similar, members, Some(&Stage::default()))
     }
 
     /// Adds members of dissimilar pairs. A pair may be split between calls.
     pub fn add_dissimilar(&mut self, members: Points<'_>) -> Result<()> {
-        self.add_members(Relation::Dissimilar, members, None, Some(&Stage::default()))
+        self.add_points(Relation::Dissimilar, members, Some(&Stage::default()))
     }
 
     /// Adds everything in `other`.
@@ -87,29 +87,49 @@ impl Sums {
 
     /// The members' scatter is summed if there is a stage for it. It is needed only with pairs of both kinds.
     #[doc(hidden)]
-    pub fn add_members(
+    pub fn add_points(
         &mut self,
         relation: Relation,
         members: Points<'_>,
-        weights: Option<&[f64]>,
         scatter: Option<&Stage>,
     ) -> Result<()> {
-        let moments = if relation == Relation::Similar {
-            &mut self.similar
-        } else {
-            &mut self.dissimilar
-        };
-        add(moments, relation.members(), members, weights, scatter)
+        add(
+            self.members(relation),
+            relation.members(),
+            members,
+            None,
+            scatter,
+        )
+    }
+
+    /// The same for weighted members that were added as unlabeled points, and so are known to be sound.
+    #[doc(hidden)]
+    pub fn add_members(
+        &mut self,
+        relation: Relation,
+        members: &[Row<'_>],
+        weights: &[f64],
+        scatter: Option<&Stage>,
+    ) -> Result<()> {
+        let more = in_pool(|| Moments::of_dense(members, Some(weights), self.dim(), scatter))?;
+        let total = self.members(relation);
+        *total = more.merged(total).finite()?;
+        Ok(())
+    }
+
+    fn members(&mut self, relation: Relation) -> &mut Moments {
+        match relation {
+            Relation::Similar => &mut self.similar,
+            Relation::Dissimilar => &mut self.dissimilar,
+        }
     }
 
     #[doc(hidden)]
     pub fn check_counts(&self) -> Result<()> {
         Relation::Similar.check_even(self.similar.count)?;
         Relation::Dissimilar.check_even(self.dissimilar.count)?;
-        check_counts(
-            self.unlabeled.count,
-            [self.similar.count, self.dissimilar.count],
-        )
+        let pairs = [self.similar.count, self.dissimilar.count];
+        check_counts(self.unlabeled.count, pairs)
     }
 
     #[doc(hidden)]
@@ -123,30 +143,16 @@ impl Sums {
         let started = Instant::now();
         let parts = [&self.unlabeled, &self.similar, &self.dissimilar];
         let terms = Term::unbiased(prior, parts.map(|part| part.count));
-        let present = terms
-            .into_iter()
-            .zip(parts)
-            .filter(|(_, part)| part.count > 0);
-        let groups: Vec<(Term, Moments)> =
-            present.map(|(term, part)| (term, part.clone())).collect();
-        let reference = if self.unlabeled.count > 0 {
-            &parts[..1]
-        } else {
-            &parts
-        };
+        let mut groups = Vec::from_iter(terms.into_iter().zip(parts.map(Moments::clone)));
+        groups.retain(|(_, part)| part.count > 0);
+        let reference = &parts[..if self.unlabeled.count > 0 { 1 } else { 3 }];
         let reference = Moments::total_by_column(self.dim(), reference.iter().copied()).finite()?;
         let scaling = Scaling::from_moments(scale, &reference);
         let mut problem = problem_from_sums(groups, &scaling);
         (problem.lambda, problem.stage) = (lambda, monitor.stage("solving", 1));
         let certified = solve(&Squared, &LinearSystem, &problem)?;
         Ok(UnbiasedFit {
-            classifier: Classifier {
-                scaling,
-                model: Builtin::Linear,
-                weights: certified.weights,
-                log_odds: false,
-                classes: Default::default(),
-            },
+            classifier: Classifier::fitted(scaling, Builtin::Linear, certified.weights),
             lambda,
             certificate: certified.certificate,
             validation: Vec::new(),
@@ -166,48 +172,35 @@ fn add(
     check_len("columns", total.mean.len(), points.dim())?;
     let rows = Row::all(points.values(), points.dim());
     let moments = in_pool(|| Moments::of_dense(&rows, weights, points.dim(), scatter));
-    *total = total
-        .clone()
-        .merged(&moments.or_else(|error| points.check_finite(what).and(Err(error)))?)
-        .finite()?;
+    let more = moments.or_else(|error| points.check_finite(what).and(Err(error)))?;
+    *total = total.clone().merged(&more).finite()?;
     Ok(())
 }
 
 impl<'de> Deserialize<'de> for Sums {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
         #[derive(Deserialize)]
+        #[serde(remote = "Sums")]
         struct Unchecked {
             unlabeled: Moments,
             similar: Moments,
             dissimilar: Moments,
         }
-        let Unchecked {
-            unlabeled,
-            similar,
-            dissimilar,
-        } = Unchecked::deserialize(deserializer)?;
-        let dim = unlabeled.mean.len();
-        let sound = |part: &Moments| {
+        let sums = Unchecked::deserialize(deserializer)?;
+        let dim = sums.dim();
+        let is_sound = |part: &Moments| {
             let columns = [&part.mean, &part.min, &part.max, &part.squares];
+            let mut values = columns.into_iter().flatten().chain(&part.scatter);
+            let is_filled = dim > 0 && part.weight > 0.0 && part.scatter.len() == dim * dim;
             columns.iter().all(|column| column.len() == dim)
-                && columns
-                    .into_iter()
-                    .flatten()
-                    .chain(&part.scatter)
-                    .all(|x| x.is_finite())
-                && (part.count == 0
-                    || (dim > 0 && part.weight > 0.0 && part.scatter.len() == dim * dim))
+                && values.all(|x| x.is_finite())
+                && (part.count == 0 || is_filled)
         };
-        if [&unlabeled, &similar, &dissimilar].into_iter().all(sound) {
-            Ok(Self {
-                unlabeled,
-                similar,
-                dissimilar,
-            })
-        } else {
-            Err(serde::de::Error::custom(
-                "the sums are damaged: their sizes or values do not agree",
-            ))
+        let parts = [&sums.unlabeled, &sums.similar, &sums.dissimilar];
+        let damaged = "the sums are damaged: their sizes or values do not agree";
+        if !parts.into_iter().all(is_sound) {
+            return Err(serde::de::Error::custom(damaged));
         }
+        Ok(sums)
     }
 }

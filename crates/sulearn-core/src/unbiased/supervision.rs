@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::data::{Relation, UNLABELED, check_weights};
-use crate::error::{check_len, check_uneven_prior};
+use crate::error::{check_any, check_len, check_uneven_prior};
 use crate::linalg::{Moments, Row, Scaling};
 use crate::risk::Term;
 use crate::{Error, Pairs, Result, Rows, Sample, Scale};
@@ -35,11 +35,7 @@ impl<'a> Part<'a> {
                 odd: 0.0,
             },
         };
-        if part.weights.is_some() {
-            part.filter(|i| part.weight(i) > 0.0)
-        } else {
-            part
-        }
+        part.without_weightless()
     }
 
     pub fn weight(&self, i: usize) -> f64 {
@@ -56,19 +52,10 @@ impl<'a> Part<'a> {
             .map_or(self.rows.len() as f64, |weights| weights.iter().sum())
     }
 
-    fn filter(&self, keep: impl Fn(usize) -> bool) -> Self {
-        let kept = || (0..self.rows.len()).filter(|&i| keep(i));
-        Self {
-            rows: kept().map(|i| self.rows[i]).collect(),
-            weights: self
-                .weights
-                .as_ref()
-                .map(|weights| kept().map(|i| weights[i]).collect()),
-            labels: self
-                .labels
-                .as_ref()
-                .map(|labels| kept().map(|i| labels[i]).collect()),
-            ..*self
+    fn without_weightless(self) -> Self {
+        match self.weights {
+            Some(_) => (self.split(2, |i| usize::from(self.weight(i) > 0.0))).swap_remove(1),
+            None => self,
         }
     }
 
@@ -84,14 +71,8 @@ impl<'a> Part<'a> {
         for (i, &row) in self.rows.iter().enumerate() {
             let piece = &mut pieces[piece(i)];
             piece.rows.push(row);
-            piece
-                .weights
-                .iter_mut()
-                .for_each(|weights| weights.push(self.weight(i)));
-            piece
-                .labels
-                .iter_mut()
-                .for_each(|labels| labels.push(self.label(i)));
+            (piece.weights.iter_mut()).for_each(|weights| weights.push(self.weight(i)));
+            (piece.labels.iter_mut()).for_each(|labels| labels.push(self.label(i)));
         }
         pieces
     }
@@ -133,55 +114,30 @@ impl<'a> Supervision<'a> {
             dissimilar,
         ];
         let counts = parts.each_ref().map(|part| part.rows.len());
-        if counts[1] + counts[2] == 0 {
-            return Err(Error::Empty {
-                what: "pairs whose members both have a positive weight",
-            });
+        let pairs = "pairs whose members both have a positive weight";
+        check_any(pairs, counts[1] + counts[2])?;
+        for (part, term) in parts.iter_mut().zip(Term::unbiased(prior, counts)) {
+            part.term = term;
         }
-        parts
-            .iter_mut()
-            .zip(Term::unbiased(prior, counts))
-            .for_each(|(part, term)| part.term = term);
-        Ok(Self::new(
-            parts.into(),
-            if counts[0] > 0 { 1 } else { 2 },
-            sample.dim(),
-        ))
+        let reference = if counts[0] > 0 { 1 } else { 2 };
+        Ok(Self::new(parts.into(), reference, sample.dim()))
     }
 
     /// Ordinary supervised learning: v = mean(y·φ).
     pub fn from_labels(points: Rows<'a>, labels: &[bool]) -> Result<Self> {
         check_len("labels", points.len(), labels.len())?;
-        if points.is_empty() {
-            return Err(Error::Empty {
-                what: "labeled points",
-            });
-        }
+        check_any("labeled points", points.len())?;
         points.check_finite("labeled points")?;
-        let class = |what, label: bool, y: f64| {
-            let rows: Vec<_> = points
-                .rows()
-                .zip(labels)
-                .filter(|(_, l)| **l == label)
-                .map(|(x, _)| x)
-                .collect();
-            let share = rows.len() as f64 / points.len() as f64;
-            Part {
-                term: Term {
-                    even: share,
-                    odd: y * share,
-                },
-                ..Part::new(what, rows, None, 1)
-            }
-        };
-        let parts = vec![
-            class("points of class 1", true, 1.0),
-            class("points of class -1", false, -1.0),
-        ];
-        Ok(Self {
-            labeled: true,
-            ..Self::new(parts, 2, points.dim())
-        })
+        let all = Part::new("", points.to_vec(), None, 1);
+        let mut parts = all.split(2, |i| usize::from(!labels[i]));
+        let classes = [("points of class 1", 1.0), ("points of class -1", -1.0)];
+        for (part, (what, y)) in parts.iter_mut().zip(classes) {
+            let even = part.rows.len() as f64 / points.len() as f64;
+            let odd = y * even;
+            part.what = what;
+            part.term = Term { even, odd };
+        }
+        Ok(Self::new(parts, 2, points.dim()))
     }
 
     /// Soft labels: each point's probability p of class +1, with any row weights. A point's loss is
@@ -205,11 +161,8 @@ impl<'a> Supervision<'a> {
     ) -> Result<Self> {
         check_len("probabilities", points.len(), probabilities.len())?;
         if let Some(row) = probabilities.iter().position(|p| !(0.0..=1.0).contains(p)) {
-            let found = probabilities[row];
-            return Err(Error::option(format!(
-                "row {} has the probability {found}: give 0 to 1",
-                row + 1
-            )));
+            let found = format!("row {} has the probability {}", row + 1, probabilities[row]);
+            return Err(Error::option(found + ": give 0 to 1"));
         }
         weights.map_or(Ok(()), |weights| check_weights(weights, points.len()))?;
         let all = Part {
@@ -221,25 +174,18 @@ impl<'a> Supervision<'a> {
             },
             ..Part::new("labeled points", points, None, 1)
         };
-        let part = all.filter(|i| all.weight(i) > 0.0);
-        if part.rows.is_empty() {
-            return Err(Error::Empty {
-                what: "labeled points of positive weight",
-            });
-        }
-        Ok(Self {
-            labeled: true,
-            ..Self::new(vec![part], 1, dim)
-        })
+        let part = all.without_weightless();
+        check_any("labeled points of positive weight", part.rows.len())?;
+        Ok(Self::new(vec![part], 1, dim))
     }
 
     fn new(mut parts: Vec<Part<'a>>, reference: usize, dim: usize) -> Self {
         parts.retain(|part| !part.rows.is_empty());
         Self {
             reference: reference.min(parts.len()),
+            labeled: parts.iter().all(|part| part.unit == 1),
             parts,
             dim,
-            labeled: false,
         }
     }
 
@@ -257,12 +203,8 @@ impl<'a> Supervision<'a> {
             unit: part.unit,
             term: part.term,
         };
-        Supervision {
-            parts: self.parts.iter().zip(rows).map(replace).collect(),
-            reference: self.reference,
-            dim,
-            labeled: self.labeled,
-        }
+        let parts = self.parts.iter().zip(rows).map(replace).collect();
+        Supervision::new(parts, self.reference, dim)
     }
 
     /// The rows of every group.
@@ -279,10 +221,7 @@ impl<'a> Supervision<'a> {
     pub(crate) fn reference_rows(&self) -> Cow<'_, [Row<'a>]> {
         match &self.parts[..self.reference] {
             [only] => Cow::Borrowed(&only.rows),
-            parts => parts
-                .iter()
-                .flat_map(|part| part.rows.iter().copied())
-                .collect(),
+            parts => parts.iter().flat_map(|part| part.rows.clone()).collect(),
         }
     }
 
@@ -307,13 +246,14 @@ impl<'a> Supervision<'a> {
         self.parts[self.reference..].iter().try_for_each(sums)
     }
 
-    /// The rows in which e is averaged.
+    /// The groups in which e is averaged, each after its place.
+    pub(crate) fn averaged(&self) -> impl Iterator<Item = (usize, &Part<'a>)> {
+        (self.parts.iter().enumerate()).filter(|(_, part)| part.term.even > 0.0)
+    }
+
+    /// Their rows.
     pub(crate) fn problem_rows(&self) -> usize {
-        self.parts
-            .iter()
-            .filter(|part| part.term.even > 0.0)
-            .map(|part| part.rows.len())
-            .sum()
+        self.averaged().map(|(_, part)| part.rows.len()).sum()
     }
 }
 

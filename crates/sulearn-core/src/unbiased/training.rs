@@ -5,18 +5,19 @@ use std::time::Instant;
 use super::folds::Folds;
 use super::objective::Objective;
 use super::selection::{Trial, choose, cross_validate, is_better};
-use super::supervision::Supervision;
+use super::supervision::{Part, Supervision};
 use super::{Unbiased, UnbiasedFit};
 use crate::data::shuffle::FOLDS;
-use crate::error::check_lambda;
+use crate::error::{check_lambda, check_overflow};
 use crate::linalg::{Compact, Gathered, Row, Scaling};
 use crate::loss::ConvexLoss;
 use crate::model::{Builtin, Model, checked_dim, map_rows, middle};
+use crate::monitor::Stage;
 use crate::parallel::in_pool;
 use crate::solver::{Solver, solve_path};
 use crate::tuning::size::{MAX_SQUARE, WIDE};
 use crate::tuning::solver::ROWS_PER_POLL;
-use crate::{Classifier, Error, ModelName, Result, Scale};
+use crate::{Classifier, ModelName, Result, Scale};
 
 impl<L: ConvexLoss, S: Solver<L>, M: Sync> Unbiased<L, S, M> {
     /// Fits `model` to any supervision.
@@ -40,17 +41,11 @@ impl<L: ConvexLoss, S: Solver<L>, M: Sync> Unbiased<L, S, M> {
             let scaling = data.scaling(scale)?;
             stage.poll()?;
             let Some(compact) = Compact::of(data.rows(), &scaling) else {
-                return self.train_linear(
-                    &Objective::from_rows(data, folds, scaling, &stage)?,
-                    model,
-                    started,
-                );
+                let objective = Objective::from_rows(data, folds, scaling, &stage)?;
+                return self.train_linear(&objective, model, started);
             };
-            let copies: Vec<Gathered> = data
-                .parts
-                .iter()
-                .map(|part| compact.copy(&part.rows))
-                .collect();
+            let copy = |part: &Part<'_>| compact.copy(&part.rows);
+            let copies: Vec<Gathered> = data.parts.iter().map(copy).collect();
             let data = data.with_rows(copies.iter().map(Gathered::rows), compact.scaling.dim());
             let objective = Objective::from_rows(&data, folds, compact.scaling.clone(), &stage)?;
             let mut fit = self.train_linear(&objective, model, started)?;
@@ -69,31 +64,27 @@ impl<L: ConvexLoss, S: Solver<L>, M: Sync> Unbiased<L, S, M> {
         if name == ModelName::Linear {
             return self.train(data, Builtin::Linear);
         }
-        in_pool(|| {
-            self.train_mapped(data, |scaling| {
-                Builtin::candidates(name, &data.reference_rows(), scaling, self.seed)
-            })
-        })
+        let rows = data.reference_rows();
+        let candidates = |scaling: &_| Builtin::candidates(name, &rows, scaling, self.seed);
+        in_pool(|| self.train_mapped(data, candidates))
     }
 
-    fn train_linear<N>(
+    fn train_linear<N: Model>(
         &self,
         objective: &Objective<'_>,
         model: N,
         started: Instant,
     ) -> Result<UnbiasedFit<N>> {
         let summed = started.elapsed();
-        let stage = self
-            .monitor
-            .stage("cross-validating", FOLDS * self.lambdas.len());
+        let stage = self.cross_validation(1);
         let trials = cross_validate(&self.loss, &self.solver, objective, &self.lambdas, &stage)?;
-        self.finish(
-            objective,
-            trials,
-            objective.scaling.clone(),
-            model,
-            Instant::now() - summed,
-        )
+        let scaling = objective.scaling.clone();
+        self.finish(objective, trials, scaling, model, Instant::now() - summed)
+    }
+
+    fn cross_validation(&self, models: usize) -> Stage {
+        let fits = FOLDS * self.lambdas.len() * models;
+        self.monitor.stage("cross-validating", fits)
     }
 
     /// Chooses among the `candidates` for the learned scaling, by storing the features of each in turn.
@@ -110,15 +101,12 @@ impl<L: ConvexLoss, S: Solver<L>, M: Sync> Unbiased<L, S, M> {
         }
         let (mut chosen, mut trials) = (0, Vec::new());
         if let Some(folds) = self.folds(data, models.len())? {
-            let stage = self.monitor.stage(
-                "cross-validating",
-                FOLDS * self.lambdas.len() * models.len(),
-            );
+            let stage = self.cross_validation(models.len());
+            let validate = |objective: &Objective<'_>| {
+                cross_validate(&self.loss, &self.solver, objective, &self.lambdas, &stage)
+            };
             for (index, model) in models.iter().enumerate() {
-                let tried =
-                    self.with_features(data, model, &scaling, Some(&folds), |objective| {
-                        cross_validate(&self.loss, &self.solver, objective, &self.lambdas, &stage)
-                    })?;
+                let tried = self.with_features(data, model, &scaling, Some(&folds), validate)?;
                 if index == 0 || is_better(&tried, &trials) {
                     (chosen, trials) = (index, tried);
                 }
@@ -160,10 +148,8 @@ impl<L: ConvexLoss, S: Solver<L>, M: Sync> Unbiased<L, S, M> {
         folds: Option<&Folds>,
         work: impl FnOnce(&Objective<'_>) -> Result<T>,
     ) -> Result<T> {
-        let (dim, stage) = (
-            checked_dim(model, data.dim)?,
-            self.monitor.stage("summing", 1),
-        );
+        let dim = checked_dim(model, data.dim)?;
+        let stage = self.monitor.stage("summing", 1);
         let mut stored = Vec::new();
         for part in &data.parts {
             let mut features = Vec::with_capacity(part.rows.len() * dim);
@@ -171,19 +157,15 @@ impl<L: ConvexLoss, S: Solver<L>, M: Sync> Unbiased<L, S, M> {
                 stage.poll()?;
                 features.extend(map_rows(model, scaling, rows)?);
             }
+            check_overflow("model's features", &features)?;
             stored.push(features);
-        }
-        if stored.iter().flatten().any(|x| !x.is_finite()) {
-            return Err(Error::Overflow {
-                what: "model's features",
-            });
         }
         let mapped = data.with_rows(stored.iter().map(|features| Row::all(features, dim)), dim);
         work(&self.summarise(&mapped, folds, Scale::None)?)
     }
 
     /// The final fit, at the λ that the trials choose.
-    fn finish<N>(
+    fn finish<N: Model>(
         &self,
         objective: &Objective<'_>,
         mut trials: Vec<Result<Trial>>,
@@ -191,9 +173,7 @@ impl<L: ConvexLoss, S: Solver<L>, M: Sync> Unbiased<L, S, M> {
         model: N,
         started: Instant,
     ) -> Result<UnbiasedFit<N>> {
-        let risks = trials
-            .iter()
-            .map(|trial| trial.as_ref().ok().map(|trial| trial.risk));
+        let risks = trials.iter().map(|trial| Some(trial.as_ref().ok()?.risk));
         let validation = self.lambdas.iter().copied().zip(risks).collect();
         let stage = self.monitor.stage("solving", 1);
         stage.poll()?;
@@ -211,13 +191,7 @@ impl<L: ConvexLoss, S: Solver<L>, M: Sync> Unbiased<L, S, M> {
             rows.export(&certified)
         });
         Ok(UnbiasedFit {
-            classifier: Classifier {
-                scaling,
-                model,
-                weights: certified.weights,
-                log_odds: false,
-                classes: Default::default(),
-            },
+            classifier: Classifier::fitted(scaling, model, certified.weights),
             lambda,
             certificate: certified.certificate,
             validation,

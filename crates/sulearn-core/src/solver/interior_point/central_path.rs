@@ -69,11 +69,7 @@ impl<'p, const K: usize> CentralPath<'p, K> {
             if products <= ROUGH * size
                 && let Some(miss) = last_step
             {
-                let start = Start {
-                    weights: self.w.clone(),
-                    miss,
-                    slopes: None,
-                };
+                let start = Start::new(self.w.clone(), miss);
                 return Ok(Some((start, iterations - done)));
             }
             let Some((dw, taken)) = self.step(products, predictor)? else {
@@ -137,44 +133,32 @@ impl<'p, const K: usize> CentralPath<'p, K> {
 
     /// Takes the planned step in each row. Returns Σ q·s·y and max(1, |J|), and the predictor's right side, in which a + h = ᾱ.
     fn advance(&mut self, length: f64) -> ([f64; 2], Vec<f64>) {
-        let Self {
-            problem,
-            pieces,
-            alpha,
-            ..
-        } = self;
-        let (sums, predictor) =
-            problem
-                .features
-                .pass(None, &mut self.rows, |i, _, row, sums: &mut [f64; 2]| {
-                    for k in 0..K {
-                        row.s[k] += length * std::mem::take(&mut row.ds[k]);
-                        row.y[k] += length * std::mem::take(&mut row.dy[k]);
-                    }
-
-                    row.inverse_s = row.s.map(|s| 1.0 / s);
-                    row.inverse_total = 1.0 / sum::<K>(|k| row.d(k));
-                    let q = problem.q[i];
-                    sums[0] += q * sum::<K>(|k| row.s[k] * row.y[k]);
-                    sums[1] += q * sum::<K>(|k| row.y[k] * pieces[k].intercept);
-                    q * row.inverse_total * sum::<K>(|k| row.d(k) * alpha[k])
-                });
+        let (problem, pieces, alpha) = (self.problem, &self.pieces, &self.alpha);
+        let update = |i: usize, _, row: &mut Unknowns<K>, sums: &mut [f64; 2]| {
+            for k in 0..K {
+                row.s[k] += length * std::mem::take(&mut row.ds[k]);
+                row.y[k] += length * std::mem::take(&mut row.dy[k]);
+            }
+            row.inverse_s = row.s.map(|s| 1.0 / s);
+            row.inverse_total = 1.0 / sum::<K>(|k| row.d(k));
+            let q = problem.q[i];
+            sums[0] += q * sum::<K>(|k| row.s[k] * row.y[k]);
+            sums[1] += q * sum::<K>(|k| row.y[k] * pieces[k].intercept);
+            q * row.inverse_total * sum::<K>(|k| row.d(k) * alpha[k])
+        };
+        let (sums, predictor) = problem.features.pass(None, &mut self.rows, update);
         // The dual objective, once w is stationary.
         let dual = sums[1] - problem.lambda * squared_norm(&self.w) / 2.0;
-        (
-            [sums[0], dual.abs().max(1.0)],
-            problem.plus_penalty_gradient(predictor, &self.w),
-        )
+        let predictor = problem.plus_penalty_gradient(predictor, &self.w);
+        ([sums[0], dual.abs().max(1.0)], predictor)
     }
 
     fn factor(&self) -> Result<Option<Ridge>> {
-        let gram = self.problem.features.gram(
-            |i| {
-                let row = &self.rows[i];
-                self.problem.q[i] * sum::<K>(|k| row.d(k) * row.deviation(&self.alpha, k).powi(2))
-            },
-            &self.problem.stage,
-        )?;
+        let weight = |i: usize| {
+            let row = &self.rows[i];
+            self.problem.q[i] * sum::<K>(|k| row.d(k) * row.deviation(&self.alpha, k).powi(2))
+        };
+        let gram = self.problem.features.gram(weight, &self.problem.stage)?;
         Ridge::factorise(&gram, self.problem.lambda, &self.problem.stage)
     }
 
@@ -217,11 +201,7 @@ impl<'p, const K: usize> CentralPath<'p, K> {
     }
 
     pub fn solution(&self) -> Solution {
-        let slopes = self
-            .rows
-            .iter()
-            .map(|row| mean_slope(&self.pieces, &row.y))
-            .collect();
-        Solution::new(self.w.clone()).with_slopes(slopes)
+        let slopes = (self.rows.iter()).map(|row| mean_slope(&self.pieces, &row.y));
+        Solution::new(self.w.clone()).with_slopes(slopes.collect())
     }
 }

@@ -23,13 +23,14 @@ use super::shortcuts::ascent::{ascend, kinked_step};
 use super::shortcuts::screen::solve_screened;
 use super::shortcuts::span::Span;
 use super::{Problem, Solution, Solver, Start};
+use crate::Result;
+use crate::error::{check_any, check_limit};
 use crate::linalg::squared_norm;
 use crate::loss::{Piece, PiecewiseLinear};
 use crate::tuning::interior_point::{
     BAND_MU, LAST_RESORT, MAX_ITERATIONS, QUICK_ITERATIONS, TALL, TALL_MU, WARM_MU,
 };
 use crate::tuning::solver::{FOLD_AIM, MAX_PASSES};
-use crate::{Error, Result};
 use central_path::CentralPath;
 
 /// A primal-dual interior-point method that uses the problem's structure, for piecewise-linear losses.
@@ -42,26 +43,17 @@ impl<L: PiecewiseLinear> Solver<L> for InteriorPoint {
     }
 
     fn solve(&self, loss: &L, problem: &Problem<'_>) -> Result<Solution> {
-        // A row's pieces are held inline, so that the loops over them unroll.
         let pieces = loss.pieces();
-        let solve = match pieces.len() {
-            1..=3 => Ok(solve::<3> as fn(&[Piece], &Problem<'_>) -> Result<Solution>),
-            4..=8 => Ok(solve::<8> as _),
-            9..=64 => Ok(solve::<64> as _),
-            0 => Err(Error::Empty {
-                what: "pieces in the loss",
-            }),
-            size => Err(Error::TooLarge {
-                what: "pieces in the loss",
-                size,
-                limit: 64,
-            }),
-        }?;
+        check_any("pieces in the loss", pieces.len())?;
+        check_limit("pieces in the loss", pieces.len(), 64)?;
         let can_factorise =
             problem.dim() <= LAST_RESORT || Factorisation::of(problem) != Factorisation::TooLarge;
         match ascend(loss, problem, MAX_PASSES, kinked_step(pieces))? {
             Some(found) if found.gap <= FOLD_AIM || !can_factorise => Ok(found.solution),
-            _ => solve(pieces, problem),
+            // A row's pieces are held inline, so that the loops over them unroll.
+            _ if pieces.len() <= 3 => solve::<3>(pieces, problem),
+            _ if pieces.len() <= 8 => solve::<8>(pieces, problem),
+            _ => solve::<64>(pieces, problem),
         }
     }
 }

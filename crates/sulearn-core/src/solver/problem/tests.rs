@@ -1,7 +1,7 @@
 use approx::assert_relative_eq;
 
 use super::*;
-use crate::Monitor;
+use crate::{Error, Monitor};
 
 const ROWS: [f64; 8] = [1.0, 2.0, -3.0, 0.5, 0.0, 4.0, 2.0, -1.5];
 const V: [f64; 2] = [3.0, -5.0];
@@ -81,11 +81,7 @@ fn a_selection_keeps_its_rows_weights_and_forgets_the_rest() {
     let mut problem = problem();
     assert_eq!(problem.warm_start(), None);
     problem.q = Arc::new(vec![0.125, 0.25, 0.5, 0.125]);
-    problem.start = Some(Start {
-        weights: W.into(),
-        miss: Vec::new(),
-        slopes: None,
-    });
+    problem.start = Some(Start::new(W.into(), Vec::new()));
     assert_eq!(problem.warm_start(), Some(&W[..]));
     assert_eq!(problem.reach(), [3.0, 4.0]);
     let part = problem.select(&[3, 1]);

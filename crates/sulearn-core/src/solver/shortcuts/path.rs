@@ -23,23 +23,16 @@ pub(crate) fn solve_path<L: ConvexLoss>(
     lambdas: &[f64],
 ) -> Result<Vec<Result<Certified>>> {
     let span = Span::of(problem)?;
-    let mut whole = Problem {
-        start: None,
-        ..problem.clone()
-    };
-    let mut reduced = span
-        .as_ref()
-        .map_or_else(|| problem.clone(), |span| span.reduce(problem));
+    let mut whole = problem.clone();
+    let mut reduced = (span.as_ref()).map_or_else(|| problem.clone(), |span| span.reduce(problem));
     reduced.path_length = lambdas.len();
     let (mut path, mut earlier, mut slopes) = (Vec::new(), Vec::<Solved>::new(), None);
     for &lambda in lambdas {
         problem.poll()?;
         (whole.lambda, reduced.lambda) = (lambda, lambda);
-        if let Some(start) = predict(&earlier, lambda) {
-            reduced.start = Some(Start {
-                slopes: slopes.take(),
-                ..start
-            });
+        if let Some(mut start) = predict(&earlier, lambda) {
+            start.slopes = slopes.take();
+            reduced.start = Some(start);
         }
         let answer = solver.solve(loss, &reduced).and_then(|mut solution| {
             let w = solution.weights.clone();
@@ -48,12 +41,10 @@ pub(crate) fn solve_path<L: ConvexLoss>(
                 solution.weights = span.basis.point(&w);
             }
             whole.poll()?;
-            let certificate = whole
-                .certify(loss, &solution)?
-                .accept(solver.name(), lambda)?;
-            let miss = reduced
-                .warm_start()
-                .map_or_else(|| w.clone(), |start| difference(&w, start));
+            let certificate = whole.certify(loss, &solution)?;
+            let certificate = certificate.accept(solver.name(), lambda)?;
+            let start = reduced.warm_start();
+            let miss = start.map_or_else(|| w.clone(), |start| difference(&w, start));
             earlier.drain(..earlier.len().saturating_sub(1));
             earlier.push(Solved { lambda, w, miss });
             slopes = solution.slopes;
@@ -91,11 +82,7 @@ fn predict(earlier: &[Solved], lambda: f64) -> Option<Start> {
             axpy(&mut weights, t.min(most), &line);
         }
     }
-    Some(Start {
-        weights,
-        miss: last.miss.clone(),
-        slopes: None,
-    })
+    Some(Start::new(weights, last.miss.clone()))
 }
 
 #[cfg(test)]
