@@ -23,52 +23,42 @@ pub struct Failure {
 }
 
 impl Failure {
-    pub fn of_hello(problem: String) -> Self {
+    fn new(id: &str, clauses: &[impl ToString], problem: String, mistake: &str) -> Self {
         Self {
-            id: "hello".into(),
-            clauses: vec!["13.1".into(), "13.2".into()],
+            id: id.into(),
+            clauses: clauses.iter().map(ToString::to_string).collect(),
             problem,
-            mistake: "a crash, a hang, or output that is not one line of JSON".into(),
+            mistake: mistake.into(),
             recognised: false,
             request: None,
         }
     }
 
+    pub fn of_hello(problem: String) -> Self {
+        let mistake = "a crash, a hang, or output that is not one line of JSON";
+        Self::new("hello", &["13.1", "13.2"], problem, mistake)
+    }
+
     pub fn of_capability(id: &str, lacking: &[String]) -> Self {
-        Self {
-            id: id.into(),
-            clauses: vec!["13.2".into()],
-            problem: format!("hello does not declare {}", lacking.join(" or ")),
-            mistake: "an optional part is missing, which --strict forbids".into(),
-            recognised: false,
-            request: None,
-        }
+        let problem = format!("hello does not declare {}", lacking.join(" or "));
+        let mistake = "an optional part is missing, which --strict forbids";
+        Self::new(id, &["13.2"], problem, mistake)
     }
 }
 
 /// `exchange` is the reply, or why there was none.
 pub fn judge(case: &Case, exchange: Result<Reply, String>) -> Option<Failure> {
-    let mut failure = Failure {
-        id: case.id.clone(),
-        clauses: case.clauses.clone(),
-        problem: exchange.as_ref().map_or_else(
-            |problem| Some(problem.clone()),
-            |reply| check(case, reply).err(),
-        )?,
-        mistake: case.catches.clone(),
-        recognised: false,
-        request: None,
-    };
-    match exchange {
-        Err(_) => failure.clauses.push("13.1".into()),
-        Ok(Reply::Error { .. }) => {}
-        Ok(Reply::Ok(answer)) => {
-            if let Some(trap) = case.traps.iter().find(|t| gives(case, &t.answer, &answer)) {
-                failure.clauses = vec![trap.clause.clone()];
-                failure.mistake = trap.mistake.clone();
-                failure.recognised = true;
-            }
-        }
+    let checked = exchange.as_ref().map_err(String::clone);
+    let problem = checked.and_then(|reply| check(case, reply)).err()?;
+    let mut failure = Failure::new(&case.id, &case.clauses, problem, &case.catches);
+    if exchange.is_err() {
+        failure.clauses.push("13.1".into());
+    } else if let Ok(Reply::Ok(answer)) = exchange
+        && let Some(trap) = case.traps.iter().find(|t| gives(case, &t.answer, &answer))
+    {
+        failure.clauses = vec![trap.clause.clone()];
+        failure.mistake = trap.mistake.clone();
+        failure.recognised = true;
     }
     Some(failure)
 }
@@ -121,17 +111,12 @@ fn compare(path: &str, wanted: &Value, got: &Value, tolerance: f64) -> Result<()
         let mut items = wanted.iter().zip(got).enumerate();
         return items.try_for_each(|(i, (a, b))| compare(&format!("{path}[{i}]"), a, b, tolerance));
     }
-    if let Some(bounds) = wanted.as_object() {
-        return match meets(bounds, got) {
-            true => Ok(()),
-            false => Err(format!("`{path}` is {got}, expected {wanted}")),
-        };
-    }
-    match (wanted.as_f64(), got.as_f64()) {
-        (Some(a), Some(b)) if close(a, b, tolerance) => Ok(()),
-        _ if wanted == got => Ok(()),
-        _ => Err(format!("`{path}` is {got}, expected {wanted}")),
-    }
+    let is_right = match (wanted.as_object(), wanted.as_f64().zip(got.as_f64())) {
+        (Some(bounds), _) => meets(bounds, got),
+        (_, Some((a, b))) => close(a, b, tolerance),
+        _ => wanted == got,
+    };
+    (is_right.then_some(())).ok_or_else(|| format!("`{path}` is {got}, expected {wanted}"))
 }
 
 /// Whether `got` has a property that every right answer has.

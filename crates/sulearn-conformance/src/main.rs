@@ -83,9 +83,8 @@ fn main() -> ExitCode {
 fn run(arguments: &Arguments) -> Result<bool, String> {
     let glob = arguments.only.as_deref().unwrap_or("*");
     if arguments.list {
-        let lines = chosen(glob)?
-            .into_iter()
-            .map(|case| format!("{}\n", case.source));
+        let cases = chosen(glob)?;
+        let lines = cases.iter().map(|case| format!("{}\n", case.source));
         return print(&lines.collect::<String>()).map(|()| true);
     }
     let timeout = Duration::from_secs(arguments.timeout.into());
@@ -93,12 +92,7 @@ fn run(arguments: &Arguments) -> Result<bool, String> {
     let report = if let Some(reference) = &arguments.against {
         let words = shlex::split(reference).ok_or("--against has an unclosed quote")?;
         let command: Vec<OsString> = words.into_iter().map(Into::into).collect();
-        let settings = differential::Settings {
-            cases: arguments.cases,
-            seed: arguments.seed,
-            only: WildMatch::new(glob),
-        };
-        differential::compare(port()?, Port::start(&command, timeout)?, &settings)?
+        differential::compare(port()?, Port::start(&command, timeout)?, arguments)?
     } else {
         let cases = chosen(glob)?;
         examine(port()?, &cases, arguments.strict)
@@ -130,17 +124,12 @@ fn chosen(glob: &str) -> Result<Vec<Case>, String> {
 
 fn examine(mut port: Port, cases: &[Case], strict: bool) -> Report {
     let mut report = Report::default();
-    let hello = match port.hello() {
-        Ok(hello) => hello,
-        Err(problem) => {
-            report.fail(Failure::of_hello(problem));
-            return report;
-        }
+    let Some(capabilities) = report.greet(&mut port) else {
+        return report;
     };
-    report.port = hello.name;
     for case in cases {
         let mut lacking = case.needs.clone();
-        lacking.retain(|need| !hello.capabilities.contains(need));
+        lacking.retain(|need| !capabilities.contains(need));
         if lacking.is_empty() {
             match judge::judge(case, port.ask(&case.request)) {
                 None => report.passed += 1,

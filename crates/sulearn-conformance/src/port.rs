@@ -1,7 +1,7 @@
 //! A port's process, and the exchange of lines with it (clauses 13.1 to 13.3).
 
 use std::ffi::OsString;
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{BufRead, BufReader, Read, Write};
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread;
@@ -77,17 +77,17 @@ impl<'a> Port<'a> {
         if let Some(requests) = &process.requests {
             requests.send(format!("{request}\n")).ok();
         }
-        let line = process
-            .replies
-            .recv_timeout(self.timeout)
-            .map_err(|error| match error {
-                RecvTimeoutError::Disconnected => "the port ended without replying".to_owned(),
-                RecvTimeoutError::Timeout => {
-                    self.timeouts += 1;
-                    let seconds = self.timeout.as_secs();
-                    format!("no reply within {seconds} s; is each line flushed?")
-                }
-            })?;
+        let line = match process.replies.recv_timeout(self.timeout) {
+            Ok(line) => line,
+            Err(RecvTimeoutError::Disconnected) => Err("the port ended without replying")?,
+            Err(RecvTimeoutError::Timeout) => {
+                self.timeouts += 1;
+                let seconds = self.timeout.as_secs();
+                return Err(format!(
+                    "no reply within {seconds} s; is each line flushed?"
+                ));
+            }
+        };
         let reply = parse(&line).map_err(|why| {
             let text = String::from_utf8_lossy(&line);
             let start: String = text.trim_end().chars().take(80).collect();
@@ -102,13 +102,12 @@ fn parse(line: &[u8]) -> Result<Reply, String> {
     let reply: Value = serde_json::from_slice(line).map_err(|error| error.to_string())?;
     match (reply.get("ok"), reply.get("error")) {
         (Some(Value::Object(fields)), None) => Ok(Reply::Ok(fields.clone())),
-        (None, Some(error)) => Ok(Reply::Error {
-            code: error["code"]
-                .as_str()
-                .ok_or("`error` has no `code`")?
-                .into(),
-            message: error["message"].as_str().unwrap_or_default().into(),
-        }),
+        (None, Some(error)) => {
+            let text = |name: &str| error[name].as_str().map(String::from);
+            let code = text("code").ok_or("`error` has no `code`")?;
+            let message = text("message").unwrap_or_default();
+            Ok(Reply::Error { code, message })
+        }
         _ => Err("it must hold one object, under `ok` or under `error`".into()),
     }
 }
@@ -133,18 +132,14 @@ impl Process {
         let mut output = BufReader::new(child.stdout.take().expect("it is piped"));
 
         let (requests, pending) = mpsc::channel::<String>();
-        thread::spawn(move || -> io::Result<()> {
-            pending
-                .iter()
-                .try_for_each(|line| input.write_all(line.as_bytes()))
+        thread::spawn(move || {
+            (pending.iter()).try_for_each(|line| input.write_all(line.as_bytes()))
         });
         let (received, replies) = mpsc::sync_channel(0);
         thread::spawn(move || {
             loop {
                 let mut line = Vec::new();
-                let read = (&mut output)
-                    .take(LONGEST_REPLY)
-                    .read_until(b'\n', &mut line);
+                let read = Read::take(&mut output, LONGEST_REPLY).read_until(b'\n', &mut line);
                 if !matches!(read, Ok(1..)) || received.send(line).is_err() {
                     break;
                 }

@@ -7,6 +7,7 @@ use std::fmt;
 use serde::Serialize;
 
 use crate::judge::Failure;
+use crate::port::Port;
 
 #[derive(Default, Serialize)]
 pub struct Report {
@@ -20,6 +21,14 @@ pub struct Report {
 }
 
 impl Report {
+    /// Greets the port, and gives its capabilities unless that fails.
+    pub fn greet(&mut self, port: &mut Port) -> Option<Vec<String>> {
+        let refused = |problem| self.fail(Failure::of_hello(problem));
+        let hello = port.hello().map_err(refused).ok()?;
+        self.port = hello.name;
+        Some(hello.capabilities)
+    }
+
     pub fn fail(&mut self, failure: Failure) {
         self.failed += 1;
         self.failures.push(failure);
@@ -49,26 +58,16 @@ impl fmt::Display for Report {
                 true => "this answer comes from",
                 false => "likely mistake",
             };
-            writeln!(
-                f,
-                "FAIL {} (clause {})",
-                failure.id,
-                failure.clauses.join(", ")
-            )?;
+            let clauses = failure.clauses.join(", ");
+            writeln!(f, "FAIL {} (clause {clauses})", failure.id)?;
             writeln!(f, "  {}", failure.problem)?;
             match &failure.request {
                 Some(request) => writeln!(f, "  the smallest request found to differ: {request}")?,
                 None => writeln!(f, "  {lead}: {}", failure.mistake)?,
             }
         }
-        if let Some(Failure {
-            id,
-            clauses,
-            mistake,
-            ..
-        }) = self.likeliest()
-        {
-            let clauses = clauses.join(", ");
+        if let Some(failure @ Failure { id, mistake, .. }) = self.likeliest() {
+            let clauses = failure.clauses.join(", ");
             writeln!(f, "\nStart with {id} (clause {clauses}): {mistake}")?;
         }
         for (capability, count) in &self.lacking {
@@ -79,10 +78,11 @@ impl fmt::Display for Report {
         } else {
             &self.port
         };
-        writeln!(
+        write!(
             f,
-            "{port}: {} passed, {} failed, {} unsupported",
-            self.passed, self.failed, self.unsupported
-        )
+            "{port}: {} passed, {} failed, ",
+            self.passed, self.failed
+        )?;
+        writeln!(f, "{} unsupported", self.unsupported)
     }
 }

@@ -11,7 +11,8 @@ use serde::Deserialize;
 use serde_json::Value;
 use wildmatch::WildMatch;
 
-use crate::judge::{self, Failure};
+use crate::Arguments;
+use crate::judge;
 use crate::objective::Objective;
 use crate::port::{Port, Reply};
 use crate::report::Report;
@@ -21,30 +22,22 @@ use requests::{Family, Shared};
 /// A port that breaks down is started again for each try, so shrinking must end some time.
 const MOST_SHRINKS: u32 = 2000;
 
-pub struct Settings {
-    /// How many requests of each family are drawn.
-    pub cases: u32,
-    pub seed: u64,
-    pub only: WildMatch,
-}
-
 /// An error means that the reference broke down, so that nothing can be said of the port.
-pub fn compare(mut port: Port, mut reference: Port, settings: &Settings) -> Result<Report, String> {
+pub fn compare(
+    mut port: Port,
+    mut reference: Port,
+    settings: &Arguments,
+) -> Result<Report, String> {
     let mut report = Report::default();
     let theirs = reference.hello().map_err(blame_reference)?;
-    let ours = match port.hello() {
-        Ok(hello) => hello,
-        Err(problem) => {
-            report.fail(Failure::of_hello(problem));
-            return Ok(report);
-        }
+    let Some(mut shared) = report.greet(&mut port) else {
+        return Ok(report);
     };
-    report.port = ours.name;
-    let mut shared = ours.capabilities;
+    let only = WildMatch::new(settings.only.as_deref().unwrap_or("*"));
     shared.retain(|capability| theirs.capabilities.contains(capability));
     let ports = RefCell::new((port, reference));
     for family in requests::families(&Shared(shared)) {
-        if settings.only.matches(&family.id()) {
+        if only.matches(&family.id()) {
             explore(&family, &ports, settings, &mut report)?;
         }
     }
@@ -59,7 +52,7 @@ fn blame_reference(problem: String) -> String {
 fn explore(
     family: &Family,
     ports: &RefCell<(Port, Port)>,
-    settings: &Settings,
+    settings: &Arguments,
     report: &mut Report,
 ) -> Result<(), String> {
     let mut runner = TestRunner::new(Config {
@@ -86,14 +79,12 @@ fn explore(
             (Expect::Error(_), Ok(Reply::Error { .. })) => None,
             (_, exchange) => judge::judge(&case, exchange),
         };
-        let Some(failure) = failure else {
+        let Some(mut failure) = failure else {
             passed.set(passed.get() + usize::from(smallest.borrow().is_none()));
             return Ok(());
         };
-        smallest.replace(Some(Failure {
-            request: Some(case.request),
-            ..failure
-        }));
+        failure.request = Some(case.request);
+        smallest.replace(Some(failure));
         Err(TestCaseError::fail("the answers differ"))
     });
     if let Some(problem) = breakdown.into_inner() {
@@ -125,9 +116,10 @@ fn expectation(
             Expect::Minimum { objective, weights }
         }
         Reply::Ok(mut answer) => {
-            answer.retain(|name, _| family.fields.contains(&name.as_str()));
-            if answer.len() < family.fields.len() {
-                return Err(format!("its answer lacks one of {:?}", family.fields));
+            let fields: Vec<_> = family.fields.split(' ').collect();
+            answer.retain(|name, _| fields.contains(&name.as_str()));
+            if answer.len() < fields.len() {
+                return Err(format!("its answer lacks one of {fields:?}"));
             }
             Expect::Ok(answer)
         }

@@ -36,20 +36,10 @@ impl Shared {
         any::<bool>().prop_map(move |used| used && allowed).boxed()
     }
 
-    /// The first name, or any other that is declared.
-    fn one_of(&self, names: &[&'static str]) -> impl Strategy<Value = &'static str> + use<> {
-        let declared = names[1..].iter().filter(|name| self.has(name));
-        select(
-            names[..1]
-                .iter()
-                .chain(declared)
-                .copied()
-                .collect::<Vec<_>>(),
-        )
-    }
-
     fn trainable(&self) -> impl Strategy<Value = &'static str> + use<> {
-        self.one_of(&["squared", "logistic", "double-hinge"])
+        let mut losses = vec!["squared", "logistic", "double-hinge"];
+        losses.retain(|&loss| loss == "squared" || self.has(loss));
+        select(losses)
     }
 }
 
@@ -57,8 +47,8 @@ impl Shared {
 pub struct Family {
     pub op: &'static str,
     pub clauses: &'static [&'static str],
-    /// The fields of the answer that are compared.
-    pub fields: &'static [&'static str],
+    /// The fields of the answer that are compared, with spaces between.
+    pub fields: &'static str,
     pub tolerance: f64,
     pub requests: BoxedStrategy<Value>,
 }
@@ -67,7 +57,7 @@ impl Family {
     fn new(
         op: &'static str,
         clauses: &'static [&'static str],
-        fields: &'static [&'static str],
+        fields: &'static str,
         requests: impl Strategy<Value = Value> + 'static,
     ) -> Self {
         let named = move |mut request: Value| {
@@ -100,27 +90,18 @@ impl Family {
 
 pub fn families(shared: &Shared) -> Vec<Family> {
     let mandatory = [
-        Family::new("loss", &["2.1"], &["values"], losses()),
-        Family::new("risk", &["3.2", "3.7"], &["risk"], risks(shared)),
-        Family::new(
-            "predict",
-            &["4.1", "9.1"],
-            &["scores", "classes"],
-            predictions(),
-        ),
-        Family::new("fit", &["5.1"], &["weights"], fits(shared)),
+        Family::new("loss", &["2.1"], "values", losses()),
+        Family::new("risk", &["3.2", "3.7"], "risk", risks(shared)),
+        Family::new("predict", &["4.1", "9.1"], "scores classes", predictions()),
+        Family::new("fit", &["5.1"], "weights", fits(shared)),
     ];
+    let posterior = "probabilities pairs arbitrary";
     let optional = [
-        Family::new("gap", &["6.1"], &["objective", "gap"], gaps(shared)),
-        Family::new("prior", &["7.2"], &["prior"], priors()),
-        Family::new("select", &["8.2"], &["lambda"], selections(shared)),
-        Family::new("composite", &["10.30"], &["value"], composites(shared)),
-        Family::new(
-            "posterior",
-            &["10.25"],
-            &["probabilities", "pairs", "arbitrary"],
-            posteriors(shared),
-        ),
+        Family::new("gap", &["6.1"], "objective gap", gaps(shared)),
+        Family::new("prior", &["7.2"], "prior", priors()),
+        Family::new("select", &["8.2"], "lambda", selections(shared)),
+        Family::new("composite", &["10.30"], "value", composites(shared)),
+        Family::new("posterior", &["10.25"], posterior, posteriors(shared)),
     ];
     let declared = optional.into_iter().filter(|family| shared.has(family.op));
     mandatory.into_iter().chain(declared).collect()
@@ -206,45 +187,36 @@ fn fits(shared: &Shared) -> impl Strategy<Value = Value> + use<> {
     let rows = vec((point(), survey_weight()), 0..=8);
     let data = (1..=COLUMNS, rows, pairs(shared, 6), pairs(shared, most));
     let scale = (shared.perhaps("scale"), shared.perhaps("tf-idf"));
-    let options = (
-        shared.perhaps("survey-weights"),
-        scale,
-        shared.perhaps("sums"),
-        1..=4,
-    );
-    (shared.trainable(), prior(), lambda(), data, options).prop_map(
-        |(
-            loss,
-            prior,
-            lambda,
-            (columns, rows, s, d),
-            (weighted, (scaled, words), summed, parts),
-        )| {
-            let (u, weights): (Vec<Point>, Vec<f64>) = rows.into_iter().unzip();
-            let mut request = json!({"loss": loss, "prior": prior, "lambda": lambda});
-            request["unlabeled"] = json!(cut(&u, columns));
-            let mut only_points = true;
-            for (kind, (pairs, as_rows)) in [("similar", s), ("dissimilar", d)] {
-                let (points, rows): (Vec<_>, Vec<_>) = pairs.into_iter().unzip();
-                if as_rows && !rows.is_empty() && !u.is_empty() {
-                    let rows: Vec<_> = rows.iter().map(|pair| pair.map(|i| i % u.len())).collect();
-                    (request[format!("{kind}_rows")], only_points) = (json!(rows), false);
-                } else if !points.is_empty() {
-                    request[kind] = json!(cut(points.as_flattened(), columns));
-                }
+    let weighted = shared.perhaps("survey-weights");
+    let options = (weighted, scale, shared.perhaps("sums"), 1..=4);
+    let settings = (shared.trainable(), prior(), lambda());
+    (settings, data, options).prop_map(|((loss, prior, lambda), data, options)| {
+        let (columns, rows, s, d) = data;
+        let (weighted, (scaled, words), summed, parts) = options;
+        let (u, weights): (Vec<Point>, Vec<f64>) = rows.into_iter().unzip();
+        let mut request = json!({"loss": loss, "prior": prior, "lambda": lambda});
+        request["unlabeled"] = json!(cut(&u, columns));
+        let mut only_points = true;
+        for (kind, (pairs, as_rows)) in [("similar", s), ("dissimilar", d)] {
+            let (points, rows): (Vec<_>, Vec<_>) = pairs.into_iter().unzip();
+            if as_rows && !rows.is_empty() && !u.is_empty() {
+                let rows: Vec<_> = rows.iter().map(|pair| pair.map(|i| i % u.len())).collect();
+                (request[format!("{kind}_rows")], only_points) = (json!(rows), false);
+            } else if !points.is_empty() {
+                request[kind] = json!(cut(points.as_flattened(), columns));
             }
-            if weighted && !u.is_empty() {
-                request["survey_weights"] = json!(weights);
-            }
-            if scaled {
-                request["scale"] = json!(if words { "tf-idf" } else { "standard" });
-            }
-            if summed && only_points && loss == "squared" && !(scaled && words) {
-                request["parts"] = json!(parts);
-            }
-            request
-        },
-    )
+        }
+        if weighted && !u.is_empty() {
+            request["survey_weights"] = json!(weights);
+        }
+        if scaled {
+            request["scale"] = json!(if words { "tf-idf" } else { "standard" });
+        }
+        if summed && only_points && loss == "squared" && !(scaled && words) {
+            request["parts"] = json!(parts);
+        }
+        request
+    })
 }
 
 fn gaps(shared: &Shared) -> impl Strategy<Value = Value> + use<> {
@@ -275,54 +247,36 @@ fn priors() -> impl Strategy<Value = Value> {
 /// however a port deals them, it makes the same five folds.
 fn selections(shared: &Shared) -> impl Strategy<Value = Value> + use<> {
     let units = || vec([point(), point()], FOLDS);
-    let groups = (
+    let groups = [units(), units(), units()];
+    let data = (
+        1..=2_usize,
         0..3_usize,
-        [units(), units(), units()],
+        groups,
         shared.perhaps("dissimilar"),
     );
     let weights = vec(select(&[1.0, 2.0, 5.0][..]), FOLDS);
-    let options = (
-        shared.perhaps("scale"),
-        shared.perhaps("survey-weights"),
-        weights,
-    );
+    let weighted = shared.perhaps("survey-weights");
+    let options = (shared.perhaps("scale"), weighted, weights);
     let lambdas = Just(vec![10.0, 1.0, 0.1, 0.01]).prop_shuffle();
-    (
-        shared.trainable(),
-        prior(),
-        lambdas,
-        2..=3_usize,
-        1..=2_usize,
-        groups,
-        options,
-    )
-        .prop_map(
-            |(
-                loss,
-                prior,
-                lambdas,
-                tried,
-                columns,
-                (varied, groups, both),
-                (scaled, weighted, weights),
-            )| {
-                let mut request =
-                    json!({"loss": loss, "prior": prior, "lambdas": lambdas[..tried]});
-                let kinds = [("unlabeled", 1), ("similar", 2), ("dissimilar", 2)];
-                let kinds = &kinds[..if both { 3 } else { 2 }];
-                let varied = varied % kinds.len();
-                for (k, (&(kind, size), units)) in kinds.iter().zip(groups).enumerate() {
-                    let unit = |i| &units[if k == varied { i } else { 0 }][..size];
-                    let points: Vec<Point> = (0..FOLDS).flat_map(unit).copied().collect();
-                    request[kind] = json!(cut(&points, columns));
-                }
-                // A scaling may be learned once or in each fold (clause 8.2), which is the same if U does not vary.
-                if varied != 0 && scaled {
-                    request["scale"] = json!("standard");
-                } else if varied == 0 && weighted {
-                    request["survey_weights"] = json!(weights);
-                }
-                request
-            },
-        )
+    let settings = (shared.trainable(), prior(), lambdas, 2..=3_usize);
+    (settings, data, options).prop_map(|(settings, data, (scaled, weighted, weights))| {
+        let (loss, prior, lambdas, tried) = settings;
+        let (columns, varied, groups, both) = data;
+        let mut request = json!({"loss": loss, "prior": prior, "lambdas": lambdas[..tried]});
+        let kinds = [("unlabeled", 1), ("similar", 2), ("dissimilar", 2)];
+        let kinds = &kinds[..if both { 3 } else { 2 }];
+        let varied = varied % kinds.len();
+        for (k, (&(kind, size), units)) in kinds.iter().zip(groups).enumerate() {
+            let unit = |i| &units[if k == varied { i } else { 0 }][..size];
+            let points: Vec<Point> = (0..FOLDS).flat_map(unit).copied().collect();
+            request[kind] = json!(cut(&points, columns));
+        }
+        // A scaling may be learned once or in each fold (clause 8.2), which is the same if U does not vary.
+        if varied != 0 && scaled {
+            request["scale"] = json!("standard");
+        } else if varied == 0 && weighted {
+            request["survey_weights"] = json!(weights);
+        }
+        request
+    })
 }
