@@ -15,11 +15,15 @@ use sulearn::loss::{DoubleHinge, Hinge, Logistic, Loss, Squared, ZeroOne};
 use sulearn::model::Linear;
 use sulearn::solver::{Problem, Solution};
 use sulearn::{Classifier, Estimator, Fit, LossName, Options, Scale, SolverName, prior, risk};
-use sulearn_table::{Model, OwnPairs};
+use sulearn_table::{Error, Model, OwnPairs, Result};
 
-use request::{Answer, Refusal, Request};
+use request::{Request, malformed};
 
 const PROTOCOL: u32 = 1;
+/// All but those of the losses, which depend on the solver.
+const CAPABILITIES: &str = "dissimilar pair-rows survey-weights scale sums gap export prior select warnings score \
+    gaussian edge-cases gap/rounding tf-idf score/version-2 score/version-3 composite posterior estimate classes groups \
+    controls known clusters subgroups";
 
 /// Answers each line of `input`, until it ends.
 pub fn serve(
@@ -28,11 +32,10 @@ pub fn serve(
     mut output: impl Write,
 ) -> io::Result<()> {
     for line in input.split(b'\n') {
-        let reply = match Request::parse(&line?)
-            .and_then(|request| Adapter { solver }.answer(&request))
-        {
+        let answer = Request::parse(&line?).and_then(|request| Adapter { solver }.answer(&request));
+        let reply = match answer {
             Ok(answer) => json!({"ok": answer}),
-            Err(Refusal { code, message }) => json!({"error": {"code": code, "message": message}}),
+            Err(error) => json!({"error": {"code": error.code(), "message": error.to_string()}}),
         };
         writeln!(output, "{reply}")?;
         output.flush()?;
@@ -45,7 +48,7 @@ struct Adapter {
 }
 
 impl Adapter {
-    fn answer(&self, request: &Request) -> Answer {
+    fn answer(&self, request: &Request) -> Result<Value> {
         match request.get::<String>("op")?.as_str() {
             "hello" => Ok(self.hello()),
             "loss" => loss(request),
@@ -70,63 +73,25 @@ impl Adapter {
             "composite" => likelihood::composite(request),
             "posterior" => likelihood::posterior(request),
             "estimate" => likelihood::estimate(request),
-            other => Err(Refusal::of_request(format!(
-                "there is no operation named {other:?}"
-            ))),
+            other => Err(malformed(format!("there is no operation named {other:?}"))),
         }
     }
 
     fn hello(&self) -> Value {
-        let mut capabilities = Vec::from(
-            [
-                "dissimilar",
-                "pair-rows",
-                "survey-weights",
-                "scale",
-                "sums",
-                "gap",
-                "export",
-                "prior",
-                "select",
-                "warnings",
-                "score",
-                "gaussian",
-                "edge-cases",
-                "gap/rounding",
-                "tf-idf",
-                "score/version-2",
-                "score/version-3",
-                "composite",
-                "posterior",
-                "estimate",
-                "classes",
-                "groups",
-                "controls",
-                "known",
-                "clusters",
-                "subgroups",
-            ]
-            .map(String::from),
-        );
+        let mut capabilities: Vec<_> = CAPABILITIES.split(' ').map(String::from).collect();
         for &loss in LossName::ALL {
             let Some(solver) = self.solver_for(loss) else {
                 continue;
             };
             capabilities.push(loss.to_string());
             // These are promised only down to λ = 1e-4.
-            if !matches!(
-                (solver, loss),
-                (SolverName::Osqp, _) | (SolverName::Clarabel, LossName::Logistic)
-            ) {
+            let is_conic = solver == SolverName::Clarabel && loss == LossName::Logistic;
+            if solver != SolverName::Osqp && !is_conic {
                 capabilities.push(format!("{loss}/small-lambda"));
             }
         }
-        let solver = self.solver.map(|solver| format!(" with {solver}"));
-        let name = format!(
-            "sulearn {}{}",
-            env!("CARGO_PKG_VERSION"),
-            solver.unwrap_or_default()
-        );
+        let mut name = format!("sulearn {}", env!("CARGO_PKG_VERSION"));
+        name.extend(self.solver.map(|solver| format!(" with {solver}")));
         json!({"protocol": PROTOCOL, "name": name, "capabilities": capabilities})
     }
 
@@ -139,7 +104,7 @@ impl Adapter {
         }
     }
 
-    fn options(&self, request: &Request, lambdas: Vec<f64>) -> Result<Options, Refusal> {
+    fn options(&self, request: &Request, lambdas: Vec<f64>) -> Result<Options> {
         let loss = request.get::<String>("loss")?.parse()?;
         let mut options = Options::default();
         options.estimator = Some(Estimator::Unbiased);
@@ -152,15 +117,16 @@ impl Adapter {
         Ok(options)
     }
 
-    fn export(&self, request: &Request) -> Answer {
+    fn export(&self, request: &Request) -> Result<Value> {
         let options = self.options(request, vec![request.number("lambda")?])?;
-        let (data, prior) = (request.data()?, request.number("prior")?);
+        let data = request.data()?;
+        let prior = request.number("prior")?;
         let mut answer = json!(sulearn::export(&data.sample()?, prior, &options)?);
         answer["loss"] = json!(options.loss);
         Ok(answer)
     }
 
-    fn fit(&self, request: &Request, lambdas: Vec<f64>) -> Result<Fit, Refusal> {
+    fn fit(&self, request: &Request, lambdas: Vec<f64>) -> Result<Fit> {
         let mut options = self.options(request, lambdas)?;
         let data = request.data()?;
         Ok(match request.optional("parts")? {
@@ -173,7 +139,7 @@ impl Adapter {
     }
 }
 
-fn any_loss(request: &Request) -> Result<&'static dyn Loss, Refusal> {
+fn any_loss(request: &Request) -> Result<&'static dyn Loss> {
     Ok(match request.get::<String>("loss")?.as_str() {
         "squared" => &Squared,
         "logistic" => &Logistic,
@@ -181,27 +147,25 @@ fn any_loss(request: &Request) -> Result<&'static dyn Loss, Refusal> {
         "hinge" => &Hinge,
         "zero-one" => &ZeroOne,
         other => {
-            return Err(Refusal {
-                code: "invalid-option",
-                message: format!("there is no loss named {other:?}"),
-            });
+            let message = format!("there is no loss named {other:?}");
+            return Err(Error::coded("invalid-option", message));
         }
     })
 }
 
-fn loss(request: &Request) -> Answer {
+fn loss(request: &Request) -> Result<Value> {
     let loss = any_loss(request)?;
     // The risk of one positive point is its loss, checked to be finite.
     let margins = request.numbers("margins")?;
     let values = margins.iter().map(|&z| risk::pn(loss, &[z], &[true]));
-    Ok(json!({"values": values.collect::<Result<Vec<_>, _>>()?}))
+    Ok(json!({"values": values.collect::<sulearn::Result<Vec<_>>>()?}))
 }
 
-fn risk(request: &Request) -> Answer {
+fn risk(request: &Request) -> Result<Value> {
     let loss = any_loss(request)?;
     let risk = if let Some(labels) = request.optional::<Vec<i8>>("labels")? {
         if labels.iter().any(|label| label.unsigned_abs() != 1) {
-            return Err(Refusal::of_request("each label must be 1 or -1".into()));
+            return Err(malformed("each label must be 1 or -1"));
         }
         let labels: Vec<bool> = labels.iter().map(|&label| label == 1).collect();
         risk::pn(loss, &request.numbers("scores")?, &labels)
@@ -212,24 +176,19 @@ fn risk(request: &Request) -> Answer {
     Ok(json!({"risk": risk?}))
 }
 
-fn classes(positive: impl IntoIterator<Item = bool>) -> Vec<i8> {
-    positive
-        .into_iter()
-        .map(|positive| if positive { 1 } else { -1 })
-        .collect()
-}
-
-fn predict(request: &Request) -> Answer {
+fn predict(request: &Request) -> Result<Value> {
     let weights = request.numbers("weights")?;
     let classifier = Classifier::new(Linear, weights.len().saturating_sub(1), weights)?;
     let matrix = request.matrix("points")?;
     let points = matrix.points(classifier.dim())?;
-    Ok(
-        json!({"scores": classifier.scores(points)?, "classes": classes(classifier.predict(points)?)}),
-    )
+    let signs = classifier
+        .predict(points)?
+        .into_iter()
+        .map(|is_plus| 2 * i8::from(is_plus) - 1);
+    Ok(json!({"scores": classifier.scores(points)?, "classes": Value::from_iter(signs)}))
 }
 
-fn gap(request: &Request) -> Answer {
+fn gap(request: &Request) -> Result<Value> {
     let features = request.matrix("features")?;
     let problem = Problem::new(
         features.points(1)?,
@@ -242,44 +201,33 @@ fn gap(request: &Request) -> Answer {
         LossName::Squared => problem.certify(&Squared, &solution),
         LossName::Logistic => problem.certify(&Logistic, &solution),
         LossName::DoubleHinge => problem.certify(&DoubleHinge, &solution),
-        other => {
-            return Err(Refusal::of_request(format!(
-                "the protocol has no {other} loss"
-            )));
-        }
+        other => return Err(malformed(format!("the protocol has no {other} loss"))),
     }?;
     if !certificate.relative_gap().is_finite() {
-        return Err(Refusal {
-            code: "non-finite",
-            message: "the gap at these weights is not finite".into(),
-        });
+        let message = "the gap at these weights is not finite";
+        return Err(Error::coded("non-finite", message));
     }
     Ok(json!({"objective": certificate.objective, "gap": certificate.gap}))
 }
 
-fn warnings(request: &Request) -> Answer {
+fn warnings(request: &Request) -> Result<Value> {
     let mut options = Options::default();
     options.estimator = request.optional("estimator")?;
     options.prior = request.optional("prior")?;
-    let warnings = sulearn::fit(&request.data()?.sample()?, &options)?
-        .report
-        .warnings;
-    Ok(json!({"warnings": warnings.iter().map(|warning| &warning.code).collect::<Vec<_>>()}))
+    let report = sulearn::fit(&request.data()?.sample()?, &options)?.report;
+    Ok(json!({"warnings": report.warnings.iter().map(|warning| &warning.code).collect::<Vec<_>>()}))
 }
 
-fn score(request: &Request) -> Answer {
+fn score(request: &Request) -> Result<Value> {
     let model = Model::from_json(&request.get::<Value>("model")?.to_string())?;
+    let all = model.classify(&request.table()?, &OwnPairs::default())?;
     if model.n_classes() > 2 {
-        let all = model.classify(&request.table()?, &OwnPairs::default())?;
         return Ok(
             json!({"scores": all.scores, "classes": all.classes, "probabilities": all.probabilities}),
         );
     }
-    let (scores, _) = model.scores(&request.table()?)?;
-    let probabilities: Option<Vec<f64>> = scores
-        .iter()
-        .map(|&f| model.classifier().probability(f))
-        .collect();
-    let classes = classes(scores.iter().map(|&f| f >= 0.0));
-    Ok(json!({"scores": scores, "classes": classes, "probabilities": probabilities}))
+    // Of two classes, the protocol has signs, and the first one's probability.
+    let signs = Value::from_iter(all.classes.iter().map(|&class| [1, -1][class]));
+    let first = (all.probabilities).map(|both| Value::from_iter(both.into_iter().step_by(2)));
+    Ok(json!({"scores": all.scores, "classes": signs, "probabilities": first}))
 }

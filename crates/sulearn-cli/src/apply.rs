@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use sulearn::Monitor;
-use sulearn_table::internal::evaluate;
-use sulearn_table::{Data, Model};
+use sulearn_table::internal::{Labeling, evaluate};
+use sulearn_table::{Data, Model, Result};
 
-use crate::arguments::{Labels, Reading, require_one_stdin};
-use crate::console::{self, Result};
+use crate::arguments::{Reading, require_one_stdin};
+use crate::console;
 
 #[derive(clap::Args)]
 pub struct Inputs {
@@ -48,7 +48,7 @@ Examples:
   sulearn evaluate model.json survey.csv --label vote --classes Y,N --json")]
 pub struct Evaluate {
     #[command(flatten)]
-    labels: Labels,
+    labels: Labeling,
 
     /// Print the result as one JSON object
     #[arg(long)]
@@ -60,15 +60,11 @@ pub struct Evaluate {
 
 impl Evaluate {
     pub fn run(&self) -> Result<()> {
-        let mut evaluation = console::with_progress(|monitor| -> Result<_> {
-            let (model, data) = self.inputs.open(&self.labels.label, &monitor)?;
-            Ok(evaluate(&model, &data, &self.labels.labeling())?)
+        let mut evaluation = console::with_progress(|monitor| {
+            let (model, data) = self.inputs.open(&self.labels.column, &monitor)?;
+            evaluate(&model, &data, &self.labels)
         })?;
         evaluation.remarks = console::remark(evaluation.remarks);
-        if self.json {
-            console::print_json(&evaluation)
-        } else {
-            console::print(evaluation)
-        }
+        console::print_either(self.json, &evaluation, &evaluation)
     }
 }

@@ -6,21 +6,15 @@ use std::path::Path;
 use clap::builder::{PossibleValue, PossibleValuesParser, StringValueParser, TypedValueParser};
 use serde_json::Value;
 use sulearn::Monitor;
-use sulearn_table::internal::Labeling;
-use sulearn_table::{DateOrder, Decimal, ReadOptions};
-
-use crate::console::{Failure, Result};
+use sulearn_table::{DateOrder, Decimal, Error, ReadOptions, Result};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading DATA")]
 pub struct Reading {
     /// Further spellings of a missing value, besides an empty cell, ?, NA and n/a; Q1=8,9 holds for the
     /// column Q1 alone
-    #[arg(
-        long,
-        value_name = "[COLUMN=]TEXT[,TEXT...]",
-        allow_hyphen_values = true
-    )]
+    #[arg(long, value_name = "[COLUMN=]TEXT[,TEXT...]")]
+    #[arg(allow_hyphen_values = true)]
     missing: Vec<String>,
 
     /// The character between cells, or `tab` or `space` [default: found from the file]
@@ -107,13 +101,15 @@ impl Reading {
             .iter()
             .flat_map(|text| spellings(text))
             .collect();
-        (options.header_rows, options.date_order) = (self.header_rows, self.date_order);
+        options.header_rows = self.header_rows;
+        options.date_order = self.date_order;
         options.separator = self.separator;
         options.encoding = self.encoding.clone();
         options.decimal = self.decimal;
         options.header = self.header;
         options.sheet = self.sheet.clone();
-        (options.as_is, options.keep_totals) = (self.as_is.clone(), self.keep_totals);
+        options.as_is = self.as_is.clone();
+        options.keep_totals = self.keep_totals;
         options.first_index = self.first_index.map(usize::from);
         options.names = names.into_iter().cloned().collect();
         options.monitor = monitor.clone();
@@ -121,49 +117,14 @@ impl Reading {
     }
 
     /// The arguments that say what cells mean, to pass on to another command.
-    pub fn passed_on(&self) -> impl Iterator<Item = String> {
-        let order = self.date_order.map(|order| {
-            if order == DateOrder::Dmy {
-                "dmy"
-            } else {
-                "mdy"
-            }
+    pub fn passed_on(&self) -> impl Iterator<Item = (&str, &str)> {
+        let order = self.date_order.map(|order| match order {
+            DateOrder::Dmy => ("date-order", "dmy"),
+            _ => ("date-order", "mdy"),
         });
-        let missing = self.missing.iter().map(|text| ["--missing", text]);
-        let as_is = self.as_is.iter().map(|names| ["--as-is", names]);
-        (missing
-            .chain(as_is)
-            .chain(order.map(|order| ["--date-order", order])))
-        .flatten()
-        .map(String::from)
-    }
-}
-
-#[derive(clap::Args)]
-pub struct Labels {
-    /// The column of labels [default: a LIBSVM file's own; else one named label, class, target
-    /// or y; else the last]
-    #[arg(long, value_name = "COLUMN")]
-    pub label: Option<String>,
-
-    /// Keep only the rows of these labels
-    #[arg(long, value_name = "A,B,...", value_parser = several_labels, allow_hyphen_values = true)]
-    // Spelled in full, so that clap takes the list as one value.
-    classes: Option<std::vec::Vec<String>>,
-}
-
-fn several_labels(text: &str) -> std::result::Result<Vec<String>, &'static str> {
-    let labels: Vec<_> = text.split(',').map(str::to_owned).collect();
-    (labels.len() > 1)
-        .then_some(labels)
-        .ok_or("give two labels or more, with commas between them")
-}
-
-impl Labels {
-    pub fn labeling(&self) -> Labeling {
-        let mut labeling = Labeling::default();
-        (labeling.column, labeling.classes) = (self.label.clone(), self.classes.clone());
-        labeling
+        let missing = self.missing.iter().map(|text| ("missing", &text[..]));
+        let as_is = self.as_is.iter().map(|names| ("as-is", &names[..]));
+        missing.chain(as_is).chain(order)
     }
 }
 
@@ -208,14 +169,9 @@ pub fn merged(groups: impl IntoIterator<Item = Value>) -> Value {
 
 /// Refuses to read standard input for two files.
 pub fn require_one_stdin(inputs: &[&Path]) -> Result<()> {
-    if inputs
-        .iter()
-        .filter(|path| **path == Path::new("-"))
-        .count()
-        > 1
-    {
+    if inputs.iter().filter(|path| path.as_os_str() == "-").count() > 1 {
         let message = "only one file can come from standard input; name the others";
-        return Err(Failure::usage("invalid-option", message));
+        return Err(Error::coded("invalid-option", message));
     }
     Ok(())
 }

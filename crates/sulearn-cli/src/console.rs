@@ -10,71 +10,43 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use sulearn::Monitor;
 use sulearn_table::internal::Output;
-use sulearn_table::{Remarks, Warning};
+use sulearn_table::{Error, Remarks, Result, Warning};
 
-pub type Result<T> = std::result::Result<T, Failure>;
+/// The command's own errors that are no fault of the usage or the input.
+const FAILURES: [&str; 4] = ["strict", "no-threads", "write-failed", "adapter-failed"];
 
-/// Why the command stops.
-#[derive(Debug)]
-pub struct Failure {
-    code: &'static str,
-    message: String,
-    is_input: bool,
+/// Says why the command stops. Bad usage or input exits with 2, and any other failure with 1.
+pub fn fail(error: &Error) -> ExitCode {
+    // Whoever closed the pipe has read all that they wanted.
+    if error.code() == "closed-pipe" {
+        return ExitCode::SUCCESS;
+    }
+    tell(format!(
+        "error[{}]: {}",
+        error.code(),
+        error.worded(as_flag)
+    ));
+    let is_input = error.is_input() && !FAILURES.contains(&error.code());
+    ExitCode::from(if is_input { 2 } else { 1 })
 }
 
-impl Failure {
-    /// Bad usage, which exits with 2.
-    pub fn usage(code: &'static str, message: impl Into<String>) -> Self {
-        Self {
-            is_input: true,
-            ..Self::other(code, message)
-        }
-    }
-
-    /// Any other failure, which exits with 1.
-    pub fn other(code: &'static str, message: impl Into<String>) -> Self {
-        Self {
-            code,
-            message: message.into(),
-            is_input: false,
-        }
-    }
-
-    pub fn report(self) -> ExitCode {
-        // Whoever closed the pipe has read all that they wanted.
-        if self.code == "closed-pipe" {
-            return ExitCode::SUCCESS;
-        }
-        tell(format_args!("error[{}]: {}", self.code, self.message));
-        ExitCode::from(if self.is_input { 2 } else { 1 })
-    }
-}
-
-impl From<sulearn_table::Error> for Failure {
-    fn from(error: sulearn_table::Error) -> Self {
-        Self {
-            is_input: error.is_input(),
-            ..Self::other(error.code(), error.worded(as_flag))
-        }
-    }
-}
-
-impl From<sulearn::Error> for Failure {
-    fn from(error: sulearn::Error) -> Self {
-        sulearn_table::Error::from(error).into()
-    }
+pub fn bad_output(path: &Path, why: impl Display) -> Error {
+    Error::coded("invalid-output", format!("{}: {why}", path.display()))
 }
 
 /// Writes to standard output. Unlike `print!`, it doesn't panic if that fails.
 pub fn print(text: impl Display) -> Result<()> {
     let mut output = Output::new(Path::new("-"), &[])?;
     output.write(text.to_string().as_bytes())?;
-    Ok(Output::commit([output])?)
+    Output::commit([output])
 }
 
-pub fn print_json(value: &impl serde::Serialize) -> Result<()> {
-    let json = serde_json::to_string_pretty(value);
-    print(json.map_err(|error| Failure::other("write-failed", error.to_string()))? + "\n")
+/// Prints a result as JSON if that is asked for, and otherwise as `text`.
+pub fn print_either(json: bool, result: &impl serde::Serialize, text: impl Display) -> Result<()> {
+    match json {
+        true => print(format_args!("{:#}\n", serde_json::json!(result))),
+        false => print(text),
+    }
 }
 
 /// Writes a line to standard error. If that fails, there is nowhere left to say so.
@@ -115,7 +87,7 @@ pub fn warn(warnings: &[Warning]) {
 pub fn enforce(strict: bool, warnings: &[Warning]) -> Result<()> {
     if strict && !warnings.is_empty() {
         let message = "--strict allows no warning, so nothing was written";
-        return Err(Failure::other("strict", message));
+        return Err(Error::coded("strict", message));
     }
     Ok(())
 }
@@ -136,6 +108,8 @@ pub fn with_progress<T>(work: impl FnOnce(Monitor) -> T) -> T {
         if started.elapsed() > DELAY {
             if shared.message() != stage {
                 shared.set_message(stage.to_owned());
+                // So that the clock runs through a long step too.
+                shared.enable_steady_tick(DELAY);
             }
             shared.update(|state| {
                 state.set_len(total as u64);

@@ -2,9 +2,9 @@
 
 use sulearn::{Classifier, Design, Estimator, Fit, LossName, Options, Pairs, Sample};
 use sulearn_table::internal::{Labeled, Labeling, Study};
-use sulearn_table::{Data, ReadOptions};
+use sulearn_table::{Data, ReadOptions, Result};
 
-use crate::console::{self, Result};
+use crate::console;
 
 const SURVEY: &[u8] = include_bytes!("../data/anes96.csv");
 const PAIRS: usize = 500;
@@ -35,105 +35,74 @@ fn clinton_share(people: &Labeled) -> f64 {
     count(people, true) as f64 / people.labels.len() as f64
 }
 
-fn accuracy(people: &Labeled, classifier: &Classifier) -> Result<f64> {
+fn accuracy(people: &Labeled, classifier: &Classifier) -> Result<String> {
     let classes = classifier.predict(people.points())?;
-    let right = classes
-        .iter()
-        .zip(&people.labels)
-        .filter(|(class, vote)| class == vote);
-    Ok(right.count() as f64 / classes.len() as f64)
+    let right = classes.iter().zip(&people.labels).filter(|(a, b)| a == b);
+    Ok(percent(right.count() as f64 / classes.len() as f64))
 }
 
 fn percent(share: f64) -> String {
     format!("{:.1}%", 100.0 * share)
 }
 
-fn line(method: &str, pairs: &str, accuracy: &str, share: &str, verdict: &str) -> String {
-    let line = format!("  {method:24}{pairs:11}{accuracy:>8}   {share:24}{verdict}");
+fn line(method: &str, pairs: &str, accuracy: &str, rest: &str) -> String {
+    let line = format!("  {method:24}{pairs:11}{accuracy:>8}   {rest}");
     line.trim_end().to_owned() + "\n"
 }
 
-fn fit_line(method: &str, design: Design, accuracy: f64, fit: &Fit) -> String {
-    let (mut share, mut verdict) = (String::new(), String::new());
+/// The share with its interval, the verdict and the warnings.
+fn findings(fit: &Fit) -> String {
+    let mut text = String::new();
     if let Some(found) = &fit.report.assessment {
         let [low, high] = found.prior_interval.map(|bound| 100.0 * bound);
-        share = format!("{} ({low:.1} to {high:.1})", percent(found.share));
-        verdict = found.verdict.to_string();
+        let share = format!("{} ({low:.1} to {high:.1})", percent(found.share));
+        text = format!("{share:24}{}", found.verdict);
     }
-    for warning in &fit.report.warnings {
-        verdict += &format!(", {}", warning.code);
-    }
-    line(
-        method,
-        design.as_str(),
-        &percent(accuracy),
-        &share,
-        &verdict,
-    )
+    (fit.report.warnings.iter()).fold(text, |text, warning| text + ", " + &warning.code)
 }
 
 impl Arguments {
     pub fn run(&self) -> Result<()> {
         let everyone = respondents()?;
         let mut study = Study::default();
-        (study.pairs, study.seed) = (PAIRS, self.seed);
+        study.pairs = PAIRS;
+        study.seed = self.seed;
         study.test = count(&everyone, true) / 4 + count(&everyone, false) / 4;
         // The split is the same under both designs.
         let split = study.draw(&everyone.labels)?;
-        let (training, test) = (
-            everyone.select(&split.unlabeled),
-            everyone.select(&split.test),
-        );
+        let training = everyone.select(&split.unlabeled);
+        let test = everyone.select(&split.test);
 
-        let mut table = line(
-            "method",
-            "pairs",
-            "accuracy",
-            "Clinton's share (95%)",
-            "verdict, warnings",
-        );
-        let mut options = Options::default();
-        options.seed = self.seed;
+        let mut plain = Options::default();
+        plain.seed = self.seed;
+        let mut hinge = plain.clone();
+        hinge.estimator = Some(Estimator::Likelihood);
+        hinge.loss = Some(LossName::DoubleHinge);
+        let mut unbiased = plain.clone();
+        unbiased.estimator = Some(Estimator::Unbiased);
+        unbiased.prior = Some(clinton_share(&training));
+        let methods = [
+            ("likelihood", &plain),
+            ("the same, double hinge", &hinge),
+            ("unbiased, share given", &unbiased),
+        ];
+
+        let header = "Clinton's share (95%)   verdict, warnings";
+        let mut table = line("method", "pairs", "accuracy", header);
         for design in [Design::Random, Design::Nominated] {
             study.nominated = design == Design::Nominated;
             let pairs = study.draw(&everyone.labels)?.similar;
             let sample = Sample::new(training.points()).with_similar(Pairs::Rows(&pairs));
-            for (method, estimator, loss, prior) in [
-                ("likelihood", Estimator::Likelihood, None, None),
-                (
-                    "the same, double hinge",
-                    Estimator::Likelihood,
-                    Some(LossName::DoubleHinge),
-                    None,
-                ),
-                (
-                    "unbiased, share given",
-                    Estimator::Unbiased,
-                    None,
-                    Some(clinton_share(&training)),
-                ),
-            ] {
-                let mut options = options.clone();
-                (options.estimator, options.loss, options.prior) = (Some(estimator), loss, prior);
-                let fit = sulearn::fit(&sample, &options)?;
-                table += &fit_line(method, design, accuracy(&test, &fit.classifier)?, &fit);
+            for (method, options) in methods {
+                let fit = sulearn::fit(&sample, options)?;
+                let accuracy = accuracy(&test, &fit.classifier)?;
+                table += &line(method, design.as_str(), &accuracy, &findings(&fit));
             }
         }
-        let labelled = sulearn::fit_labeled(training.points(), &training.labels, &options)?;
-        table += &line(
-            "always the majority",
-            "",
-            &percent(clinton_share(&test)),
-            "",
-            "",
-        );
-        table += &line(
-            "fit with labels",
-            "",
-            &percent(accuracy(&test, &labelled)?),
-            "",
-            "",
-        );
+        let majority = percent(clinton_share(&test));
+        table += &line("always the majority", "", &majority, "");
+        let labelled = sulearn::fit_labeled(training.points(), &training.labels, &plain)?;
+        table += &line("fit with labels", "", &accuracy(&test, &labelled)?, "");
 
         console::print(format_args!(
             "\

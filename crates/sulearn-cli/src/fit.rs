@@ -7,10 +7,10 @@ use serde::{Serialize, Serializer};
 use serde_json::json;
 use sulearn::{Design, Estimator, LossName, ModelName, Monitor, Options, Scale, SolverName};
 use sulearn_table::internal::Settings;
-use sulearn_table::{Data, Model, PairSet, Summary};
+use sulearn_table::{Data, Model, PairSet, Result, Summary};
 
 use crate::arguments::{Names, Reading, merged, require_one_stdin};
-use crate::console::{self, Result};
+use crate::console;
 use crate::pairs::RowPairs;
 use crate::saving::Saving;
 
@@ -175,21 +175,13 @@ struct Method {
     solver: Option<String>,
 
     /// The share of class 1. When it is estimated, class 1 is the larger class
-    #[arg(
-        long,
-        value_name = "P|auto",
-        default_value = "auto",
-        allow_hyphen_values = true
-    )]
+    #[arg(long, value_name = "P|auto", default_value = "auto")]
+    #[arg(allow_hyphen_values = true)]
     prior: String,
 
     /// The penalty. One value is used as it is; several are cross-validated [default: a grid]
-    #[arg(
-        long,
-        value_name = "L[,L...]",
-        value_delimiter = ',',
-        allow_hyphen_values = true
-    )]
+    #[arg(long, value_name = "L[,L...]", value_delimiter = ',')]
+    #[arg(allow_hyphen_values = true)]
     #[serde(rename = "lambdas")]
     lambda: Vec<f64>,
 
@@ -230,91 +222,72 @@ impl Arguments {
     pub fn run(&self) -> Result<()> {
         let (pairs, saving) = (&self.pairs, &self.saving);
         let rest = json!({"pair_weight": pairs.pair_weight, "draws": saving.draws, "every_row": saving.save_rows.is_some()});
-        let settings = Settings::new(merged([
-            json!(pairs.rows),
-            json!(self.columns),
-            json!(self.survey),
-            json!(self.method),
-            rest,
-        ]))?;
+        let groups = [json!(self.columns), json!(self.survey), json!(self.method)];
+        let settings = Settings::new(merged(groups.into_iter().chain([json!(pairs.rows), rest])))?;
         sulearn::validate(&settings.options)?;
-        let points = [&pairs.similar, &pairs.dissimilar]
-            .into_iter()
-            .filter_map(Option::as_deref);
         // The earlier model is not among them, since a refit may well replace it.
-        let inputs: Vec<&Path> = pairs
-            .rows
-            .paths()
-            .chain(points)
-            .chain([&*self.data])
-            .collect();
+        let mut inputs: Vec<&Path> = pairs.rows.paths().chain([&*self.data]).collect();
+        inputs.extend(
+            pairs
+                .similar
+                .iter()
+                .chain(&pairs.dissimilar)
+                .map(PathBuf::as_path),
+        );
         require_one_stdin(&inputs)?;
         let outputs = saving.open(&inputs, &settings.options)?;
 
         let (data, model, summary) = console::with_progress(|monitor| self.fit(settings, monitor))?;
         let summary = summary.worded(console::as_flag);
         let accepted = console::enforce(self.strict, summary.warnings());
-        let saved = accepted
-            .is_ok()
-            .then(|| saving.write(outputs, &inputs, (&data, &model, &summary)))
-            .transpose()?;
+        let saved = match accepted {
+            Ok(()) => saving.write(outputs, &inputs, (&data, &model, &summary))?,
+            Err(_) => String::new(),
+        };
         let printed = match self.json {
             true => console::print(summary.to_json() + "\n"),
-            false => console::print(format_args!("{summary}{}", saved.unwrap_or_default())),
+            false => console::print(format_args!("{summary}{saved}")),
         };
         console::warn(summary.warnings());
         accepted.and(printed)
     }
 
     fn fit(&self, settings: Settings, monitor: Monitor) -> Result<(Data<'static>, Model, Summary)> {
-        let Settings {
-            mut options,
-            mut training,
-        } = settings;
-        let like = self.columns.like.as_deref().map(Model::load).transpose()?;
-        if like.is_some() && self.columns.n_classes.is_none() {
+        let (columns, survey) = (&self.columns, &self.survey);
+        let names = (columns.id.iter().chain(&columns.known_column))
+            .chain(
+                columns
+                    .ignore
+                    .iter()
+                    .chain(&columns.categorical)
+                    .chain(&columns.control),
+            )
+            .chain(
+                survey
+                    .weight
+                    .iter()
+                    .chain(&survey.strata)
+                    .chain(&survey.cluster),
+            )
+            .chain(survey.by.iter().chain(self.pairs.rows.columns()));
+        let reading = self.reading.options(names, &monitor);
+        let like = columns.like.as_deref().map(Model::load).transpose()?;
+        let data = Data::open(&self.data, &reading)?;
+        let lists = self.pairs.rows.open(&reading)?;
+        // A file of points shares DATA's layout.
+        let open = |path: &Option<PathBuf>| path.as_ref().map(|path| Data::open(path, &reading));
+        let similar = open(&self.pairs.similar).transpose()?;
+        let dissimilar = open(&self.pairs.dissimilar).transpose()?;
+
+        let (mut options, mut training) = (settings.options, settings.training);
+        let listed = |relation: usize| lists[relation].as_ref().map(PairSet::Listed);
+        training.similar = listed(0).or(similar.as_ref().map(PairSet::Points));
+        training.dissimilar = listed(1).or(dissimilar.as_ref().map(PairSet::Points));
+        training.like = like.as_ref();
+        if like.is_some() && columns.n_classes.is_none() {
             options.n_classes = None;
         }
-        let (columns, survey) = (&self.columns, &self.survey);
-        let PairFiles {
-            rows,
-            similar,
-            dissimilar,
-            ..
-        } = &self.pairs;
-        let single = [
-            &columns.id,
-            &columns.known_column,
-            &survey.weight,
-            &survey.strata,
-            &survey.cluster,
-        ];
-        let lists = [
-            &columns.ignore,
-            &columns.categorical,
-            &columns.control,
-            &survey.by,
-        ];
-        let names = single
-            .into_iter()
-            .flatten()
-            .chain(lists.into_iter().flatten());
-        let reading = self.reading.options(names.chain(rows.columns()), &monitor);
-        let data = Data::open(&self.data, &reading)?;
-        let lists = rows.open(&reading)?;
-        // A file of points shares DATA's layout.
-        let open = |path: &Option<PathBuf>| {
-            path.as_ref()
-                .map(|path| Data::open(path, &reading))
-                .transpose()
-        };
-        let points = [open(similar)?, open(dissimilar)?];
-
-        [training.similar, training.dissimilar] = [0, 1].map(|relation| {
-            (lists[relation].as_ref().map(PairSet::Listed))
-                .or(points[relation].as_ref().map(PairSet::Points))
-        });
-        (options.monitor, training.like) = (monitor, like.as_ref());
+        options.monitor = monitor;
         let (model, summary) = sulearn_table::fit(&data, &training, &options)?;
         Ok((data, model, summary))
     }

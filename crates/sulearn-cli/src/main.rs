@@ -18,9 +18,9 @@ use std::process::ExitCode;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use sulearn::SolverName;
 use sulearn_table::internal::Settings;
+use sulearn_table::{Error, Result};
 
 use crate::arguments::Names;
-use crate::console::{Failure, Result};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -58,7 +58,7 @@ enum Command {
     /// Hide the labels of labelled data and draw pairs from them, to try the method
     Simulate(simulate::Arguments),
     /// Find how many people and pairs a study needs
-    Plan(plan::Arguments),
+    Plan(Box<plan::Arguments>),
     /// Answer the conformance protocol's JSON Lines on standard input, as a reference for ports
     #[command(after_help = "Example:\n  sulearn-conformance -- sulearn adapter")]
     Adapter {
@@ -87,17 +87,15 @@ fn main() -> ExitCode {
         .get_matches();
     match run(Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())) {
         Ok(()) => ExitCode::SUCCESS,
-        Err(failure) => failure.report(),
+        Err(error) => console::fail(&error),
     }
 }
 
 fn run(cli: Cli) -> Result<()> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(cli.threads.map_or(0, usize::from));
     pool.build_global().map_err(|error| {
-        Failure::other(
-            "no-threads",
-            format!("cannot start threads ({error}); try --threads 1"),
-        )
+        let message = format!("cannot start threads ({error}); try --threads 1");
+        Error::coded("no-threads", message)
     })?;
     match cli.command {
         Command::Demo(arguments) => arguments.run(),
@@ -106,20 +104,16 @@ fn run(cli: Cli) -> Result<()> {
         Command::Evaluate(arguments) => arguments.run(),
         Command::Simulate(arguments) => arguments.run(),
         Command::Plan(arguments) => arguments.run(),
-        Command::Adapter { solver } => match Settings::new(serde_json::json!({"solver": solver}))?
-            .options
-            .solver
-        {
-            Some(solver) if !sulearn::is_built(solver) => {
-                Err(sulearn::Error::BackendNotBuilt { solver }.into())
-            }
-            solver => match adapter::serve(solver, io::stdin().lock(), io::stdout()) {
+        Command::Adapter { solver } => {
+            let options = Settings::new(serde_json::json!({"solver": solver}))?.options;
+            sulearn::validate(&options)?;
+            match adapter::serve(options.solver, io::stdin().lock(), io::stdout()) {
                 Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-                    Err(Failure::other("adapter-failed", error.to_string()))
+                    Err(Error::coded("adapter-failed", error.to_string()))
                 }
                 _ => Ok(()),
-            },
-        },
+            }
+        }
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "sulearn", &mut script);

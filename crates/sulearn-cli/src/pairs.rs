@@ -2,9 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use sulearn_table::{Data, ReadOptions};
-
-use crate::console::Result;
+use sulearn_table::{Data, ReadOptions, Result};
 
 #[derive(clap::Args, serde::Serialize)]
 #[command(next_help_heading = "Pairs")]
@@ -45,9 +43,7 @@ pub struct RowPairs {
 
 impl RowPairs {
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        [&self.pairs, &self.dissimilar_pairs]
-            .into_iter()
-            .filter_map(Option::as_deref)
+        (self.pairs.as_deref().into_iter()).chain(self.dissimilar_pairs.as_deref())
     }
 
     /// The columns of DATA that are named.
@@ -59,10 +55,10 @@ impl RowPairs {
     pub fn open(&self, reading: &ReadOptions) -> Result<[Option<Data<'static>>; 2]> {
         let open = |path: &Option<PathBuf>, sheet: &Option<String>| {
             let mut list = ReadOptions::default();
-            (list.encoding, list.sheet) = (reading.encoding.clone(), sheet.clone());
-            path.as_ref()
-                .map(|path| Data::open(path, &list))
-                .transpose()
+            list.encoding = reading.encoding.clone();
+            list.sheet = sheet.clone();
+            list.monitor = reading.monitor.clone();
+            (path.as_ref().map(|path| Data::open(path, &list))).transpose()
         };
         Ok([
             open(&self.pairs, &self.pairs_sheet)?,

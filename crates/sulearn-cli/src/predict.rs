@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
-use sulearn_table::PairSet;
 use sulearn_table::internal::{Output, Settings, predict};
+use sulearn_table::{OwnPairs, PairSet, Result};
 
 use crate::apply::Inputs;
 use crate::arguments::{merged, require_one_stdin};
-use crate::console::{self, Result};
+use crate::console;
 use crate::pairs::RowPairs;
 
 #[derive(clap::Args)]
@@ -52,34 +52,25 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(&self) -> Result<()> {
-        let inputs: Vec<_> = self
-            .inputs
-            .paths()
-            .into_iter()
-            .chain(self.pairs.paths())
-            .collect();
+        let inputs = Vec::from_iter(self.pairs.paths().chain(self.inputs.paths()));
         require_one_stdin(&inputs)?;
         let mut output = Output::new(self.output.as_deref().unwrap_or(Path::new("-")), &inputs)?;
-        let remarks = console::with_progress(|monitor| -> Result<_> {
-            let columns = self
-                .id
-                .iter()
-                .chain(&self.known_column)
-                .chain(self.pairs.columns());
-            let (model, data) = self.inputs.open(columns, &monitor)?;
-            let lists = self
-                .pairs
-                .open(&self.inputs.reading.options([], &monitor))?;
+        let remarks = console::with_progress(|monitor| {
+            let columns = self.id.iter().chain(&self.known_column);
+            let (model, data) =
+                (self.inputs).open(columns.chain(self.pairs.columns()), &monitor)?;
+            let reading = self.inputs.reading.options([], &monitor);
+            let lists = self.pairs.open(&reading)?;
 
             let columns = json!({"id": self.id, "known_column": self.known_column});
-            let mut own = Settings::new(merged([columns, json!(self.pairs)]))?.own_pairs();
-            [own.similar, own.dissimilar] = lists
-                .each_ref()
-                .map(|list| list.as_ref().map(PairSet::Listed));
-            Ok(predict(&model, &data, &own, &mut output)?)
+            let settings = Settings::new(merged([columns, json!(self.pairs)]))?;
+            let mut own = OwnPairs::from(settings.training);
+            own.similar = lists[0].as_ref().map(PairSet::Listed);
+            own.dissimilar = lists[1].as_ref().map(PairSet::Listed);
+            predict(&model, &data, &own, &mut output)
         })?;
         let remarks = console::remark(remarks);
         console::enforce(self.strict, &remarks.warnings)?;
-        Ok(Output::commit([output])?)
+        Output::commit([output])
     }
 }

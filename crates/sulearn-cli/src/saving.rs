@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use sulearn::{Estimator, Options};
 use sulearn_table::internal::{Output, write_model, write_pairs, write_rows};
-use sulearn_table::{Data, Model, Summary};
+use sulearn_table::{Data, Error, Model, Result, Summary};
 
-use crate::console::{Failure, Result};
+use crate::console::bad_output;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Output")]
@@ -56,32 +56,26 @@ impl Saving {
             && (self.save_rows.is_some() || self.save_pairs.is_some())
         {
             let message = "the unbiased estimator has no posterior to save; leave out --save-rows and --save-pairs, or give --estimator likelihood";
-            return Err(Failure::usage("no-probabilities", message));
+            return Err(Error::coded("no-probabilities", message));
         }
         let mut outputs = Outputs::default();
         for (at, (_, path)) in self.files().into_iter().enumerate() {
-            outputs[at] = path
-                .map(|path| apart(path, inputs, outputs.iter().flatten()))
-                .transpose()?;
+            let output = path.map(|path| apart(path, inputs, outputs.iter().flatten()));
+            outputs[at] = output.transpose()?;
         }
-        match &self.save_tables {
-            Some(folder) if folder.is_dir() => {
-                drop(Output::new(&folder.join("methods.txt"), inputs)?)
-            }
-            Some(folder) if folder.exists() => {
-                let message = format!(
-                    "{}: it is a file; give --save-tables a folder",
-                    folder.display()
-                );
-                return Err(Failure::usage("invalid-output", message));
-            }
-            // Where a file could be made, so can the folder.
-            Some(folder) => drop(apart(
-                folder.components().as_path(),
-                inputs,
-                outputs.iter().flatten(),
-            )?),
-            None => {}
+        if let Some(folder) = &self.save_tables {
+            let probe = match (folder.is_dir(), folder.exists()) {
+                (true, _) => folder.join("methods.txt"),
+                (_, true) => {
+                    return Err(bad_output(
+                        folder,
+                        "it is a file; give --save-tables a folder",
+                    ));
+                }
+                // Where a file could be made, so can the folder.
+                _ => folder.components().collect(),
+            };
+            apart(&probe, inputs, outputs.iter().flatten())?;
         }
         Ok(outputs)
     }
@@ -94,49 +88,38 @@ impl Saving {
         (data, model, summary): (&Data, &Model, &Summary),
     ) -> Result<String> {
         let [saved, report, rows, pairs] = &mut outputs;
-        saved
-            .iter_mut()
-            .try_for_each(|file| write_model(model, file))?;
-        report
-            .iter_mut()
-            .try_for_each(|file| file.write(summary.to_html().as_bytes()))?;
-        rows.iter_mut()
-            .try_for_each(|file| write_rows(summary, data, self.draws.unwrap_or(0), file))?;
-        pairs
-            .iter_mut()
-            .try_for_each(|file| write_pairs(summary, data, file))?;
+        (saved.iter_mut()).try_for_each(|file| write_model(model, file))?;
+        (report.iter_mut()).try_for_each(|file| file.write(summary.to_html().as_bytes()))?;
+        let draws = self.draws.unwrap_or(0);
+        (rows.iter_mut()).try_for_each(|file| write_rows(summary, data, draws, file))?;
+        (pairs.iter_mut()).try_for_each(|file| write_pairs(summary, data, file))?;
 
-        let (mut outputs, mut stale): (Vec<_>, Vec<_>) =
-            (outputs.into_iter().flatten().collect(), Vec::new());
+        let mut outputs: Vec<_> = outputs.into_iter().flatten().collect();
+        let mut stale = Vec::new();
         if let Some(folder) = &self.save_tables {
-            fs::create_dir_all(folder).map_err(|error| {
-                Failure::other("write-failed", format!("{}: {error}", folder.display()))
-            })?;
+            let failed =
+                |error| Error::coded("write-failed", format!("{}: {error}", folder.display()));
+            fs::create_dir_all(folder).map_err(failed)?;
             for (name, text) in summary.to_files() {
                 let mut output = apart(&folder.join(&name), inputs, &outputs)?;
-                match text {
-                    Some(text) => output
-                        .write(text.as_bytes())
-                        .map(|()| outputs.push(output))?,
-                    None => stale.extend(folder.join(&name).exists().then_some(name)),
+                if let Some(text) = text {
+                    output.write(text.as_bytes())?;
+                    outputs.push(output);
+                } else if folder.join(&name).exists() {
+                    stale.push(name);
                 }
             }
         }
         Output::commit(outputs)?;
 
-        let all = self
-            .files()
-            .into_iter()
-            .chain([("tables", self.save_tables.as_ref())]);
+        let all = (self.files().into_iter()).chain([("tables", self.save_tables.as_ref())]);
         let all: Vec<_> = all
             .filter_map(|(what, path)| Some(format!("the {what} to {}", path?.display())))
             .collect();
         let mut said = format!("Saved {}\n", all.join(", "));
         if !stale.is_empty() {
-            said += &format!(
-                "These files in that folder are not of this fit: {}\n",
-                stale.join(", ")
-            );
+            let stale = stale.join(", ");
+            said += &format!("These files in that folder are not of this fit: {stale}\n");
         }
         Ok(said)
     }
@@ -150,11 +133,9 @@ fn apart<'a>(
 ) -> Result<Output> {
     if path == Path::new("-") {
         let message = "standard output is for the summary; name a file to write to";
-        return Err(Failure::usage("invalid-output", message));
+        return Err(Error::coded("invalid-output", message));
     }
     let output = Output::new(path, inputs)?;
-    others
-        .into_iter()
-        .try_for_each(|other| output.require_apart(other))?;
+    (others.into_iter()).try_for_each(|other| output.require_apart(other))?;
     Ok(output)
 }

@@ -1,15 +1,17 @@
 //! `sulearn simulate`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use serde::Serialize;
+use serde_json::json;
 use sulearn::Design;
-use sulearn_table::Data;
-use sulearn_table::internal::{Form, Output, Parts, Simulated, Study};
+use sulearn_table::internal::{
+    Form, Labeling, Output, Partners, Parts, Simulated, Study, simulate,
+};
+use sulearn_table::{Data, Error, Result};
 
-use crate::arguments::{Labels, Names, Reading};
-use crate::console::{self, Failure, Result, for_shell};
+use crate::arguments::{Names, Reading};
+use crate::console::{self, bad_output, for_shell};
 
 const EXAMPLES: &str = "\
 It prints the `fit` and `evaluate` commands to run next.
@@ -31,7 +33,7 @@ pub struct Arguments {
     output: PathBuf,
 
     #[command(flatten)]
-    labels: Labels,
+    labels: Labeling,
 
     /// The column of ids, by which pairs then name rows [default: row numbers]
     #[arg(long, value_name = "COLUMN")]
@@ -64,12 +66,8 @@ struct Plan {
 
     /// Resample so that the positive label has this share: 1 against -1 or 0, else the first of
     /// --classes, else the commoner label. More labels take a share each, in that order
-    #[arg(
-        long,
-        value_name = "P,...",
-        value_delimiter = ',',
-        allow_hyphen_values = true
-    )]
+    #[arg(long, value_name = "P,...", value_delimiter = ',')]
+    #[arg(allow_hyphen_values = true)]
     prior: Vec<f64>,
 
     /// Fail unless there are so many labels [default: as many as there are]
@@ -98,257 +96,158 @@ struct Plan {
     seed: u64,
 }
 
-/// What else decides who is paired with whom.
-#[derive(clap::Args, Serialize)]
-pub struct Partners {
-    /// The share of pairs that are drawn regardless of class
-    #[arg(
-        long,
-        value_name = "SHARE",
-        default_value_t = 0.0,
-        allow_hyphen_values = true
-    )]
-    pub arbitrary: f64,
-
-    /// A column that partners share too, such as a town or an age
-    #[arg(long, value_name = "COLUMN")]
-    pub shared: Option<String>,
-
-    /// The share of partners who are chosen to share that trait [default: 0.9 with --shared]
-    #[arg(long, value_name = "SHARE", allow_hyphen_values = true)]
-    matched: Option<f64>,
-}
-
-impl Partners {
-    pub fn matched(&self) -> f64 {
-        let usual = if self.shared.is_some() { 0.9 } else { 0.0 };
-        self.matched.unwrap_or(usual)
-    }
-}
-
 impl Plan {
     fn study(&self) -> Result<Study> {
         if self.pairs == 0 && self.dissimilar == 0 {
-            return Err(Failure::usage(
-                "invalid-option",
-                "a study needs pairs; give --pairs above 0",
-            ));
+            let message = "a study needs pairs; give --pairs above 0";
+            return Err(Error::coded("invalid-option", message));
         }
         let mut study = Study::default();
         study.nominated = self.design.parse::<Design>()? == Design::Nominated;
-        (study.pairs, study.dissimilar) = (self.pairs, self.dissimilar);
-        (study.unlabeled, study.test) = (self.unlabeled, self.test.unwrap_or(0));
-        (study.shares, study.arbitrary) = (self.prior.clone(), self.partners.arbitrary);
+        study.pairs = self.pairs;
+        study.dissimilar = self.dissimilar;
+        study.unlabeled = self.unlabeled;
+        study.test = self.test.unwrap_or(0);
+        study.shares = self.prior.clone();
+        study.arbitrary = self.partners.arbitrary;
         study.matched = self.partners.matched();
-        (study.form, study.seed) = (self.form, self.seed);
+        study.form = self.form;
+        study.seed = self.seed;
         Ok(study)
+    }
+
+    /// What the options of `fit` that take the similar and the dissimilar pairs are called, and so are their files.
+    fn pair_names(&self) -> [&'static str; 2] {
+        match self.form {
+            Form::Rows => ["pairs", "dissimilar-pairs"],
+            Form::Points => ["similar", "dissimilar"],
+        }
     }
 }
 
-/// What `--json` prints. The commands are lists of arguments.
-#[derive(Serialize)]
-struct Written<'a> {
-    data: String,
-    similar: Option<String>,
-    dissimilar: Option<String>,
-    test: String,
-    label: &'a str,
-    classes: &'a [String],
-    rows: usize,
-    fit: Vec<String>,
-    evaluate: Vec<String>,
-}
+/// The paths of the table, the similar pairs, the dissimilar pairs and the test rows, where they were written.
+type Paths = [Option<String>; 4];
 
 impl Arguments {
     pub fn run(&self) -> Result<()> {
         let study = self.plan.study()?;
         let simulated = console::with_progress(|monitor| {
-            let shared = &self.plan.partners.shared;
-            let names = self.labels.label.iter().chain(&self.id).chain(shared);
+            let names = self.labels.column.iter().chain(&self.id);
+            let names = names.chain(&self.plan.partners.shared);
             let data = Data::open(&self.data, &self.reading.options(names, &monitor))?;
-            sulearn_table::internal::simulate(
-                &data,
-                &self.labels.labeling(),
-                Parts {
-                    id: self.id.as_deref(),
-                    shared: shared.as_deref(),
-                },
-                &study,
-            )
+            let id = self.id.as_deref();
+            let shared = self.plan.partners.shared.as_deref();
+            simulate(&data, &self.labels, Parts { id, shared }, &study)
         })?;
-        let found = simulated.classes.len();
-        if let Some(k) = self.plan.n_classes.filter(|&k| k != found) {
-            let label = &simulated.label;
-            let message = format!(
-                "column {label:?} has {found} labels, and not {k}; give the ones to keep to --classes"
-            );
-            return Err(Failure::usage("invalid-labels", message));
+        let Simulated { label, classes, .. } = &simulated;
+        if let Some(k) = self.plan.n_classes.filter(|&k| k != classes.len()) {
+            let found = format!("column {label:?} has {} labels", classes.len());
+            let message = format!("{found}, and not {k}; give the ones to keep to --classes");
+            return Err(Error::coded("invalid-labels", message));
         }
-        let written = self.write(&simulated)?;
+        let paths = self.write(&simulated)?;
         console::remark(simulated.remarks.clone());
-        if self.json {
-            console::print_json(&written)
-        } else {
-            console::print(self.describe(&written))
+        let commands = self.commands(&simulated, &paths);
+        let written = json!({
+            "data": paths[0], "similar": paths[1], "dissimilar": paths[2], "test": paths[3],
+            "label": label, "classes": classes, "rows": simulated.draw.unlabeled.len(),
+            "fit": commands[0], "evaluate": commands[1],
+        });
+        let mut text = self.describe(&simulated, &paths) + "\nNext:\n";
+        for words in &commands {
+            let words: Vec<_> = words.iter().map(|word| for_shell(word)).collect();
+            text += &format!("  {}\n", words.join(" "));
         }
+        console::print_either(self.json, &written, text)
     }
 
-    fn write<'a>(&self, simulated: &'a Simulated) -> Result<Written<'a>> {
-        std::fs::create_dir_all(&self.output).map_err(|error| {
-            let folder = self.output.display();
-            Failure::usage(
-                "invalid-output",
-                format!("{folder}: cannot make the folder: {error}"),
-            )
-        })?;
+    fn write(&self, simulated: &Simulated) -> Result<Paths> {
+        let made = std::fs::create_dir_all(&self.output);
+        made.map_err(|error| bad_output(&self.output, format!("cannot make the folder: {error}")))?;
+        let of_rows = if simulated.libsvm { "libsvm" } else { "csv" };
+        let of_pairs = ["csv", of_rows][usize::from(self.plan.form == Form::Points)];
+        let [similar, dissimilar] = self.plan.pair_names();
+        let files = [
+            ("data", of_rows, Some(&simulated.data)),
+            (similar, of_pairs, simulated.similar.as_ref()),
+            (dissimilar, of_pairs, simulated.dissimilar.as_ref()),
+            ("test", of_rows, Some(&simulated.test)),
+        ];
+        let mut paths = Paths::default();
         let mut outputs = Vec::new();
-        let mut stage = |name: &str, extension: &str, contents: &[u8]| -> Result<String> {
+        for (shown, (name, extension, contents)) in paths.iter_mut().zip(files) {
+            let Some(contents) = contents else { continue };
             let path = self.output.join(name).with_extension(extension);
             let mut output = Output::new(&path, &[&self.data])?;
             output.write(contents)?;
             outputs.push(output);
-            Ok(shown(&path))
-        };
-        let rows_kind = if simulated.libsvm { "libsvm" } else { "csv" };
-        // Each file of pairs is named as the option of `fit` that takes it.
-        let (names, pairs_kind) = match self.plan.form {
-            Form::Rows => (["pairs", "dissimilar-pairs"], "csv"),
-            Form::Points => (["similar", "dissimilar"], rows_kind),
-        };
-        let data = stage("data", rows_kind, &simulated.data)?;
-        let test = stage("test", rows_kind, &simulated.test)?;
-        let mut pairs = |name, file: &Option<Vec<u8>>| {
-            (file.as_ref().map(|file| stage(name, pairs_kind, file))).transpose()
-        };
-        let (similar, dissimilar) = (
-            pairs(names[0], &simulated.similar)?,
-            pairs(names[1], &simulated.dissimilar)?,
-        );
-        Output::commit(outputs)?;
-
-        let model = shown(&self.output.join("model.json"));
-        let mut fit = ["sulearn", "fit", &data].map(String::from).to_vec();
-        // Only a fit of two classes takes a prior.
-        let k = simulated.classes.len();
-        let prior = self
-            .plan
-            .prior
-            .first()
-            .filter(|_| k == 2)
-            .map(f64::to_string);
-        for (option, value) in [
-            (names[0], &similar),
-            (names[1], &dissimilar),
-            ("id", &self.id),
-            ("prior", &prior),
-            ("n-classes", &(k > 2).then(|| k.to_string())),
-            ("control", &self.plan.partners.shared),
-        ] {
-            fit.extend(
-                value
-                    .iter()
-                    .flat_map(|value| [format!("--{option}"), value.clone()]),
-            );
+            *shown = Some(path.display().to_string());
         }
-        fit.extend(
-            self.reading
-                .passed_on()
-                .chain(["-o".to_owned(), model.clone()]),
-        );
-        let mut evaluate = ["sulearn", "evaluate", &model, &test]
-            .map(String::from)
-            .to_vec();
-        if !simulated.libsvm {
-            evaluate.extend(["--label".to_owned(), simulated.label.clone()]);
-        }
-        let (label, classes, rows) = (
-            &simulated.label,
-            &simulated.classes,
-            simulated.draw.unlabeled.len(),
-        );
-        Ok(Written {
-            data,
-            similar,
-            dissimilar,
-            test,
-            label,
-            classes,
-            rows,
-            fit,
-            evaluate,
-        })
+        Output::commit(outputs).map(|()| paths)
     }
 
-    fn describe(&self, written: &Written) -> String {
-        let Plan {
-            pairs,
-            dissimilar,
-            design,
-            ..
-        } = &self.plan;
-        let Written {
-            label,
-            classes,
-            rows,
-            ..
-        } = written;
-        let tested = match self.plan.test {
-            Some(count @ 1..) => format!("{count} held-out rows with their labels"),
-            _ => "the same rows with their labels".to_owned(),
+    /// The arguments of the `fit` and the `evaluate` to run next.
+    fn commands(&self, simulated: &Simulated, paths: &Paths) -> [Vec<String>; 2] {
+        let [data, similar, dissimilar, test] = paths.each_ref().map(Option::as_deref);
+        let model = self.output.join("model.json").display().to_string();
+        // Only a fit of two classes takes a prior.
+        let (prior, n_classes) = match simulated.classes.len() {
+            2 => (self.plan.prior.first().map(f64::to_string), None),
+            k => (None, Some(k.to_string())),
         };
-        let files = [
-            (
-                Some(&written.data),
-                format!("{rows} rows without their labels"),
-            ),
-            (written.similar.as_ref(), format!("{pairs} similar pairs")),
-            (
-                written.dissimilar.as_ref(),
-                format!("{dissimilar} dissimilar pairs"),
-            ),
-            (Some(&written.test), tested),
+        let options = [
+            (self.plan.pair_names()[0], similar),
+            (self.plan.pair_names()[1], dissimilar),
+            ("id", self.id.as_deref()),
+            ("prior", prior.as_deref()),
+            ("n-classes", n_classes.as_deref()),
+            ("control", self.plan.partners.shared.as_deref()),
         ];
-        let width = files
-            .iter()
-            .filter_map(|(path, _)| Some((*path)?.chars().count()))
-            .max()
-            .unwrap_or(0);
-        let line = |(path, what): &(Option<&String>, String)| {
-            Some(format!("  {:width$}  {what}\n", (*path)?))
-        };
-        let quoted: Vec<_> = classes.iter().map(|class| format!("{class:?}")).collect();
-        let (others, last) = (
-            quoted[..quoted.len() - 1].join(", "),
-            &quoted[quoted.len() - 1],
-        );
-        let mut text =
-            format!("Hid {label:?} ({others} or {last}) and drew {design} pairs from it.\n");
+        let given = (options.into_iter()).filter_map(|(option, value)| Some((option, value?)));
+        let mut fit = Vec::from(["sulearn", "fit", data.unwrap_or_default()].map(String::from));
+        for (option, value) in given.chain(self.reading.passed_on()) {
+            fit.extend([format!("--{option}"), value.to_owned()]);
+        }
+        fit.extend(["-o", &model].map(String::from));
+        let mut evaluate = vec!["sulearn", "evaluate", &model, test.unwrap_or_default()];
+        if !simulated.libsvm {
+            evaluate.extend(["--label", &simulated.label]);
+        }
+        [fit, evaluate.into_iter().map(String::from).collect()]
+    }
+
+    fn describe(&self, simulated: &Simulated, paths: &Paths) -> String {
+        let plan @ Plan { design, .. } = &self.plan;
+        let classes = Vec::from_iter(simulated.classes.iter().map(|class| format!("{class:?}")));
+        let (last, others) = classes.split_last().expect("there are two or more");
+        let hidden = format!("{:?} ({} or {last})", simulated.label, others.join(", "));
+        let mut text = format!("Hid {hidden} and drew {design} pairs from it.\n");
         let share = |(class, share)| format!("{class} has the share {share}");
-        let shares: Vec<_> = quoted.iter().zip(&self.plan.prior).map(share).collect();
+        let shares: Vec<_> = classes.iter().zip(&plan.prior).map(share).collect();
         if !shares.is_empty() {
             text += &format!("Rows were resampled so that {}.\n", shares.join(", "));
         }
-        if let Some(column) = &self.plan.partners.shared {
-            let matched = 100.0 * self.plan.partners.matched();
-            text +=
-                &format!("{matched:.0}% of partners were also chosen to be alike in {column:?}.\n");
+        if let Some(column) = &plan.partners.shared {
+            let matched = format!("{:.0}%", 100.0 * plan.partners.matched());
+            text += &format!("{matched} of partners were also chosen to be alike in {column:?}.\n");
         }
-        text.extend(files.iter().filter_map(line));
-        let command = |words: &[String]| {
-            words
-                .iter()
-                .map(|w| for_shell(w))
-                .collect::<Vec<_>>()
-                .join(" ")
-        };
-        text + &format!(
-            "\nNext:\n  {}\n  {}\n",
-            command(&written.fit),
-            command(&written.evaluate)
-        )
+        let contents = [
+            format!(
+                "{} rows without their labels",
+                simulated.draw.unlabeled.len()
+            ),
+            format!("{} similar pairs", plan.pairs),
+            format!("{} dissimilar pairs", plan.dissimilar),
+            match plan.test {
+                Some(count @ 1..) => format!("{count} held-out rows with their labels"),
+                _ => "the same rows with their labels".to_owned(),
+            },
+        ];
+        let widths = paths.iter().flatten().map(|path| path.chars().count());
+        let width = widths.max().unwrap_or(0);
+        for (path, what) in paths.iter().zip(contents) {
+            text.extend(path.iter().map(|path| format!("  {path:width$}  {what}\n")));
+        }
+        text
     }
-}
-
-fn shown(path: &Path) -> String {
-    path.display().to_string()
 }

@@ -1,8 +1,7 @@
 //! Labelled data sets, and the trials that are drawn from them.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock};
 
 use sulearn::{Pairs, Sample};
 pub use sulearn_table::internal::Labeled as Rows;
@@ -16,8 +15,6 @@ pub struct Dataset {
     /// Changes with the content, so that results are never reused across data.
     pub digest: u64,
     pub rows: Rows,
-    /// By study; see [`Trial::estimated_prior`].
-    estimated_priors: Mutex<HashMap<String, Arc<OnceLock<f64>>>>,
 }
 
 /// The paper's study: prior 0.7, and 500 pairs and 500 unlabeled points drawn separately.
@@ -38,32 +35,20 @@ pub struct Trial {
     pub members: Rows,
     named_rows: Option<Vec<[usize; 2]>>,
     pub test: Rows,
-    /// The library's estimate is costly and does not depend on the loss, so the losses share it.
-    pub estimated_prior: Arc<OnceLock<f64>>,
 }
 
 impl Dataset {
     pub fn new(name: String, digest: u64, rows: Rows) -> Self {
-        Self {
-            name,
-            digest,
-            rows,
-            estimated_priors: Mutex::default(),
-        }
+        Self { name, digest, rows }
     }
 
     pub fn draw(&self, study: &Study) -> Result<Trial> {
         let draw = study.draw(&self.rows.labels)?;
         let named = study.form == Form::Rows;
-        let mut priors = self.estimated_priors.lock().expect("no holder panics");
+        let members = if named { &[][..] } else { &draw.similar };
         Ok(Trial {
-            estimated_prior: priors.entry(format!("{study:?}")).or_default().clone(),
             unlabeled: self.rows.select(&draw.unlabeled),
-            members: self.rows.select(if named {
-                &[]
-            } else {
-                draw.similar.as_flattened()
-            }),
+            members: self.rows.select(members.as_flattened()),
             test: self.rows.select(&draw.test),
             named_rows: named.then_some(draw.similar),
         })
@@ -141,10 +126,8 @@ pub fn load(dir: &Path, only: &[String]) -> Result<Vec<Dataset>> {
     let wanted = "files named *.libsvm or *.libsvm.gz";
     let paths = find(dir, only, wanted, |path| stem(path, ".libsvm"))?;
     let read = |(name, path): (String, PathBuf)| {
-        let rows = Rows::read(
-            &Data::open(&path, &ReadOptions::default())?,
-            &Labeling::default(),
-        )?;
+        let data = Data::open(&path, &ReadOptions::default())?;
+        let rows = Rows::read(&data, &Labeling::default())?;
         Ok(Dataset::new(name, digest(&path)?, rows))
     };
     paths.into_iter().map(read).collect()

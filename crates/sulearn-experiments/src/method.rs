@@ -6,7 +6,7 @@ use clap::ValueEnum;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
-use sulearn::{Assessment, Classifier, Estimator, Fit, LossName, ModelName, Options};
+use sulearn::{Assessment, LossName, ModelName, Options};
 use sulearn_table::internal::Study;
 
 use crate::baselines::{self, Baseline, Matrix, Training};
@@ -62,11 +62,10 @@ pub struct Outcome {
 
 impl Method {
     pub fn name(self) -> String {
-        let value = self.to_possible_value();
-        value.map_or_else(
-            || format!("{self:?}").to_lowercase(),
-            |value| value.get_name().to_owned(),
-        )
+        match self.to_possible_value() {
+            Some(value) => value.get_name().to_owned(),
+            None => format!("{self:?}").to_lowercase(),
+        }
     }
 
     pub fn baseline(self) -> Option<Baseline> {
@@ -92,18 +91,11 @@ impl Method {
             Self::Logistic | Self::LogisticAuto => Some(LossName::Logistic),
             _ => None,
         };
-        if options.loss.is_some() {
-            options.estimator = Some(Estimator::Unbiased);
-            options.lambdas = if self == Self::Unregularised {
-                vec![1e-7]
-            } else {
-                LAMBDAS.to_vec()
-            };
-        }
-        if matches!(
-            self,
-            Self::Squared | Self::DoubleHinge | Self::Logistic | Self::Unregularised
-        ) {
+        options.lambdas = match self {
+            Self::Unregularised => vec![1e-7],
+            _ => options.loss.map_or(Vec::new(), |_| LAMBDAS.into()),
+        };
+        if let Self::Squared | Self::DoubleHinge | Self::Logistic | Self::Unregularised = self {
             options.prior = study.shares.first().copied();
         }
         if self == Self::Gaussian {
@@ -124,90 +116,50 @@ impl Method {
         Ok(outcome)
     }
 
-    fn fit(self, trial: &Trial, study: &Study) -> sulearn::Result<Fit> {
-        let mut options = self.options(study);
-        if options.loss.is_none() || options.prior.is_some() {
-            return sulearn::fit(&trial.sample(), &options);
-        }
-        options.prior = trial.estimated_prior.get().copied();
-        let fit = sulearn::fit(&trial.sample(), &options)?;
-        trial.estimated_prior.get_or_init(|| fit.report.prior);
-        Ok(fit)
-    }
-
     fn predict(self, trial: &Trial, study: &Study, outcome: &mut Outcome) -> Result<Vec<bool>> {
         let constant = vec![true; trial.test.labels.len()];
-        let classes = |classifier: &Classifier| {
-            Ok(classifier
-                .scores(trial.test.points())?
-                .iter()
-                .map(|&score| score >= 0.0)
-                .collect())
-        };
-        if let Some(baseline) = self.baseline() {
-            return cluster(baseline, trial, study);
-        }
-        match self {
-            Self::Majority => Ok(constant),
-            Self::Supervised => {
+        let classifier = match (self, self.baseline()) {
+            (_, Some(baseline)) => return cluster(baseline, trial, study),
+            (Self::Majority, _) => return Ok(constant),
+            (Self::Supervised, _) => {
                 let rows = trial.revealed();
-                classes(&sulearn::fit_labeled(
-                    rows.points(),
-                    &rows.labels,
-                    &self.options(study),
-                )?)
+                sulearn::fit_labeled(rows.points(), &rows.labels, &self.options(study))?
             }
-            _ => match self.fit(trial, study) {
-                Ok(fit) => {
-                    outcome.assessment = fit.report.assessment;
-                    if self == Self::Unregularised {
-                        outcome.coefficients = fit.classifier.coefficients();
-                    }
-                    classes(&fit.classifier)
-                }
+            _ => match sulearn::fit(&trial.sample(), &self.options(study)) {
                 // Dropping such trials would flatter the method.
                 Err(error) if matches!(error.code(), "prior-not-identified" | "not-certified") => {
                     outcome.refused = Some(error.code().to_owned());
-                    Ok(constant)
+                    return Ok(constant);
                 }
-                Err(error) => Err(error.into()),
+                fit => {
+                    let fit = fit?;
+                    outcome.assessment = fit.report.assessment;
+                    fit.classifier
+                }
             },
+        };
+        if self == Self::Unregularised {
+            outcome.coefficients = classifier.coefficients();
         }
+        Ok(classifier.predict(trial.test.points())?)
     }
 }
 
 /// Runs a baseline on the same scaled features as the library's estimators get.
 fn cluster(baseline: Baseline, trial: &Trial, study: &Study) -> Result<Vec<bool>> {
-    let Scaling { center, factor } = Scaling::learn(trial, study)?;
+    // The scaling depends on the unlabeled points alone, so the cheapest fit will do.
+    let mut options = Method::Squared.options(study);
+    options.lambdas = vec![1.0];
+    let scaling = sulearn::fit(&trial.sample(), &options)?.classifier.scaling;
     let scaled = |rows: &Rows| {
         Matrix::from_fn(rows.dim, rows.labels.len(), |k, i| {
-            (rows.values[i * rows.dim + k] - center[k]) * factor[k]
+            (rows.values[i * rows.dim + k] - scaling.center[k]) * scaling.factor[k]
         })
     };
     let data = Training {
         unlabeled: scaled(&trial.unlabeled),
         members: scaled(&trial.members),
     };
-    Ok(baseline(
-        &data,
-        &scaled(&trial.test),
-        &mut ChaCha8Rng::seed_from_u64(study.seed),
-    ))
-}
-
-/// A classifier's scaling, as the model file holds it.
-#[derive(Deserialize)]
-struct Scaling {
-    center: Vec<f64>,
-    factor: Vec<f64>,
-}
-
-impl Scaling {
-    /// It depends on the unlabeled points alone, so the cheapest fit will do.
-    fn learn(trial: &Trial, study: &Study) -> Result<Self> {
-        let mut options = Method::Squared.options(study);
-        options.lambdas = vec![1.0];
-        let classifier = serde_json::json!(sulearn::fit(&trial.sample(), &options)?.classifier);
-        Ok(Self::deserialize(&classifier["scaling"]).expect("the model file's format is fixed"))
-    }
+    let rng = &mut ChaCha8Rng::seed_from_u64(study.seed);
+    Ok(baseline(&data, &scaled(&trial.test), rng))
 }

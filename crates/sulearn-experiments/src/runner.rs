@@ -1,9 +1,9 @@
 //! Runs jobs in parallel, with progress, and resumes them from the cache.
 
 use std::num::NonZeroUsize;
-use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
+use std::thread;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -59,25 +59,20 @@ impl Runner {
             _ => Cache::open(dir, settings.fresh)
                 .map_err(|error| format!("{}: {error}", dir.display())),
         };
+        let refuse = |why| Error::input(format!("{why}; give another --cache"));
+        let warn = |why: &_| eprintln!("warning: {why}; give --cache DIR to be able to resume");
         let cache = match &settings.cache {
-            Some(dir) => Some(
-                open(dir).map_err(|why| Error::input(format!("{why}; give another --cache")))?,
-            ),
+            Some(dir) => Some(open(dir).map_err(refuse)?),
             None => (cache::default_dir().map_err(|error| error.to_string()))
                 .and_then(|dir| open(&dir))
-                .inspect_err(|why| {
-                    eprintln!("warning: {why}; give --cache DIR to be able to resume")
-                })
+                .inspect_err(warn)
                 .ok(),
         };
-        let threads = settings
-            .threads
-            .or(std::thread::available_parallelism().ok())
-            .map_or(1, NonZeroUsize::get);
+        let threads = settings.threads.or(thread::available_parallelism().ok());
         Ok(Self {
             trials: settings.trials,
             seed: settings.seed,
-            threads,
+            threads: threads.map_or(1, NonZeroUsize::get),
             cache,
         })
     }
@@ -98,11 +93,8 @@ impl Runner {
         }
         let total = fits.len();
         let pending: Vec<_> = fits.iter_mut().filter(|fit| fit.1.is_none()).collect();
-        eprintln!(
-            "{} fits to run, {} resumed",
-            pending.len(),
-            total - pending.len()
-        );
+        let resumed = total - pending.len();
+        eprintln!("{} fits to run, {resumed} resumed", pending.len());
 
         let progress = Progress::new(pending.len());
         let queue = Mutex::new(pending.into_iter());
@@ -111,25 +103,18 @@ impl Runner {
         let work = || -> Result<()> {
             while let Some(((task, seed), slot)) = take() {
                 // After an error, leave the other workers nothing more to start.
-                *slot = Some(
-                    self.fit(task, *seed)
-                        .inspect_err(|_| lock().by_ref().for_each(drop))?,
-                );
+                let stop = |_: &Error| lock().by_ref().for_each(drop);
+                *slot = Some(self.fit(task, *seed).inspect_err(stop)?);
                 progress.advance(&task.name);
             }
             Ok(())
         };
         // Each worker has a pool of one thread, so that a fit's time is its own.
-        let results: Vec<Result<()>> = std::thread::scope(|scope| {
-            let workers: Vec<_> = (0..self.threads)
-                .map(|_| scope.spawn(|| pool(1)?.install(work)))
-                .collect();
-            workers
-                .into_iter()
-                .map(|worker| worker.join().unwrap_or_else(|panic| resume_unwind(panic)))
-                .collect()
-        });
-        results.into_iter().collect::<Result<()>>()?;
+        thread::scope(|scope| {
+            let start = |_| scope.spawn(|| pool(1)?.install(work));
+            let workers: Vec<_> = (0..self.threads).map(start).collect();
+            (workers.into_iter()).try_for_each(|worker| worker.join().expect("a fit panicked"))
+        })?;
         let mut outcomes = fits.into_iter().filter_map(|fit| fit.1);
         let of_task = |_| outcomes.by_ref().take(self.trials as usize).collect();
         Ok(tasks.iter().map(of_task).collect())
@@ -141,17 +126,19 @@ impl Runner {
             Error { message, ..error }
         })?;
         if let Some(cache) = &self.cache {
-            (cache.put(&task.key(seed), &outcome)).map_err(|error| {
-                Error::other(format!(
-                    "cannot log a result: {error}; give another --cache"
-                ))
-            })?;
+            let failed = |error| format!("cannot log a result: {error}; give another --cache");
+            let logged = cache.put(&task.key(seed), &outcome);
+            logged.map_err(|error| Error::other(failed(error)))?;
         }
         Ok(outcome)
     }
 }
 
-impl Job<'_> {
+impl<'a> Job<'a> {
+    pub fn new(set: &'a Dataset, study: Study, method: Method) -> Self {
+        Self { set, study, method }
+    }
+
     fn task(&self) -> Task<'_, Outcome> {
         let name = format!("{}, {}", self.set.name, self.method.name());
         let settings = format!("{:016x} {:?}", self.set.digest, self.study);
@@ -205,11 +192,8 @@ struct Progress(Mutex<ProgressBar>);
 impl Progress {
     fn new(total: usize) -> Self {
         let style = ProgressStyle::with_template("{bar:30} {pos}/{len} fits, {elapsed}: {msg}");
-        Self(
-            ProgressBar::new(total as u64)
-                .with_style(style.expect("a valid template"))
-                .into(),
-        )
+        let bar = ProgressBar::new(total as u64).with_style(style.expect("a valid template"));
+        Self(bar.into())
     }
 
     fn advance(&self, set: &str) {

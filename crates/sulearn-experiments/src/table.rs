@@ -22,33 +22,19 @@ struct Cell<'a> {
 pub fn run(runner: &Runner, sets: &[Dataset], only: &[Method], json: bool) -> Result<String> {
     let mut methods = Method::value_variants().to_vec();
     methods.retain(|method| only.is_empty() || only.contains(method));
-    let jobs: Vec<Job> = (sets.iter())
-        .flat_map(|set| {
-            methods.iter().map(move |&method| Job {
-                set,
-                study: paper_study(),
-                method,
-            })
-        })
-        .collect();
-    let cells: Vec<Cell> = (jobs.iter().zip(runner.run(&jobs)?))
-        .map(|(job, outcomes)| {
-            let percent: Vec<f64> = outcomes
-                .iter()
-                .map(|outcome| 100.0 * outcome.accuracy)
-                .collect();
-            Cell {
-                dataset: &job.set.name,
-                method: job.method.name(),
-                mean: score::mean(percent.iter().copied()),
-                standard_error: score::standard_error(&percent),
-                refused: outcomes
-                    .iter()
-                    .filter(|outcome| outcome.refused.is_some())
-                    .count(),
-            }
-        })
-        .collect();
+    let of_set = |set| (methods.iter()).map(move |&method| Job::new(set, paper_study(), method));
+    let jobs: Vec<Job> = sets.iter().flat_map(of_set).collect();
+    let mut cells = Vec::new();
+    for (job, outcomes) in jobs.iter().zip(runner.run(&jobs)?) {
+        let percent: Vec<f64> = outcomes.iter().map(|of| 100.0 * of.accuracy).collect();
+        cells.push(Cell {
+            dataset: &job.set.name,
+            method: job.method.name(),
+            mean: score::mean(percent.iter().copied()),
+            standard_error: score::standard_error(&percent),
+            refused: outcomes.iter().filter(|of| of.refused.is_some()).count(),
+        });
+    }
     if json {
         return Ok(serde_json::to_string_pretty(&cells).expect("plain data") + "\n");
     }
@@ -70,15 +56,10 @@ pub fn run(runner: &Runner, sets: &[Dataset], only: &[Method], json: bool) -> Re
             output += &format!("\n{title}:\n\n{}", section(sets, &methods, &cells));
         }
     }
-    for Cell {
-        dataset,
-        method,
-        refused,
-        ..
-    } in cells.iter().filter(|cell| cell.refused > 0)
-    {
+    for cell in cells.iter().filter(|cell| cell.refused > 0) {
         output += &format!(
-            "\n{dataset}, {method}: the fit was refused in {refused} trials, which score as `majority` does."
+            "\n{}, {}: the fit was refused in {} trials, which score as `majority` does.",
+            cell.dataset, cell.method, cell.refused
         );
     }
     Ok(output.trim_end().to_owned() + "\n")
@@ -86,12 +67,8 @@ pub fn run(runner: &Runner, sets: &[Dataset], only: &[Method], json: bool) -> Re
 
 fn section(sets: &[Dataset], methods: &[Method], cells: &[Cell]) -> String {
     let names = sets.iter().map(|set| set.name.as_str());
-    let mut rows: Vec<Vec<String>> = ["data"]
-        .into_iter()
-        .chain(names)
-        .chain(["mean"])
-        .map(|name| vec![name.into()])
-        .collect();
+    let names = ["data"].into_iter().chain(names).chain(["mean"]);
+    let mut rows: Vec<_> = names.map(|name| vec![name.to_owned()]).collect();
     let beside = |ours: String, theirs: Option<f64>| match theirs {
         Some(theirs) => format!("{ours} [{theirs:.1}]"),
         None => ours,
@@ -101,10 +78,8 @@ fn section(sets: &[Dataset], methods: &[Method], cells: &[Cell]) -> String {
         let theirs = |cell: &&Cell| published::entry(cell.dataset, &cell.method);
         rows[0].push(method);
         for (row, cell) in rows[1..].iter_mut().zip(&column) {
-            row.push(beside(
-                format!("{:.1} ({:.1})", cell.mean, cell.standard_error),
-                theirs(cell),
-            ));
+            let ours = format!("{:.1} ({:.1})", cell.mean, cell.standard_error);
+            row.push(beside(ours, theirs(cell)));
         }
         let mean = score::mean(column.iter().map(|cell| cell.mean));
         let all_theirs: Option<Vec<f64>> = column.iter().map(theirs).collect();

@@ -2,36 +2,17 @@
 
 /// The first row is the header. The first column is aligned left, and the others right.
 pub fn table(rows: &[Vec<String>]) -> String {
-    let width = |k: usize| {
-        rows.iter()
-            .map(|row| row[k].chars().count())
-            .fold(3, usize::max)
-    };
-    let widths: Vec<usize> = (0..rows[0].len()).map(width).collect();
-    let line = |cell: &dyn Fn(usize, usize) -> String| {
-        let cells: Vec<String> = widths
-            .iter()
-            .enumerate()
-            .map(|(k, &width)| cell(k, width))
-            .collect();
-        format!("| {} |\n", cells.join(" | "))
-    };
-    let mut lines: Vec<String> = (rows.iter())
-        .map(|row| {
-            line(&|k, width| {
-                if k == 0 {
-                    format!("{:width$}", row[k])
-                } else {
-                    format!("{:>width$}", row[k])
-                }
-            })
-        })
-        .collect();
-    lines.insert(
-        1,
-        line(&|k, width| "-".repeat(width - 1) + if k == 0 { "-" } else { ":" }),
-    );
-    lines.concat()
+    let lengths = |k: usize| rows.iter().map(move |row| row[k].chars().count());
+    let widths = Vec::from_iter((0..rows[0].len()).map(|k| lengths(k).fold(3, usize::max)));
+    let mut rule = Vec::from_iter(widths.iter().map(|width| "-".repeat(width - 1) + ":"));
+    rule[0] = "-".repeat(widths[0]);
+    let mut text = String::new();
+    for row in [&rows[0], &rule].into_iter().chain(&rows[1..]) {
+        text += &format!("| {:1$} |", row[0], widths[0]);
+        text.extend((1..row.len()).map(|k| format!(" {:>1$} |", row[k], widths[k])));
+        text.push('\n');
+    }
+    text
 }
 
 /// A figure to so many decimals, or a dash where there was nothing to measure (NaN).

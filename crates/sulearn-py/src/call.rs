@@ -1,10 +1,10 @@
-//! Calling the library: without the GIL, open to Ctrl-C, and with its errors as exceptions.
+//! Calling the library: without the GIL, open to Ctrl-C, with progress, and with its errors as exceptions.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, mpsc};
+use std::sync::{Arc, Mutex, mpsc};
 use std::time::Duration;
 
-use pyo3::exceptions::{PyRuntimeError, PyValueError};
+use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use sulearn::Monitor;
 use sulearn_table::{Error, Result};
@@ -33,7 +33,8 @@ pub fn raise(error: impl Into<Error>) -> PyErr {
 }
 
 pub fn parse<T: serde::de::DeserializeOwned>(json: &str) -> PyResult<T> {
-    serde_json::from_str(json).map_err(|error| PyValueError::new_err(error.to_string()))
+    serde_json::from_str(json)
+        .map_err(|error| InputError::new_err(("invalid-option", error.to_string())))
 }
 
 /// What the work sends to the thread that called it.
@@ -58,41 +59,71 @@ impl<T> Caller<T> {
     }
 }
 
-/// Runs `work` on so many threads (0 for all cores), while this one attends to Python's signals.
+/// What a call's monitor has last heard, and whether it is to cancel.
+#[derive(Default)]
+pub struct Watch {
+    progress: Mutex<(String, usize, usize)>,
+    is_cancelled: AtomicBool,
+}
+
+impl Watch {
+    pub fn monitor(self: &Arc<Self>) -> Monitor {
+        let watch = self.clone();
+        Monitor::new(move |stage, done, total| {
+            // Another thread's news is as good, so nobody waits.
+            if let Ok(mut last) = watch.progress.try_lock() {
+                stage.clone_into(&mut last.0);
+                (last.1, last.2) = (done, total);
+            }
+            !watch.is_cancelled.load(Relaxed)
+        })
+    }
+
+    /// Runs Python's signal handlers, and shows the progress.
+    fn attend(&self, py: Python<'_>, line: &Py<PyAny>) -> PyResult<()> {
+        py.check_signals()?;
+        let last = self.progress.lock().expect("no holder panics").clone();
+        line.call_method1(py, "show", last).map(drop)
+    }
+}
+
+/// Runs `work` on so many threads (0 for all cores), while this one attends to Python.
 ///
-/// If a signal's handler raises, `work`'s monitor cancels it, and that exception is the result.
+/// If a signal's handler raises, the `watch`'s monitor cancels the work, and that exception is the result.
 pub fn run<T: Send>(
     py: Python<'_>,
     threads: usize,
-    work: impl FnOnce(Monitor, &Caller<T>) -> Result<T> + Send,
+    watch: &Watch,
+    work: impl FnOnce(&Caller<T>) -> Result<T> + Send,
 ) -> PyResult<T> {
     // A pool of its own, because the global pool's threads would be gone after a fork.
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
     let pool = pool.map_err(|error| PyRuntimeError::new_err(error.to_string()))?;
-    let cancelled = Arc::new(AtomicBool::new(false));
-    let flag = cancelled.clone();
-    let monitor = Monitor::new(move |_, _, _| !flag.load(Relaxed));
+    let line = (py.import("sulearn._progress")?.call_method0("Progress")?).unbind();
     let outcome = py.detach(|| {
         // The scope waits for the work to end, and passes on its panic.
         pool.in_place_scope(|scope| {
             let (sender, receiver) = mpsc::channel();
             scope.spawn(move |_| {
                 let caller = Caller(sender);
-                drop(caller.0.send(Message::Done(work(monitor, &caller))));
+                drop(caller.0.send(Message::Done(work(&caller))));
             });
             loop {
                 let served = match receiver.recv_timeout(POLL) {
                     Ok(Message::Done(result)) => return Some(result.map_err(raise)),
                     Ok(Message::Request(request)) => Python::attach(request),
                     Err(mpsc::RecvTimeoutError::Disconnected) => return None,
-                    Err(mpsc::RecvTimeoutError::Timeout) => Python::attach(|py| py.check_signals()),
+                    Err(mpsc::RecvTimeoutError::Timeout) => {
+                        Python::attach(|py| watch.attend(py, &line))
+                    }
                 };
                 if let Err(exception) = served {
-                    cancelled.store(true, Relaxed);
+                    watch.is_cancelled.store(true, Relaxed);
                     return Some(Err(exception));
                 }
             }
         })
     });
+    line.call_method0(py, "clear")?;
     outcome.expect("only a panic ends the work without a result")
 }

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use numpy::{PyArray1, PyReadonlyArray1};
+use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
-use sulearn::{Estimator, ModelName, Monitor, Options, Sample, Sums};
-use sulearn_table::{ReadOptions, Weights, internal};
+use sulearn::{Estimator, ModelName, Options, Sample, Sums};
+use sulearn_table::{ReadOptions, Training, Weights, internal};
 
-use crate::call::{as_parameter, parse, raise, run};
+use crate::call::{Caller, Watch, as_parameter, parse, raise, run};
 use crate::links::Links;
 use crate::model::{Array, Model};
 use crate::sums::Subsample;
@@ -18,7 +18,7 @@ use crate::table::Table;
 pub struct Settings {
     json: String,
     pub threads: usize,
-    pub models: Vec<String>,
+    models: Vec<String>,
     missing: Vec<String>,
     date_order: String,
     as_is: Vec<String>,
@@ -36,32 +36,49 @@ pub struct Inputs<'py> {
     subsample: Option<Bound<'py, Subsample>>,
 }
 
-impl Settings {
-    pub fn shared(&self) -> PyResult<internal::Settings> {
-        internal::Settings::new(parse(&self.json)?).map_err(raise)
-    }
+/// The same, as the table crate takes them. Both of its monitors report to the `watch`.
+pub struct Call<'a> {
+    pub options: Options,
+    pub training: Training<'a>,
+    pub reading: ReadOptions,
+    pub watch: Arc<Watch>,
+    models: Vec<ModelName>,
+}
 
-    pub fn reading(&self, monitor: Monitor) -> sulearn_table::Result<ReadOptions> {
-        let mut reading = ReadOptions::default();
-        (reading.missing, reading.monitor) = (self.missing.clone(), monitor);
-        (reading.as_is, reading.keep_totals) = (self.as_is.clone(), self.keep_totals);
-        reading.date_order = (self.date_order != "auto")
-            .then(|| self.date_order.parse())
-            .transpose()?;
-        Ok(reading)
+impl Settings {
+    pub fn call<'a>(&self) -> PyResult<Call<'a>> {
+        let shared = internal::Settings::new(parse(&self.json)?).map_err(raise)?;
+        let models = self.models.iter().map(|name| name.parse().map_err(raise));
+        let mut call = Call {
+            options: shared.options,
+            training: shared.training,
+            reading: ReadOptions::default(),
+            watch: Arc::default(),
+            models: models.collect::<PyResult<_>>()?,
+        };
+        call.options.model = call.models[0];
+        call.options.monitor = call.watch.monitor();
+        call.reading.monitor = call.watch.monitor();
+        call.reading.missing = self.missing.clone();
+        call.reading.as_is = self.as_is.clone();
+        call.reading.keep_totals = self.keep_totals;
+        if self.date_order != "auto" {
+            call.reading.date_order = Some(self.date_order.parse().map_err(raise)?);
+        }
+        Ok(call)
     }
 }
 
 /// Whether these settings ask for the paper's estimator.
 #[pyfunction]
 pub fn is_unbiased(settings: Settings) -> PyResult<bool> {
-    Ok(settings.shared()?.options.chosen_estimator() == Estimator::Unbiased)
+    Ok(settings.call()?.options.chosen_estimator() == Estimator::Unbiased)
 }
 
 /// Whether these settings can be fitted from sums.
 #[pyfunction]
 pub fn can_stream(settings: Settings) -> PyResult<bool> {
-    let options = settings.shared()?.options;
+    let options = settings.call()?.options;
     sulearn::validate(&options).map_err(raise)?;
     Ok(options.can_stream())
 }
@@ -85,53 +102,32 @@ pub struct Fitted<'py> {
 pub fn fit<'py>(
     py: Python<'py>,
     settings: Settings,
-    mut inputs: Inputs<'_>,
+    inputs: Inputs<'_>,
     learner: Option<Py<PyAny>>,
 ) -> PyResult<Fitted<'py>> {
-    let internal::Settings {
-        mut options,
-        training,
-    } = settings.shared()?;
-    let (rows, links) = (inputs.table.rows()?, inputs.links.hold()?);
-    let weights = inputs.weights.as_ref().map(|weights| weights.as_slice());
-    let weights = weights.transpose()?;
+    let call = settings.call()?;
+    let data = inputs.table.open(&call.reading)?;
+    let points = inputs.links.points(&call.reading)?;
     let sums: Option<Sums> = inputs.sums.as_deref().map(parse).transpose()?;
-    let subsample = inputs.subsample.as_ref().map(|part| &part.get().0);
-    let learner = learner.map(Arc::new);
-    let like = inputs.like.as_ref().map(|earlier| &earlier.get().0);
-    let (model, summary) = run(py, settings.threads, |monitor, caller| {
-        let reading = settings.reading(monitor.clone())?;
-        let models = settings.models.iter().map(|name| name.parse());
-        let models: Vec<ModelName> = models.collect::<sulearn::Result<_>>()?;
-        options.model = models[0];
-        options.monitor = monitor;
-        let links = links.open(&reading)?;
-        let teach = learner.clone().map(|learner| {
-            let learn = move |weights: &[f64], asked: &[usize]| {
-                let (learner, weights, asked) = (learner.clone(), weights.to_vec(), asked.to_vec());
-                caller.ask(move |py| {
-                    let lesson = (
-                        PyArray1::from_vec(py, weights),
-                        PyArray1::from_vec(py, asked),
-                    );
-                    let found: PyReadonlyArray1<f64> = learner.bind(py).call1(lesson)?.extract()?;
-                    Ok(found.as_array().to_vec())
-                })
-            };
-            move |sample: &Sample, options: &Options| {
-                sulearn::teach(sample, options, &models, &learn)
-            }
-        });
-
+    let mut training = call.training;
+    inputs.links.add_to(&mut training, &points)?;
+    if let Some(weights) = &inputs.weights {
+        training.weights = Some(Weights::Values(weights.as_slice()?));
+    }
+    training.sums = sums.as_ref();
+    training.subsample = inputs.subsample.as_ref().map(|part| &part.get().0);
+    training.like = inputs.like.as_ref().map(|earlier| &earlier.get().0);
+    let (model, summary) = run(py, settings.threads, &call.watch, |caller| {
+        let Some(learner) = learner.map(Arc::new) else {
+            return sulearn_table::fit(&data, &training, &call.options);
+        };
+        let learn = |weights: &[f64], asked: &[usize]| lesson(caller, &learner, weights, asked);
+        let teach = |sample: &Sample, options: &Options| {
+            sulearn::teach(sample, options, &call.models, &learn)
+        };
         let mut training = training;
-        [training.similar, training.dissimilar] = links.pairs();
-        training.group = links.groups().or(training.group);
-        training.known_column = links.known_classes().or(training.known_column);
-        training.weights = weights.map(Weights::Values).or(training.weights);
-        (training.sums, training.subsample) = (sums.as_ref(), subsample);
-        (training.like, training.pair_weights) = (like, links.weights);
-        training.teach = teach.as_ref().map(|teach| teach as _);
-        sulearn_table::fit(&rows.into_data(&reading)?, &training, &options)
+        training.teach = Some(&teach);
+        sulearn_table::fit(&data, &training, &call.options)
     })?;
     let summary = summary.worded(as_parameter);
     let none = sulearn::Posterior::default();
@@ -146,5 +142,21 @@ pub fn fit<'py>(
         draws: PyArray1::from_vec(py, posterior.draws.concat()),
         pairs: PyArray1::from_vec(py, summary.paired_rows().concat().into_flattened()),
         pair_probabilities: PyArray1::from_slice(py, &posterior.pairs),
+    })
+}
+
+/// Has Python train the `learner` on these `weights`, and gives its probabilities for the rows that are `asked`.
+fn lesson<T>(
+    caller: &Caller<T>,
+    learner: &Arc<Py<PyAny>>,
+    weights: &[f64],
+    asked: &[usize],
+) -> sulearn::Result<Vec<f64>> {
+    let learner = learner.clone();
+    let arrays = (weights.to_vec(), asked.to_vec());
+    caller.ask(move |py| {
+        let arrays = (arrays.0.into_pyarray(py), arrays.1.into_pyarray(py));
+        let found: PyReadonlyArray1<f64> = learner.bind(py).call1(arrays)?.extract()?;
+        Ok(found.as_array().to_vec())
     })
 }

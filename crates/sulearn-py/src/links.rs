@@ -2,17 +2,19 @@
 
 use numpy::{PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
-use sulearn_table::{Column, Data, PairSet, PerRow, ReadOptions, Result};
+use sulearn_table::{Column, Data, PairSet, PerRow, ReadOptions, Training};
 
-use crate::table::{Cells, Rows, Table};
+use crate::table::{Table, column};
 
 #[derive(FromPyObject)]
 pub struct Links<'py> {
     similar: Option<Pairs<'py>>,
     dissimilar: Option<Pairs<'py>>,
     weights: [Option<PyReadonlyArray1<'py, f64>>; 2],
-    groups: Option<Cells<'py>>,
-    known_classes: Option<Cells<'py>>,
+    #[pyo3(from_py_with = column)]
+    groups: Option<Column>,
+    #[pyo3(from_py_with = column)]
+    known_classes: Option<Column>,
 }
 
 #[derive(FromPyObject)]
@@ -22,77 +24,39 @@ enum Pairs<'py> {
     Ids(Vec<[String; 2]>),
 }
 
-/// Links that can cross to another thread. `P` holds separate points.
-pub struct Held<'a, P> {
-    pairs: [Option<Set<'a, P>>; 2],
-    pub weights: [Option<&'a [f64]>; 2],
-    groups: Option<Column>,
-    known_classes: Option<Column>,
-}
-
-enum Set<'a, P> {
-    Named(PairSet<'a>),
-    Points(P),
-}
-
-impl Pairs<'_> {
-    fn hold(&mut self) -> PyResult<Set<'_, Rows<'_>>> {
-        Ok(match self {
-            Self::Positions(rows) => Set::Named(PairSet::Positions(rows.as_slice()?.as_chunks().0)),
-            Self::Ids(ids) => Set::Named(PairSet::Ids(ids)),
-            Self::Points(table) => Set::Points(table.rows()?),
-        })
-    }
-}
-
 impl Links<'_> {
-    pub fn hold(&mut self) -> PyResult<Held<'_, Rows<'_>>> {
-        let [similar, dissimilar] = self
-            .weights
-            .each_ref()
-            .map(|own| own.as_ref().map(|own| own.as_slice()).transpose());
-        Ok(Held {
-            weights: [similar?, dissimilar?],
-            groups: self.groups.take().map(Into::into),
-            known_classes: self.known_classes.take().map(Into::into),
-            pairs: [
-                self.similar.as_mut().map(Pairs::hold).transpose()?,
-                self.dissimilar.as_mut().map(Pairs::hold).transpose()?,
-            ],
-        })
+    /// The members of the similar and the dissimilar pairs, where they are points of their own.
+    pub fn points(&self, options: &ReadOptions) -> PyResult<[Option<Data<'_>>; 2]> {
+        let [similar, dissimilar] = [&self.similar, &self.dissimilar].map(|pairs| match pairs {
+            Some(Pairs::Points(table)) => table.open(options).map(Some),
+            _ => Ok(None),
+        });
+        Ok([similar?, dissimilar?])
     }
-}
 
-impl<'a> Held<'a, Rows<'a>> {
-    pub fn open(self, options: &ReadOptions) -> Result<Held<'a, Data<'a>>> {
-        let open = |set: Set<'a, Rows<'a>>| match set {
-            Set::Named(set) => Ok(Set::Named(set)),
-            Set::Points(rows) => rows.into_data(options).map(Set::Points),
+    /// Adds these links, with their `points`, to the `training`.
+    pub fn add_to<'a>(
+        &'a self,
+        training: &mut Training<'a>,
+        points: &'a [Option<Data>; 2],
+    ) -> PyResult<()> {
+        let pairs = |given: &'a Option<Pairs>, points: &'a Option<Data>| -> PyResult<_> {
+            Ok(match given {
+                Some(Pairs::Positions(rows)) => {
+                    Some(PairSet::Positions(rows.as_slice()?.as_chunks().0))
+                }
+                Some(Pairs::Ids(ids)) => Some(PairSet::Ids(ids)),
+                _ => points.as_ref().map(PairSet::Points),
+            })
         };
-        let [similar, dissimilar] = self.pairs.map(|set| set.map(open).transpose());
-        Ok(Held {
-            pairs: [similar?, dissimilar?],
-            weights: self.weights,
-            groups: self.groups,
-            known_classes: self.known_classes,
-        })
-    }
-}
-
-impl Held<'_, Data<'_>> {
-    /// The similar pairs and the dissimilar ones.
-    pub fn pairs(&self) -> [Option<PairSet<'_>>; 2] {
-        self.pairs.each_ref().map(|set| match set.as_ref()? {
-            Set::Named(set) => Some(*set),
-            Set::Points(data) => Some(PairSet::Points(data)),
-        })
-    }
-
-    pub fn groups(&self) -> Option<PerRow<'_>> {
-        self.groups.as_ref().map(PerRow::Values)
-    }
-
-    pub fn known_classes(&self) -> Option<PerRow<'_>> {
-        self.known_classes.as_ref().map(PerRow::Values)
+        training.similar = pairs(&self.similar, &points[0])?;
+        training.dissimilar = pairs(&self.dissimilar, &points[1])?;
+        for (weights, given) in training.pair_weights.iter_mut().zip(&self.weights) {
+            *weights = given.as_ref().map(|own| own.as_slice()).transpose()?;
+        }
+        let values = |given: &'a Option<Column>| given.as_ref().map(PerRow::Values);
+        training.group = values(&self.groups).or(training.group.take());
+        training.known_column = values(&self.known_classes).or(training.known_column.take());
+        Ok(())
     }
 }

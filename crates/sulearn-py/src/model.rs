@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use numpy::PyArray1;
 use pyo3::prelude::*;
 use pyo3::types::PyType;
+use sulearn_table::OwnPairs;
 
 use crate::call::{as_parameter, raise, run};
 use crate::fit::Settings;
@@ -26,9 +27,7 @@ pub struct Model(pub sulearn_table::Model);
 impl Model {
     #[new]
     fn new(json: &str) -> PyResult<Self> {
-        sulearn_table::Model::from_json(json)
-            .map(Self)
-            .map_err(raise)
+        Ok(Self(sulearn_table::Model::from_json(json).map_err(raise)?))
     }
 
     /// A pickle holds the model file, which later versions will still read.
@@ -74,21 +73,18 @@ impl Model {
         &self,
         py: Python<'py>,
         settings: Settings,
-        mut table: Table<'_>,
-        mut links: Links<'_>,
+        table: Table<'_>,
+        links: Links<'_>,
     ) -> PyResult<Classified<'py>> {
-        let (rows, links) = (table.rows()?, links.hold()?);
-        let shared = settings.shared()?;
-        let found = run(py, settings.threads, |monitor, _| {
-            let reading = settings.reading(monitor)?;
-            let (links, mut own) = (links.open(&reading)?, shared.own_pairs());
-            // The model knows its column of ids, which rows with no pairs need not have.
-            own.id = None;
-            [own.similar, own.dissimilar] = links.pairs();
-            own.group = links.groups().or(own.group);
-            own.known_column = links.known_classes().or(own.known_column);
-            self.0.classify(&rows.into_data(&reading)?, &own)
-        })?;
+        let call = settings.call()?;
+        let data = table.open(&call.reading)?;
+        let mut training = call.training;
+        links.add_to(&mut training, &[None, None])?;
+        let mut own = OwnPairs::from(training);
+        // The model knows its column of ids, which rows with no pairs need not have.
+        own.id = None;
+        let classify = |_: &_| self.0.classify(&data, &own);
+        let found = run(py, settings.threads, &call.watch, classify)?;
         let warnings = found.remarks.worded(as_parameter).warnings;
         Ok((
             PyArray1::from_vec(py, found.classes),

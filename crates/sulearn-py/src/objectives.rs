@@ -38,10 +38,8 @@ pub fn unbiased_risk<'py>(
         let value = risk::sdu(loss, prior, s, d, u)?;
         Ok((value, risk::gradient(loss, prior, s, d, u)?))
     }
-    let (scores, parts) = (
-        scores.as_slice()?,
-        parts.each_ref().map(|part| part.as_array()),
-    );
+    let scores = scores.as_slice()?;
+    let parts = parts.each_ref().map(|part| part.as_array());
     let own = parts.map(|part| part.iter().map(|&i| scores[i]).collect());
     let found = match loss.parse().map_err(raise)? {
         LossName::Squared => at(&Squared, prior, &own),
@@ -125,25 +123,5 @@ impl Pairing {
         let found = py.detach(|| pairing.log_likelihood(scores, classes));
         let (value, gradient) = found.map_err(raise)?;
         Ok((value, PyArray1::from_vec(py, gradient)))
-    }
-
-    /// The log-likelihood of scores that are no log-odds, at the scale that suits them best. It keeps their classes.
-    fn best_log_likelihood(
-        &self,
-        py: Python<'_>,
-        scores: PyReadonlyArray1<'_, f64>,
-        classes: usize,
-    ) -> PyResult<f64> {
-        let (pairing, scores) = (self.0.borrow_dependent(), scores.as_slice()?);
-        let size = scores.iter().map(|f| f.abs()).sum::<f64>() / scores.len() as f64;
-        // Mean log-odds from 1/64 to 64, in steps of a fifth.
-        let at = |step: i32| {
-            let scale = (f64::from(step) / 4.0).exp2() / size.max(1e-100);
-            let scaled: Vec<f64> = scores.iter().map(|f| scale * f).collect();
-            Ok(pairing.log_likelihood(&scaled, classes)?.0)
-        };
-        let best = |best: f64, step| -> sulearn::Result<f64> { at(step).map(|own| best.max(own)) };
-        py.detach(|| (-24..=24).try_fold(f64::MIN, best))
-            .map_err(raise)
     }
 }

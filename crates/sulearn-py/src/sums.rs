@@ -4,7 +4,8 @@ use numpy::{PyArray1, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 use sulearn::Sums;
 
-use crate::call::{parse, run};
+use crate::call::{Watch, parse, raise, run};
+use crate::model::Array;
 use crate::table::points;
 
 fn write(sums: &Sums) -> String {
@@ -20,12 +21,9 @@ pub fn sum_rows(
     weights: Option<PyReadonlyArray1<'_, f64>>,
 ) -> PyResult<String> {
     let rows = points(&rows)?;
-    let weights = weights
-        .as_ref()
-        .map(|weights| weights.as_slice())
-        .transpose()?;
+    let weights = weights.as_ref().map(|own| own.as_slice()).transpose()?;
     // The cluster decides how many partitions run at once.
-    run(py, 1, |_, _| {
+    run(py, 1, &Watch::default(), |_| {
         let mut sums = Sums::new(rows.dim());
         match role {
             0 => sums.add_unlabeled(rows, weights),
@@ -37,12 +35,10 @@ pub fn sum_rows(
 }
 
 #[pyfunction]
-pub fn merge_sums(py: Python<'_>, first: &str, second: &str) -> PyResult<String> {
-    let (mut sums, more): (Sums, Sums) = (parse(first)?, parse(second)?);
-    run(py, 1, |_, _| {
-        sums.merge(&more)?;
-        Ok(write(&sums))
-    })
+pub fn merge_sums(first: &str, second: &str) -> PyResult<String> {
+    let mut sums: Sums = parse(first)?;
+    sums.merge(&parse(second)?).map_err(raise)?;
+    Ok(write(&sums))
 }
 
 /// The rows of a long table that the likelihood needs: those that are `named`, and a sample of the rest.
@@ -57,19 +53,14 @@ impl Subsample {
         Self(sulearn_table::Subsample::new(rows, columns, named, seed))
     }
 
-    fn positions<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<usize>> {
+    fn positions<'py>(&self, py: Python<'py>) -> Array<'py, usize> {
         PyArray1::from_slice(py, self.0.positions())
     }
 }
 
 /// The positions of a random `most` of so many rows, rising.
 #[pyfunction]
-pub fn sample_rows(
-    py: Python<'_>,
-    rows: usize,
-    most: usize,
-    seed: u64,
-) -> Bound<'_, PyArray1<usize>> {
+pub fn sample_rows(py: Python<'_>, rows: usize, most: usize, seed: u64) -> Array<'_, usize> {
     let subsample = sulearn::Subsample::with_capacity(most, Vec::new(), seed);
     PyArray1::from_slice(py, subsample.drawn_from(rows).positions())
 }

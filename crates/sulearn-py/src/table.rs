@@ -17,7 +17,7 @@ pub struct Table<'py> {
 enum Body<'py> {
     Matrix(PyReadonlyArray2<'py, f64>),
     Sparse(Sparse<'py>),
-    Columns(Vec<Cells<'py>>),
+    Columns(Vec<Bound<'py, PyAny>>),
 }
 
 /// Compressed sparse rows.
@@ -30,7 +30,7 @@ pub struct Sparse<'py> {
 }
 
 #[derive(FromPyObject)]
-pub enum Cells<'py> {
+enum Cells<'py> {
     Numbers(PyReadonlyArray1<'py, f64>),
     Text(Vec<Option<String>>),
     Categories {
@@ -42,31 +42,16 @@ pub enum Cells<'py> {
     },
 }
 
-impl From<Cells<'_>> for Column {
-    fn from(cells: Cells<'_>) -> Self {
-        match cells {
-            Cells::Numbers(values) => Self::Numbers(values.as_array().to_vec()),
-            Cells::Text(values) => Self::Text(values),
-            Cells::Categories { levels } => Self::Categories(levels),
-            Cells::Seconds {
-                seconds,
-                are_dates: true,
-            } => Self::Dates(seconds.as_array().to_vec()),
-            Cells::Seconds { seconds, .. } => Self::Durations(seconds.as_array().to_vec()),
-        }
-    }
-}
-
-/// A table that can cross to another thread. A matrix is still Python's own memory.
-pub struct Rows<'a> {
-    names: Option<Vec<String>>,
-    values: Values<'a>,
-}
-
-enum Values<'a> {
-    Matrix(Points<'a>),
-    Sparse(SparsePoints<'a>),
-    Columns(Vec<Column>),
+/// One column, unless it is `None`.
+pub fn column(cells: &Bound<'_, PyAny>) -> PyResult<Option<Column>> {
+    let copy = |values: PyReadonlyArray1<f64>| values.as_array().to_vec();
+    Ok(cells.extract::<Option<Cells>>()?.map(|cells| match cells {
+        Cells::Numbers(values) => Column::Numbers(copy(values)),
+        Cells::Text(values) => Column::Text(values),
+        Cells::Categories { levels } => Column::Categories(levels),
+        Cells::Seconds { seconds, are_dates } if are_dates => Column::Dates(copy(seconds)),
+        Cells::Seconds { seconds, .. } => Column::Durations(copy(seconds)),
+    }))
 }
 
 /// A view of a matrix, which must be in row-major order.
@@ -76,34 +61,26 @@ pub fn points<'a>(matrix: &'a PyReadonlyArray2<'_, f64>) -> PyResult<Points<'a>>
     Points::new(matrix.as_slice()?, matrix.shape()[1]).map_err(raise)
 }
 
-impl Sparse<'_> {
-    fn points(&self) -> PyResult<SparsePoints<'_>> {
-        let (offsets, columns) = (self.offsets.as_slice()?, self.columns.as_slice()?);
-        SparsePoints::new(offsets, columns, self.values.as_slice()?, self.width).map_err(raise)
-    }
-}
-
 impl Table<'_> {
-    pub fn rows(&mut self) -> PyResult<Rows<'_>> {
-        let values = match &mut self.body {
-            Body::Matrix(matrix) => Values::Matrix(points(matrix)?),
-            Body::Sparse(matrix) => Values::Sparse(matrix.points()?),
-            Body::Columns(columns) => Values::Columns(columns.drain(..).map(Into::into).collect()),
+    /// A matrix stays in Python's own memory.
+    pub fn open(&self, options: &ReadOptions) -> PyResult<Data<'_>> {
+        let names = self.names.clone();
+        let data = match &self.body {
+            Body::Matrix(matrix) => Data::from_matrix(points(matrix)?, names, options),
+            Body::Sparse(of) => {
+                let (offsets, columns) = (of.offsets.as_slice()?, of.columns.as_slice()?);
+                let points = SparsePoints::new(offsets, columns, of.values.as_slice()?, of.width);
+                Data::sparse(points.map_err(raise)?, names, options)
+            }
+            Body::Columns(columns) => {
+                let mut named = Vec::new();
+                for (name, cells) in names.into_iter().flatten().zip(columns) {
+                    cells.py().check_signals()?;
+                    named.extend(column(cells)?.map(|column| (name, column)));
+                }
+                Data::from_columns(named, options)
+            }
         };
-        let names = self.names.take();
-        Ok(Rows { names, values })
-    }
-}
-
-impl<'a> Rows<'a> {
-    pub fn into_data(self, options: &ReadOptions) -> sulearn_table::Result<Data<'a>> {
-        match self.values {
-            Values::Matrix(points) => Data::from_matrix(points, self.names, options),
-            Values::Sparse(points) => Data::sparse(points, self.names, options),
-            Values::Columns(columns) => Data::from_columns(
-                self.names.into_iter().flatten().zip(columns).collect(),
-                options,
-            ),
-        }
+        data.map_err(raise)
     }
 }

@@ -6,9 +6,10 @@ import pytest
 from conftest import gaussians
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
-from sulearn import InputError, SUClassifier
+from sulearn import InputError, PairTrainedClassifier, SUClassifier
 
 
 @pytest.fixture(scope="module")
@@ -67,6 +68,22 @@ def test_like_keeps_the_numbers_of_classes_whose_sizes_have_changed(parties, tmp
         assert_allclose(again.posterior_.mean(axis=0), again.shares_, atol=0.03)
     with pytest.raises(InputError, match="3 classes"):
         SUClassifier(like=first).fit(later.X, pairs=later.pairs)
+
+
+def test_a_trained_classifier_takes_an_earlier_models_numbers(parties):
+    centres = 2 * np.eye(3)
+    first = PairTrainedClassifier(LogisticRegression(), n_classes=3, model="linear")
+    assert first.fit(parties.X, pairs=parties.pairs).predict(centres).tolist() == [
+        3,
+        1,
+        2,
+    ]
+    later = gaussians(600, [0.5, 0.2, 0.3], centres, seed=1)
+    again = clone(first).set_params(like=first).fit(later.X, pairs=later.pairs)
+    assert again.predict(centres).tolist() == [3, 1, 2]
+    assert again.predict_proba(centres).argmax(axis=1).tolist() == [2, 0, 1]
+    assert_allclose(again.shares_, [0.2, 0.3, 0.5], atol=0.06)
+    assert_allclose(again.posterior_.mean(axis=0), again.shares_, atol=0.03)
 
 
 def test_the_tables_hold_the_reports_figures(fitted, tmp_path):

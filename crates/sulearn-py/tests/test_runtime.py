@@ -1,6 +1,8 @@
 """The GIL, Ctrl-C, forks and copies."""
 
 import multiprocessing
+import os
+import select
 import signal
 import subprocess
 import sys
@@ -59,6 +61,46 @@ def test_a_fit_releases_the_gil_and_stops_at_ctrl_c():
             print("interrupted", hasattr(model, "coef_"))
     """)
     assert output == "interrupted False"
+
+
+@on_linux
+@pytest.mark.parametrize(
+    ("call", "stage"),
+    [
+        (
+            "SUClassifier(lam=grid, loss='logistic', prior=0.7).fit(X, pairs=pairs)",
+            "cross",
+        ),
+        ("plan(share=0.7, accuracy=0.9, people=2000, draws=10_000)", "simulating"),
+    ],
+)
+def test_a_long_call_shows_progress_on_a_terminal_until_ctrl_c(call, stage):
+    # Left alone, either would run for many minutes.
+    source = f"""
+        import signal
+        import numpy as np
+        from sulearn import SUClassifier, _progress, plan
+
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        _progress.DELAY = 0
+        X = np.random.default_rng(0).normal(size=(20_000, 50))
+        pairs, grid = np.arange(4000).reshape(-1, 2), np.geomspace(1e-6, 1, 100_000)
+        {call}
+    """
+    screen, terminal = os.openpty()
+    command = [sys.executable, "-c", textwrap.dedent(source)]
+    with subprocess.Popen(command, stderr=terminal) as child:
+        os.close(terminal)
+        try:
+            shown = ""
+            while stage not in shown:
+                assert select.select([screen], [], [], 120)[0], shown
+                shown += os.read(screen, 4096).decode()
+            child.send_signal(signal.SIGINT)
+            assert child.wait(60) == -signal.SIGINT
+        finally:
+            child.kill()
+            os.close(screen)
 
 
 @on_linux

@@ -58,12 +58,14 @@ pub use source::{Column, Data, ReadOptions};
 pub use sulearn::Subsample;
 
 /// What only the command and the experiments need. It is no part of this crate's interface,
-/// and may change in any release.
+/// and is not stable.
 #[doc(hidden)]
 pub mod internal {
     pub use crate::model::predict::predict;
     pub use crate::model::write_model;
     pub use crate::output::Output;
+    pub use crate::report::curves::{Mark, Panel, Series, to_svg};
+    pub use crate::report::plots::{Axis, FAINT, INK, PLAIN, paint};
     pub use crate::report::rows::{write_pairs, write_rows};
     pub use crate::settings::Settings;
     pub use crate::study::draw::{Draw, Form, Population, Study};
@@ -71,6 +73,14 @@ pub mod internal {
     pub use crate::study::features::{Features, texts};
     pub use crate::study::labels::{Labeled, Labeling};
     pub use crate::study::naming::Confusion;
-    pub use crate::study::plan::{Basis, Plan, Planning, Size, plan};
-    pub use crate::study::simulate::{Parts, Simulated, simulate};
+    pub use crate::study::plan::{Plan, Planning, plan};
+    pub use crate::study::simulate::{Partners, Parts, Simulated, simulate};
+
+    impl crate::Error {
+        /// An error of a front end's own.
+        #[doc(hidden)]
+        pub fn coded(code: &'static str, message: impl Into<String>) -> Self {
+            Self::input(code, message)
+        }
+    }
 }

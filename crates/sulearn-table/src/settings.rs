@@ -57,24 +57,19 @@ impl Settings {
         }
         Ok(settings)
     }
+}
 
-    /// The settings that tie rows together when they are classed.
-    pub fn own_pairs<'a>(self) -> OwnPairs<'a> {
-        let Training {
-            id,
-            pairs_from,
-            group,
-            known_column,
-            unknown_ids,
-            ..
-        } = self.training;
-        OwnPairs {
-            id,
-            pairs_from,
-            group,
-            known_column,
-            unknown_ids,
-            ..OwnPairs::default()
+/// The part of a fit's settings that also ties rows together when they are classed.
+impl<'a> From<Training<'a>> for OwnPairs<'a> {
+    fn from(training: Training<'a>) -> Self {
+        Self {
+            id: training.id,
+            similar: training.similar,
+            dissimilar: training.dissimilar,
+            pairs_from: training.pairs_from,
+            group: training.group,
+            known_column: training.known_column,
+            unknown_ids: training.unknown_ids,
         }
     }
 }
@@ -106,7 +101,7 @@ fn choice(key: &str, text: &str) -> Result<Value> {
     })
 }
 
-pub(crate) fn invalid(error: serde_json::Error) -> Error {
+fn invalid(error: serde_json::Error) -> Error {
     // JSON writes a number that is not finite as null.
     let message = error.to_string().replace(
         "invalid type: null, expected f64",

@@ -180,8 +180,8 @@ fn a_pilot_gives_the_same_table_and_plot_on_any_threads() {
     assert_eq!(table.lines().filter(|line| line.contains("% (")).count(), 4);
     let plot = folder.read("one.svg");
     assert_eq!(plot, folder.read("two.svg"));
-    // Two curves in each of three panels, and the three other ways of asking.
-    assert_eq!(plot.matches("<polyline").count(), 9);
+    // Two curves in each of three panels, the three other ways of asking, and two levels to compare with.
+    assert_eq!(plot.matches("<polyline").count(), 11);
     assert!(!plot.contains("NaN"));
 }
 

@@ -23,25 +23,17 @@ pub fn cluster(data: &Training, test: &Matrix, rng: &mut ChaCha8Rng) -> Vec<bool
         .map(|(graph, gamma)| {
             let posteriors = graph.posteriors(gamma, rng);
             let labels = larger(&posteriors);
-            let broken = links
-                .iter()
-                .filter(|&&[i, j]| labels[i] != labels[j])
-                .count();
-            (
-                lsmi.estimate(&labels) - broken as f64 / links.len() as f64,
-                graph,
-                posteriors,
-            )
+            let broken = links.iter().filter(|&&[i, j]| labels[i] != labels[j]);
+            let merit = lsmi.estimate(&labels) - broken.count() as f64 / links.len() as f64;
+            (merit, graph, posteriors)
         })
         .max_by(|a, b| a.0.total_cmp(&b.0))
         .expect("there is at least one setting");
 
     // Unseen points follow through the kernel, each posterior rescaled to its size on the graph.
     let to_test = neighbourhoods(&squared_distances(&points, test), graph.t, &graph.scales);
-    larger(
-        &posteriors
-            .map(|p| multiply(&to_test, &p) * (p.norm() / multiply(&graph.kernel, &p).norm())),
-    )
+    let growth = |p: &DVector<f64>| p.norm() / multiply(&graph.kernel, p).norm();
+    larger(&posteriors.map(|p| multiply(&to_test, &p) * growth(&p)))
 }
 
 /// The entries of each row that are not zero.
@@ -107,16 +99,10 @@ fn neighbourhoods(distances: &Matrix, count: usize, scales: &[f64]) -> Sparse {
         let own = nth(distances, count - 1);
         (distances.iter().zip(scales).enumerate())
             .filter(|&(_, (&d, &scale))| d <= own.max(scale) * (1.0 + 1e-9))
-            .map(|(j, (&d, &scale))| {
+            .map(|(j, (&d, &scale))| match d {
                 // Copies of one point can have a scale of zero.
-                (
-                    j,
-                    if d == 0.0 {
-                        1.0
-                    } else {
-                        (-d / (2.0 * (own * scale).sqrt())).exp()
-                    },
-                )
+                0.0 => (j, 1.0),
+                _ => (j, (-d / (2.0 * (own * scale).sqrt())).exp()),
             })
             .collect()
     };
@@ -125,10 +111,9 @@ fn neighbourhoods(distances: &Matrix, count: usize, scales: &[f64]) -> Sparse {
 
 /// The value of that rank, counted from 0.
 fn nth(values: &[f64], rank: usize) -> f64 {
-    *values
-        .to_vec()
-        .select_nth_unstable_by(rank.min(values.len() - 1), f64::total_cmp)
-        .1
+    let rank = rank.min(values.len() - 1);
+    let mut values = values.to_vec();
+    *values.select_nth_unstable_by(rank, f64::total_cmp).1
 }
 
 fn multiply(matrix: &Sparse, x: &DVector<f64>) -> DVector<f64> {

@@ -1,8 +1,8 @@
 //! Decision boundaries in the plane.
 
 use sulearn::Points;
+use sulearn_table::internal::{Axis, FAINT, INK, Mark, PLAIN, Panel, Series, paint};
 
-use super::chart::{Axis, BLUE, GREEN, GREY, INK, Mark, PINK, Panel, Path, RED, Series};
 use super::synthetic::{Gaussians, moons};
 use crate::Result;
 use crate::data::{Trial, paper_study};
@@ -12,36 +12,38 @@ use crate::method::Method;
 const EXTENT: f64 = 4.0;
 const CELLS: usize = 50;
 
+type Path = Vec<(f64, f64)>;
+
 pub fn panels(seed: u64) -> Result<Vec<Panel>> {
     let mut study = paper_study();
     study.seed = seed;
     let grid: Vec<f64> = (0..=CELLS)
         .flat_map(|i| (0..=CELLS).flat_map(move |j| [tick(i), tick(j)]))
         .collect();
-    let boundary = |label, colour, method: Method, trial: &Trial| -> Result<Series> {
+    let curve = |label, paint, mark, scores: &[f64]| {
+        (contour(scores).into_iter()).fold(Series::new(label, paint, mark), Series::through)
+    };
+    let boundary = |label, paint, method: Method, trial: &Trial| -> Result<Series> {
         let fit = sulearn::fit(&trial.sample(), &method.options(&study))?;
         let scores = fit.classifier.scores(Points::new(&grid, 2)?)?;
-        Ok(Series::pieces(label, colour, Mark::Line, contour(&scores)))
+        Ok(curve(label, paint, Mark::Line, &scores))
     };
 
     let gaussians = Gaussians {
         dim: 2,
-        separation: 1.5,
+        ..super::GAUSSIANS
     };
     let round = gaussians.population(10_000).draw(&study)?;
-    let best: Vec<f64> = grid
-        .chunks(2)
-        .map(|x| gaussians.log_odds(super::PRIOR, x))
-        .collect();
+    let best = Vec::from_iter(grid.chunks(2).map(|x| gaussians.log_odds(super::PRIOR, x)));
     let linear = [
-        boundary("unbiased, squared", PINK, Method::Squared, &round)?,
-        boundary("likelihood", GREEN, Method::Likelihood, &round)?,
-        Series::pieces("best possible", INK, Mark::Dashes, contour(&best)),
+        boundary("unbiased, squared", paint(3), Method::Squared, &round)?,
+        boundary("likelihood", paint(2), Method::Likelihood, &round)?,
+        curve("best possible", INK, super::DASHES, &best),
     ];
     let curved = moons(10_000).draw(&study)?;
     let kernel = [
-        boundary("likelihood, linear", GREY, Method::Likelihood, &curved)?,
-        boundary("likelihood, Gaussian", GREEN, Method::Gaussian, &curved)?,
+        boundary("likelihood, linear", FAINT, Method::Likelihood, &curved)?,
+        boundary("likelihood, Gaussian", paint(2), Method::Gaussian, &curved)?,
     ];
     Ok(vec![
         panel("Two Gaussians", &round, linear),
@@ -49,30 +51,21 @@ pub fn panels(seed: u64) -> Result<Vec<Panel>> {
     ])
 }
 
-fn panel(title: &str, trial: &Trial, boundaries: impl IntoIterator<Item = Series>) -> Panel {
-    let class = |label, colour, class: bool| {
-        let rows = trial
-            .unlabeled
-            .values
-            .chunks(2)
-            .zip(&trial.unlabeled.labels);
-        Series::new(
-            label,
-            colour,
-            Mark::Dots,
-            rows.filter(|row| *row.1 == class)
-                .map(|(x, _)| (x[0], x[1])),
-        )
+fn panel(title: &'static str, trial: &Trial, curves: impl IntoIterator<Item = Series>) -> Panel {
+    let rows = (trial.unlabeled.values.chunks(2)).zip(&trial.unlabeled.labels);
+    let class = |label, paint, class: bool| {
+        let own = rows.clone().filter(|row| *row.1 == class);
+        Series::new(label, paint, Mark::Dots).through(own.map(|(x, _)| (x[0], x[1])))
     };
     let dots = [
-        class("class 1 (hidden)", BLUE, true),
-        class("class −1 (hidden)", RED, false),
+        class("class 1 (hidden)", paint(0), true),
+        class("class −1 (hidden)", paint(1), false),
     ];
     Panel {
-        title: title.into(),
-        x: Axis::linear("x₁", -EXTENT..EXTENT),
-        y: Axis::linear("x₂", -EXTENT..EXTENT),
-        series: dots.into_iter().chain(boundaries).collect(),
+        title,
+        x: (Axis::new(-EXTENT, EXTENT, PLAIN), "x₁"),
+        y: (Axis::new(-EXTENT, EXTENT, PLAIN), "x₂"),
+        series: dots.into_iter().chain(curves).collect(),
     }
 }
 

@@ -1,22 +1,23 @@
 //! The figures: the losses, the effects of sample size and prior, and decision boundaries.
 
 mod boundary;
-mod chart;
 mod synthetic;
 
 use std::path::Path;
 
 use sulearn::loss::{DoubleHinge, Hinge, Logistic, Loss, Squared, ZeroOne};
-use sulearn_table::internal::Study;
+use sulearn_table::internal::{
+    Axis, FAINT, INK, Mark, Output, PLAIN, Panel, Series, paint, to_svg,
+};
 
 use crate::data::paper_study;
 use crate::method::{Method, Outcome};
 use crate::runner::{Job, Runner};
 use crate::score::{mean, up_to_swap};
 use crate::{Error, Result};
-use chart::{Axis, BLUE, GREEN, GREY, INK, Mark, PINK, Panel, RED, Series};
 use synthetic::Gaussians;
 
+const DASHES: Mark = Mark::Dashes("6 5");
 const PRIOR: f64 = 0.7;
 const GAUSSIANS: Gaussians = Gaussians {
     dim: 5,
@@ -29,13 +30,8 @@ const PRIORS: [f64; 9] = [0.52, 0.55, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9];
 
 /// Writes the figures, and returns their paths, one a line.
 pub fn run(runner: &Runner, dir: &Path) -> Result<String> {
-    let unwritable = |error| {
-        Error::input(format!(
-            "{}: {error}; give a writable directory",
-            dir.display()
-        ))
-    };
-    std::fs::create_dir_all(dir).map_err(unwritable)?;
+    let unwritable = |error| format!("{}: {error}; give a writable directory", dir.display());
+    std::fs::create_dir_all(dir).map_err(|error| Error::input(unwritable(error)))?;
     let figures = [
         ("losses", losses()),
         ("sample-size", sample_size(runner)?),
@@ -44,11 +40,10 @@ pub fn run(runner: &Runner, dir: &Path) -> Result<String> {
     ];
     let mut written = String::new();
     for (name, panels) in figures {
-        let (path, svg) = (dir.join(name).with_extension("svg"), chart::svg(&panels)?);
-        let partial = path.with_extension("svg.partial");
-        std::fs::write(&partial, svg)
-            .and_then(|()| std::fs::rename(&partial, &path))
-            .map_err(unwritable)?;
+        let path = dir.join(name).with_extension("svg");
+        let mut output = Output::new(&path, &[])?;
+        output.write(to_svg(name, &panels, &[]).as_bytes())?;
+        Output::commit([output])?;
         written += &format!("{}\n", path.display());
     }
     Ok(written)
@@ -56,156 +51,125 @@ pub fn run(runner: &Runner, dir: &Path) -> Result<String> {
 
 fn losses() -> Vec<Panel> {
     let losses: [(&str, &dyn Loss, _, _); 5] = [
-        ("squared", &Squared, BLUE, Mark::Line),
-        ("logistic", &Logistic, GREEN, Mark::Line),
-        ("double hinge", &DoubleHinge, RED, Mark::Line),
-        ("hinge", &Hinge, PINK, Mark::Dashes),
-        ("0-1", &ZeroOne, GREY, Mark::Dashes),
+        ("squared", &Squared, paint(0), Mark::Line),
+        ("logistic", &Logistic, paint(2), Mark::Line),
+        ("double hinge", &DoubleHinge, paint(1), Mark::Line),
+        ("hinge", &Hinge, paint(3), DASHES),
+        ("0-1", &ZeroOne, FAINT, DASHES),
     ];
-    let panel = |title: &str, y, f: &dyn Fn(&dyn Loss, f64) -> f64| {
-        let margins = || (-120..=120).map(|k| f64::from(k) / 40.0);
-        let curve = |(label, loss, colour, mark)| {
-            Series::new(label, colour, mark, margins().map(|z| (z, f(loss, z))))
-        };
-        let (x, series) = (
-            Axis::linear("margin z", -3.0..3.0),
-            losses.map(curve).into(),
-        );
-        Panel {
-            title: title.into(),
-            x,
-            y,
-            series,
-        }
+    let margins = (-120..=120).map(|k| f64::from(k) / 40.0);
+    let panel = |title, name, low, f: fn(&dyn Loss, f64) -> f64| Panel {
+        title,
+        x: (Axis::new(-3.0, 3.0, PLAIN), "margin z"),
+        y: (Axis::new(low, 4.0, PLAIN), name),
+        series: Vec::from(losses.map(|(label, loss, paint, mark)| {
+            Series::new(label, paint, mark).through(margins.clone().map(|z| (z, f(loss, z))))
+        })),
     };
+    let odd = |loss: &dyn Loss, z| loss.value(z) - loss.value(-z);
     vec![
-        panel(
-            "The losses",
-            Axis::linear("ℓ(z)", 0.0..4.0),
-            &|loss, z| loss.value(z),
-        ),
+        panel("The losses", "ℓ(z)", 0.0, |loss, z| loss.value(z)),
         panel(
             "Three of them have ℓ(z) − ℓ(−z) = −z",
-            Axis::linear("ℓ(z) − ℓ(−z)", -4.0..4.0),
-            &|loss, z| loss.value(z) - loss.value(-z),
+            "ℓ(z) − ℓ(−z)",
+            -4.0,
+            odd,
         ),
     ]
+}
+
+/// At each x, the mean of a `figure` over that x's trials.
+fn means(
+    xs: &[f64],
+    trials: &[Vec<Outcome>],
+    figure: impl Fn(&Outcome) -> Option<f64>,
+) -> Vec<(f64, f64)> {
+    let ys = (trials.iter()).map(|outcomes| mean(outcomes.iter().filter_map(&figure)));
+    xs.iter().copied().zip(ys).collect()
 }
 
 fn sample_size(runner: &Runner) -> Result<Vec<Panel>> {
     let set = &GAUSSIANS.population(200_000);
     let job = |pairs, unlabeled| {
         let mut study = paper_study();
-        (study.pairs, study.unlabeled, study.test) = (pairs, Some(unlabeled), 5000);
-        Job {
-            set,
-            study,
-            method: Method::Unregularised,
-        }
+        study.pairs = pairs;
+        study.unlabeled = Some(unlabeled);
+        study.test = 5000;
+        Job::new(set, study, Method::Unregularised)
     };
     let by_pairs = runner.run(&SIZES.map(|n| job(n, LARGE)))?;
     let by_unlabeled = runner.run(&SIZES.map(|n| job(LARGE, n)))?;
-    let curves = |f: &dyn Fn(&Outcome) -> Option<f64>| {
-        [
-            ("n = n_S (pairs)", BLUE, &by_pairs),
-            ("n = n_U (unlabeled)", RED, &by_unlabeled),
-        ]
-        .map(|(label, colour, sizes)| {
-            let means = sizes
-                .iter()
-                .map(|outcomes| mean(outcomes.iter().filter_map(f)));
-            Series::new(
-                label,
-                colour,
-                Mark::Measured,
-                SIZES.map(|n| n as f64).into_iter().zip(means),
-            )
-        })
-    };
-    let accuracy = curves(&|outcome| Some(100.0 * outcome.accuracy));
-    let excess =
-        curves(&|outcome| Some(GAUSSIANS.excess_risk(PRIOR, outcome.coefficients.as_ref()?)));
-    let slope = |label, colour, power: f64| {
-        Series::new(
-            label,
-            colour,
-            Mark::Dashes,
-            [50.0, 1600.0].map(|n: f64| (n, (n / 50.0).powf(power))),
-        )
-    };
-    let slopes = [
-        slope("the bound's slope, −½", INK, -0.5),
-        slope("slope −1", GREY, -1.0),
-    ];
-    let panel = |title: &str, y, series| Panel {
-        title: title.into(),
-        x: Axis::log("n", 40.0..2000.0),
+    let sizes = SIZES.map(|n| n as f64);
+    let panel = |title, y, figure: fn(&Outcome) -> Option<f64>| Panel {
+        title,
+        x: (Axis::logarithmic(&sizes), "n"),
         y,
-        series,
+        series: vec![
+            Series::new("n = n_S (pairs)", paint(0), Mark::Measured)
+                .through(means(&sizes, &by_pairs, figure)),
+            Series::new("n = n_U (unlabeled)", paint(1), Mark::Measured).through(means(
+                &sizes,
+                &by_unlabeled,
+                figure,
+            )),
+        ],
     };
-    Ok(vec![
-        panel(
-            "Accuracy",
-            Axis::linear("percent", 70.0..100.0),
-            accuracy.into(),
-        ),
-        panel(
-            "Excess risk",
-            Axis::log("squared loss", 0.0005..2.0),
-            excess.into_iter().chain(slopes).collect(),
-        ),
-    ])
+    let percent = (Axis::new(70.0, 100.0, PLAIN), "percent");
+    let accuracy = panel("Accuracy", percent, |of| Some(100.0 * of.accuracy));
+    let risks = (
+        Axis::logarithmic(&[5e-4, 5e-3, 0.05, 0.5, 2.0]),
+        "squared loss",
+    );
+    let mut excess = panel("Excess risk", risks, |of| {
+        Some(GAUSSIANS.excess_risk(PRIOR, of.coefficients.as_ref()?))
+    });
+    let slope = |power: f64| sizes.map(|n| (n, (n / sizes[0]).powf(power)));
+    excess.series.extend([
+        Series::new("the bound's slope, −½", INK, DASHES).through(slope(-0.5)),
+        Series::new("slope −1", FAINT, Mark::Dashes("2 4")).through(slope(-1.0)),
+    ]);
+    Ok(vec![accuracy, excess])
 }
 
 fn prior(runner: &Runner) -> Result<Vec<Panel>> {
     let set = &GAUSSIANS.population(20_000);
-    let panel = |(title, nominated): (&str, bool)| {
-        let study = |prior| -> Study {
-            let mut study = paper_study();
-            (study.shares, study.nominated) = (vec![prior], nominated);
-            study
-        };
-        let curve = |(label, colour, mark, method)| {
-            let priors = runner.run(&PRIORS.map(|prior| Job {
-                set,
-                study: study(prior),
-                method,
-            }))?;
-            let means = priors
-                .iter()
-                .map(|outcomes| mean(outcomes.iter().map(|o| 100.0 * up_to_swap(o.accuracy))));
-            Ok(Series::new(
-                label,
-                colour,
-                mark,
-                PRIORS.into_iter().zip(means),
-            ))
-        };
-        let curves = [
-            ("with labels", INK, Mark::Dashes, Method::Supervised),
+    let mut panels = Vec::new();
+    for (title, nominated) in [("Random design", false), ("Nominated design", true)] {
+        let mut series = Vec::new();
+        for (method, label, paint, mark) in [
+            (Method::Supervised, "with labels", INK, DASHES),
             (
-                "likelihood, no prior",
-                GREEN,
-                Mark::Measured,
                 Method::Likelihood,
+                "likelihood, no prior",
+                paint(2),
+                Mark::Measured,
             ),
             (
-                "unbiased, prior given",
-                PINK,
-                Mark::Measured,
                 Method::Squared,
+                "unbiased, prior given",
+                paint(3),
+                Mark::Measured,
             ),
-            ("majority", GREY, Mark::Dashes, Method::Majority),
-        ];
-        Ok(Panel {
-            title: title.into(),
-            x: Axis::linear("prior", 0.5..0.92),
-            y: Axis::linear("accuracy up to swapping, percent", 50.0..100.0),
-            series: curves.into_iter().map(curve).collect::<Result<_>>()?,
-        })
-    };
-    [("Random design", false), ("Nominated design", true)]
-        .into_iter()
-        .map(panel)
-        .collect()
+            (Method::Majority, "majority", FAINT, Mark::Dashes("2 4")),
+        ] {
+            let trials = runner.run(&PRIORS.map(|prior| {
+                let mut study = paper_study();
+                study.shares = vec![prior];
+                study.nominated = nominated;
+                Job::new(set, study, method)
+            }))?;
+            let points = means(&PRIORS, &trials, |of| Some(100.0 * up_to_swap(of.accuracy)));
+            series.push(Series::new(label, paint, mark).through(points));
+        }
+        panels.push(Panel {
+            title,
+            x: (Axis::new(0.5, 0.92, PLAIN), "prior"),
+            y: (
+                Axis::new(50.0, 100.0, PLAIN),
+                "accuracy up to swapping, percent",
+            ),
+            series,
+        });
+    }
+    Ok(panels)
 }

@@ -121,9 +121,8 @@ fn every_plot_is_drawn() {
     scratch.run("plots -o figures --trials 1");
     for name in ["losses", "sample-size", "prior", "boundary"] {
         let svg = std::fs::read_to_string(scratch.path(&format!("figures/{name}.svg"))).unwrap();
-        let curves = svg
-            .lines()
-            .filter(|line| line.starts_with("<polyline") && line.matches(',').count() > 4);
+        let curves = (svg.split('<'))
+            .filter(|tag| tag.starts_with("polyline") && tag.matches(',').count() > 4);
         assert!(
             curves.count() >= 4 && svg.trim_end().ends_with("</svg>"),
             "{name}"

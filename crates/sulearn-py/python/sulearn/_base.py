@@ -1,8 +1,10 @@
 """What the estimators share: the forms of supervision, the classes and the report."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from os import PathLike
+from pathlib import Path
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -34,6 +36,7 @@ Column = str | int
 Columns = Column | Sequence[Column]
 Codes = str | float | Sequence[str | float]
 
+_ROUTED = "pairs similar dissimilar_pairs dissimilar known_classes pair_weight".split()
 _OF_ROWS = ("posterior_", "pairs_", "pair_probabilities_", "_draws")
 """The attributes that tell single rows' classes."""
 
@@ -63,14 +66,49 @@ class Inputs:
         told = given.known_classes
         names = [name.casefold() for name in table.names or ()]
         if settings.known_column and settings.known_column.casefold() in names:
-            told = as_rows(X)[
-                as_rows(X).columns[names.index(settings.known_column.casefold())]
-            ]
+            rows = as_rows(X)
+            told = rows[rows.columns[names.index(settings.known_column.casefold())]]
         values = set() if told is None else set(np.asarray(told, dtype=object).tolist())
         return cls(table, links, weights, labels={as_text(v): v for v in values})
 
 
-class PairEstimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+@dataclass(kw_only=True, eq=False, repr=False)
+class Parameters:
+    """The parameters of both estimators. A pickle that lacks one gets its default."""
+
+    prior: float | Auto = "auto"
+    lam: float | Sequence[float] | Floats | Auto = "auto"
+    scale: Literal["auto", "standard", "tf-idf", "none"] = "auto"
+    n_classes: int | Auto = 2
+    design: Literal["auto", "random", "nominated"] = "auto"
+    id: Column | None = None
+    ignore: Columns | None = None
+    categorical: Columns | None = None
+    missing: Codes | Mapping[Column | None, Codes] | None = None
+    date_order: Literal["auto", "dmy", "mdy"] = "auto"
+    as_is: Columns | None = None
+    keep_totals: bool = False
+    min_count: int | None = None
+    pairs_from: Columns | None = None
+    unknown_ids: Literal["error", "skip"] = "error"
+    pair_weight: Column | None = None
+    weight: Column | None = None
+    strata: Column | None = None
+    cluster: Column | None = None
+    control: Columns | None = None
+    group: Column | None = None
+    by: Columns | None = None
+    known_column: Column | None = None
+    known: Mapping[Any, str] | None = None
+    like: "PairEstimator | str | PathLike[str] | None" = None
+    draws: int = 20
+    no_verdict: bool = False
+    seed: int = 0
+    threads: int | None = None
+    strict: bool = False
+
+
+class PairEstimator(ClassifierMixin, BaseEstimator, Parameters):  # type: ignore[misc]
     """A classifier that is fitted to pairs."""
 
     classes_: NDArray[Any]
@@ -94,21 +132,12 @@ class PairEstimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     _order: Integers
     """The library's number for each of ``classes_``."""
+    _model: _native.Model
     _draws: NDArray[np.uint8]
     _y_held_roles = False
 
     # With metadata routing, these arrive without a call of set_fit_request.
-    __metadata_request__fit = dict.fromkeys(
-        [
-            "pairs",
-            "similar",
-            "dissimilar_pairs",
-            "dissimilar",
-            "known_classes",
-            "pair_weight",
-        ],
-        True,
-    )
+    __metadata_request__fit = dict.fromkeys(_ROUTED, True)
 
     def fit(
         self,
@@ -188,11 +217,8 @@ class PairEstimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         predicted, labels = self.predict(X), np.asarray(y)
         found, classes = set(labels.ravel().tolist()), self.classes_.tolist()
         stacked = labels.shape[1:] == (2,)
-        if (
-            self._y_held_roles
-            and (stacked or found == {0, 1})
-            and sample_weight is None
-        ):
+        marks_roles = self._y_held_roles and (stacked or found == {0, 1})
+        if marks_roles and sample_weight is None:
             if not stacked:
                 message = (
                     "as in fit, y marks pair members and unlabeled points, so this "
@@ -204,11 +230,8 @@ class PairEstimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             labels = np.where(labels == 1, 1, -1)
         elif not found <= set(classes):
             raise InputError("invalid-y", f"score needs true labels among {classes}")
-        return float(
-            accuracy_score(
-                labels.astype(predicted.dtype), predicted, sample_weight=sample_weight
-            )
-        )
+        labels = labels.astype(predicted.dtype)
+        return float(accuracy_score(labels, predicted, sample_weight=sample_weight))
 
     def draw_classes(self, n: int = 20) -> NDArray[Any]:
         """Return n joint draws of the training rows' classes, of shape (n, len(X)).
@@ -237,11 +260,11 @@ class PairEstimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             state["known"] = None
         return state
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        # An older pickle has other parameters. It keeps the order of its classes.
-        defaults = type(self).__init__.__kwdefaults__ or {}
-        kept = {key: value for key, value in state.items() if key != "sort_classes"}
-        super().__setstate__(defaults | kept)
+    def __sklearn_clone__(self) -> Any:
+        # A clone of the earlier model would be unfitted.
+        twin = super().__sklearn_clone__()
+        twin.like = self.like
+        return twin
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -267,10 +290,9 @@ class PairEstimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         settings: Settings,
         inputs: Inputs,
         learner: Callable[[Floats, NDArray[np.uintp]], Floats] | None = None,
-    ) -> _native.Model:
+    ) -> None:
         """Fit, and set the attributes that describe the classes and the rows."""
-        fit = _native.fit(settings, inputs, learner)
-        model: _native.Model = fit["model"]
+        fit = _native.fit(settings, replace(inputs, like=self._earlier()), learner)
         fields = json.loads(fit["json"]) | inputs.counts
         report = Report(fields, fit["text"], fit["html"], dict(fit["files"]))
         found = (
@@ -278,17 +300,20 @@ class PairEstimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             for w in report["warnings"]
         )
         warn(found, self.strict)
-        self._adopt_classes(model, json.loads(model.to_json()), inputs)
+        self._adopt_model(fit["model"], inputs)
         self._adopt_report(report)
         self._adopt_posterior(fit)
-        return model
 
-    def _adopt_classes(
-        self,
-        model: _native.Model,
-        file: dict[str, Any],
-        inputs: Inputs | None,
-    ) -> None:
+    def _earlier(self) -> _native.Model | None:
+        if isinstance(self.like, str | PathLike):
+            return _native.Model.load(Path(self.like).absolute())
+        if self.like is not None and not hasattr(self.like, "_model"):
+            message = "`like` takes a fitted estimator, or the path of a model file"
+            raise InputError("invalid-option", message)
+        return None if self.like is None else self.like._model
+
+    def _adopt_model(self, model: _native.Model, inputs: Inputs | None) -> None:
+        self._model, file = model, json.loads(model.to_json())
         fit, names = file["fit"], model.class_names()
         if not file["classes"]:
             classes = np.array([int(name) for name in names])
@@ -317,13 +342,8 @@ class PairEstimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.subgroups_, self.coefficients_ = table("subgroups"), table("coefficients")
         self.shared_columns_, self.known_ = report["shared_columns"], report["known"]
         self.profiles_ = [
-            {
-                "column": row["column"],
-                "level": row["level"],
-                "class": label[name],
-                "mean": mean,
-                "interval": interval,
-            }
+            {key: row[key] for key in ("column", "level")}
+            | {"class": label[name], "mean": mean, "interval": interval}
             for row in report["profiles"]
             for name, mean, interval in zip(
                 report["classes"], row["means"], row["intervals"], strict=True
@@ -340,9 +360,8 @@ class PairEstimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             self._draws = fit["draws"].reshape(-1, len(rows))
         if len(fit["pair_probabilities"]):
             self.pair_probabilities_ = fit["pair_probabilities"]
-            if len(fit["probabilities"]) and len(fit["pairs"]) == 2 * len(
-                self.pair_probabilities_
-            ):
+            are_rows = len(fit["pairs"]) == 2 * len(self.pair_probabilities_)
+            if are_rows and len(fit["probabilities"]):
                 self.pairs_ = fit["pairs"].reshape(-1, 2).astype(np.intp)
 
 

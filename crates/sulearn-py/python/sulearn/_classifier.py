@@ -1,10 +1,10 @@
 """The estimator."""
 
 import json
-from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self, TypedDict, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,7 +13,7 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from sulearn import _native
-from sulearn._base import Auto, Codes, Column, Columns, Inputs, PairEstimator
+from sulearn._base import Column, Columns, Inputs, PairEstimator
 from sulearn._errors import InputError, warn
 from sulearn._pairs import Supervision
 from sulearn._settings import Settings
@@ -28,13 +28,24 @@ class _Classified(NamedTuple):
     probabilities: Floats
 
 
+class _Ties(TypedDict, total=False):
+    """What may tie the rows to be classed to one another: see ``predict``."""
+
+    pairs: Any
+    dissimilar_pairs: Any
+    groups: ArrayLike | None
+    known_classes: ArrayLike | None
+    pairs_from: Columns | None
+    group: Column | None
+    known_column: Column | None
+
+
 def _gives_probabilities(classifier: "SUClassifier") -> bool:
     if hasattr(classifier, "_model"):
         gives = classifier._model.gives_probabilities()
     else:
-        choices = {
-            key: getattr(classifier, key) for key in ("estimator", "loss", "solver")
-        }
+        keys = ("estimator", "loss", "solver")
+        choices = {key: getattr(classifier, key) for key in keys}
         gives = not _native.is_unbiased(Settings.parse(choices, None))
     if not gives:
         raise AttributeError(
@@ -43,6 +54,7 @@ def _gives_probabilities(classifier: "SUClassifier") -> bool:
     return True
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class SUClassifier(PairEstimator):
     """A classifier learned from similar pairs and unlabeled points.
 
@@ -105,7 +117,7 @@ class SUClassifier(PairEstimator):
     known : dict, optional
         Rows whose class is known, with its name. They name the classes and check the
         fit, but do not enter it.
-    like : SUClassifier or path, optional
+    like : fitted estimator or path, optional
         An earlier model, whose classes' numbers and names this one takes.
     draws : int
         The least number of draws to keep for ``draw_classes``.
@@ -149,100 +161,23 @@ class SUClassifier(PairEstimator):
         If X had column names.
     """
 
-    coef_: Floats
-    intercept_: Floats
-    features_: NDArray[np.object_]
+    estimator: Literal["auto", "likelihood", "unbiased"] = "auto"
+    loss: Literal["auto", "squared", "double-hinge", "logistic"] = "auto"
+    solver: str = "auto"
+    model: Literal["linear", "gaussian"] = "linear"
 
-    # With metadata routing, these arrive without a call of set_predict_request.
-    __metadata_request__predict = {"pairs": True, "dissimilar_pairs": True}
+    coef_: Floats = field(init=False)
+    intercept_: Floats = field(init=False)
+    features_: NDArray[np.object_] = field(init=False)
+
+    # With metadata routing, the pairs arrive without a call of set_predict_request.
+    __metadata_request__predict = {
+        key: key.endswith("pairs") or None for key in _Ties.__annotations__
+    }
     __metadata_request__predict_proba = __metadata_request__predict
     __metadata_request__decision_function = __metadata_request__predict
 
-    def __init__(
-        self,
-        *,
-        estimator: Literal["auto", "likelihood", "unbiased"] = "auto",
-        loss: Literal["auto", "squared", "double-hinge", "logistic"] = "auto",
-        solver: str = "auto",
-        prior: float | Auto = "auto",
-        lam: float | Sequence[float] | Floats | Auto = "auto",
-        model: Literal["linear", "gaussian"] = "linear",
-        scale: Literal["auto", "standard", "tf-idf", "none"] = "auto",
-        n_classes: int | Auto = 2,
-        design: Literal["auto", "random", "nominated"] = "auto",
-        id: Column | None = None,
-        ignore: Columns | None = None,
-        categorical: Columns | None = None,
-        missing: Codes | Mapping[Column | None, Codes] | None = None,
-        date_order: Literal["auto", "dmy", "mdy"] = "auto",
-        as_is: Columns | None = None,
-        keep_totals: bool = False,
-        min_count: int | None = None,
-        pairs_from: Columns | None = None,
-        unknown_ids: Literal["error", "skip"] = "error",
-        pair_weight: Column | None = None,
-        weight: Column | None = None,
-        strata: Column | None = None,
-        cluster: Column | None = None,
-        control: Columns | None = None,
-        group: Column | None = None,
-        by: Columns | None = None,
-        known_column: Column | None = None,
-        known: Mapping[Any, str] | None = None,
-        like: "SUClassifier | str | PathLike[str] | None" = None,
-        draws: int = 20,
-        no_verdict: bool = False,
-        seed: int = 0,
-        threads: int | None = None,
-        strict: bool = False,
-    ) -> None:
-        self.estimator = estimator
-        self.loss = loss
-        self.solver = solver
-        self.prior = prior
-        self.lam = lam
-        self.model = model
-        self.scale = scale
-        self.n_classes = n_classes
-        self.design = design
-        self.id = id
-        self.ignore = ignore
-        self.categorical = categorical
-        self.missing = missing
-        self.date_order = date_order
-        self.as_is = as_is
-        self.keep_totals = keep_totals
-        self.min_count = min_count
-        self.pairs_from = pairs_from
-        self.unknown_ids = unknown_ids
-        self.pair_weight = pair_weight
-        self.weight = weight
-        self.strata = strata
-        self.cluster = cluster
-        self.control = control
-        self.group = group
-        self.by = by
-        self.known_column = known_column
-        self.known = known
-        self.like = like
-        self.draws = draws
-        self.no_verdict = no_verdict
-        self.seed = seed
-        self.threads = threads
-        self.strict = strict
-
-    def predict(
-        self,
-        X: Any,
-        *,
-        pairs: Any = None,
-        dissimilar_pairs: Any = None,
-        groups: ArrayLike | None = None,
-        known_classes: ArrayLike | None = None,
-        pairs_from: Columns | None = None,
-        group: Column | None = None,
-        known_column: Column | None = None,
-    ) -> NDArray[Any]:
+    def predict(self, X: Any, **ties: Unpack[_Ties]) -> NDArray[Any]:
         """Return each row's class, from ``classes_``.
 
         By default it follows from the row's features alone. The other arguments add
@@ -255,59 +190,19 @@ class SUClassifier(PairEstimator):
         pairs_from, group, known_column : optional
             Columns of X that hold the same.
         """
-        return self._classify(
-            X,
-            Supervision.of(pairs, None, dissimilar_pairs, None, groups, known_classes),
-            pairs_from=pairs_from,
-            group=group,
-            known_column=known_column,
-        ).classes
+        return self._classify(X, **ties).classes
 
     @available_if(_gives_probabilities)  # type: ignore[untyped-decorator]
-    def predict_proba(
-        self,
-        X: Any,
-        *,
-        pairs: Any = None,
-        dissimilar_pairs: Any = None,
-        groups: ArrayLike | None = None,
-        known_classes: ArrayLike | None = None,
-        pairs_from: Columns | None = None,
-        group: Column | None = None,
-        known_column: Column | None = None,
-    ) -> Floats:
+    def predict_proba(self, X: Any, **ties: Unpack[_Ties]) -> Floats:
         """Return each row's probabilities, in the order of ``classes_``. See ``predict``."""
-        return self._classify(
-            X,
-            Supervision.of(pairs, None, dissimilar_pairs, None, groups, known_classes),
-            pairs_from=pairs_from,
-            group=group,
-            known_column=known_column,
-        ).probabilities
+        return self._classify(X, **ties).probabilities
 
-    def decision_function(
-        self,
-        X: Any,
-        *,
-        pairs: Any = None,
-        dissimilar_pairs: Any = None,
-        groups: ArrayLike | None = None,
-        known_classes: ArrayLike | None = None,
-        pairs_from: Columns | None = None,
-        group: Column | None = None,
-        known_column: Column | None = None,
-    ) -> Floats:
+    def decision_function(self, X: Any, **ties: Unpack[_Ties]) -> Floats:
         """Return each row's score for ``classes_[1]``, or for each of more classes.
 
         The arguments are those of ``predict``.
         """
-        return self._classify(
-            X,
-            Supervision.of(pairs, None, dissimilar_pairs, None, groups, known_classes),
-            pairs_from=pairs_from,
-            group=group,
-            known_column=known_column,
-        ).scores
+        return self._classify(X, **ties).scores
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model file that the command reads, whole or not at all."""
@@ -319,14 +214,8 @@ class SUClassifier(PairEstimator):
     def load(cls, path: str | PathLike[str]) -> Self:
         """Read a model file. It holds no parameters, so these are the defaults."""
         classifier = cls()
-        classifier._adopt(_native.Model.load(Path(path).absolute()), None)
+        classifier._adopt_model(_native.Model.load(Path(path).absolute()), None)
         return classifier
-
-    def __sklearn_clone__(self) -> Any:
-        # A clone of the earlier model would be unfitted.
-        twin = super().__sklearn_clone__()
-        twin.like = self.like
-        return twin
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)
@@ -344,26 +233,14 @@ class SUClassifier(PairEstimator):
             inputs = reduce(X, given, settings, weights)
         else:
             inputs = Inputs.read(X, given, settings, weights)
-        inputs.like = self._earlier()
-        self._adopt(self._fit_native(settings, inputs), inputs)
+        self._fit_native(settings, inputs)
 
-    def _earlier(self) -> _native.Model | None:
-        like = self.like
-        if isinstance(like, str | PathLike):
-            return self.load(like)._model
-        if like is not None and not hasattr(like, "_model"):
-            message = "`like` takes a fitted SUClassifier, or the path of a model file"
-            raise InputError("invalid-option", message)
-        return None if like is None else like._model
-
-    def _adopt(self, model: _native.Model, inputs: Inputs | None) -> None:
+    def _adopt_model(self, model: _native.Model, inputs: Inputs | None) -> None:
         """Replace the fitted attributes by those of this model."""
         for stale in ("coef_", "intercept_", "feature_names_in_"):
             self.__dict__.pop(stale, None)
-        file = json.loads(model.to_json())
-        encoding = file["encoding"]
-        self._adopt_classes(model, file, inputs)
-        self._model = model
+        super()._adopt_model(model, inputs)
+        encoding = json.loads(model.to_json())["encoding"]
         self._adopt_encoding(encoding)
         self.features_ = np.array(model.features(), dtype=object)
         filled = encoding.get("filled")
@@ -372,17 +249,13 @@ class SUClassifier(PairEstimator):
             names = inputs and inputs.table.names
             self.feature_names_in_ = np.array(names or encoding["header"], dtype=object)
         if weights := model.coefficients():
-            rows = self._arranged(
-                np.reshape(weights, (-1, len(self.features_) + 1)).T
-            ).T
+            rows = np.reshape(weights, (-1, len(self.features_) + 1))
+            rows = self._arranged(rows.T).T
             self.coef_, self.intercept_ = rows[:, :-1].copy(), rows[:, -1].copy()
             if filled and len(filled["positions"]) == len(self.features_):
                 stored = sparse.csr_array(self.coef_)
-                parts = (
-                    stored.data,
-                    np.take(filled["positions"], stored.indices),
-                    stored.indptr,
-                )
+                columns = np.take(filled["positions"], stored.indices)
+                parts = (stored.data, columns, stored.indptr)
                 self.coef_ = sparse.csr_array(parts, (len(rows), filled["width"]))
 
     def _adopt_encoding(self, encoding: dict[str, Any]) -> None:
@@ -394,8 +267,14 @@ class SUClassifier(PairEstimator):
             return scores[:, self._order]
         return -scores if self._class_1_is_first else scores
 
-    def _classify(self, X: Any, given: Supervision, **columns: Any) -> _Classified:
+    def _classify(self, X: Any, **ties: Any) -> _Classified:
         check_is_fitted(self)
+        columns = {
+            key: ties.pop(key, None) for key in ("pairs_from", "group", "known_column")
+        }
+        if unknown := ties.keys() - _Ties.__annotations__:
+            raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+        given = Supervision.of(**ties)
         shared = ("threads", "date_order", "unknown_ids", "as_is")
         params = {key: getattr(self, key) for key in shared} | {"id": self._id}
         settings = Settings.parse(params | columns, column_names(X))

@@ -58,19 +58,17 @@ def _computed(values: Any) -> Any:
     return values.compute() if is_dask(values) else values
 
 
+def _per_row(given: Supervision, weights: Floats | None) -> dict[str, Any]:
+    """Return the arguments of `fit` that were given a value for each row."""
+    keys = ("groups", "known_classes", "sample_weight")
+    values = zip(keys, (given.groups, given.known_classes, weights), strict=True)
+    return {key: np.asarray(own, object) for key, own in values if own is not None}
+
+
 def _sample(
     X: Any, given: Supervision, settings: Settings, weights: Floats | None
 ) -> Inputs:
-    values = {
-        "groups": given.groups,
-        "known_classes": given.known_classes,
-        "sample_weight": weights,
-    }
-    values = {
-        key: np.asarray(own, dtype=object)
-        for key, own in values.items()
-        if own is not None
-    }
+    values = _per_row(given, weights)
     # An adjacency matrix is by position even with ids, and so is anything square.
     listed = [kind for kind in given.pairs if kind.rows is not None]
     placed = [
@@ -84,16 +82,11 @@ def _sample(
 
     def columns(*keys: str) -> list[int]:
         """Return the places of the columns that these parameters name."""
-        return [
-            column_of(X, name, key)
-            for key, name in settings.no_features()
-            if key in keys
-        ]
+        named = settings.no_features()
+        return [column_of(X, name, key) for key, name in named if key in keys]
 
-    tying, partners = (
-        columns("group", "known_column", "pairs_from"),
-        columns("pairs_from"),
-    )
+    tying = columns("group", "known_column", "pairs_from")
+    partners = columns("pairs_from")
     parts, tied = Partitions.scan(
         X,
         "X",
@@ -104,9 +97,7 @@ def _sample(
     positions = {kind.role: kind.positions(len(parts)) for kind in placed}
     named += [own.ravel() for own in positions.values()]
     if known_places and max(known_places) >= len(parts):
-        message = (
-            f"`known` names position {max(known_places)}, but X has {len(parts)} rows"
-        )
+        message = f"`known` names position {max(known_places)} of {len(parts)} rows"
         raise InputError("id-out-of-range", message)
     named.append(np.array(known_places, dtype=np.intp))
     for key, own in values.items():
@@ -231,16 +222,13 @@ def _sum_up(X: Any, given: Supervision, settings: Settings) -> Inputs:
             # Every row is at hand, so the verdict can allow for people who recur.
             pairs.append(kind.translate(len(unlabeled), by_id=False))
         else:
-            rows = np.add.outer(
-                2 * choose(len(members) // 2, kind.role), [0, 1]
-            ).ravel()
+            chosen = choose(len(members) // 2, kind.role)
+            rows = np.add.outer(2 * chosen, [0, 1]).ravel()
             pairs.append(Table(names, _matrix(members.fetch(rows))))
-    sample, weights = _part_weights(
-        unlabeled.fetch(choose(len(unlabeled), UNLABELED)), weighted
-    )
-    return Inputs(
-        Table(names, sample), Links(pairs[0], pairs[1]), weights, sums, counts=counts
-    )
+    fetched = unlabeled.fetch(choose(len(unlabeled), UNLABELED))
+    sample, weights = _part_weights(fetched, weighted)
+    links = Links(pairs[0], pairs[1])
+    return Inputs(Table(names, sample), links, weights, sums, counts=counts)
 
 
 def _summed(
@@ -259,7 +247,7 @@ def _summed(
     def total(parts: list[Any]) -> Any:
         sums = [dask.delayed(_sum)(part, role, weighted) for part in parts]
         while len(sums) > 1:
-            merged = map(dask.delayed(_merge), sums[::2], sums[1::2])
+            merged = map(dask.delayed(_native.merge_sums), sums[::2], sums[1::2])
             sums = [*merged, *sums[len(sums) // 2 * 2 :]]
         return sums[0]
 
@@ -276,12 +264,7 @@ def _check(settings: Settings, given: Supervision, weights: Floats | None) -> No
     is_open = settings.control in (["auto"], ["none"])
     names = [name for name in NEED_ROWS if getattr(settings, name)]
     names = [name for name in names if not (name == "control" and is_open)]
-    values = {
-        "groups": given.groups,
-        "known_classes": given.known_classes,
-        "sample_weight": weights,
-    }
-    if names := names + [name for name, own in values.items() if own is not None]:
+    if names := names + list(_per_row(given, weights)):
         message = (
             f"`{names[0]}` cannot go with the squared loss on Dask data; use the "
             "default estimator, or prepare the columns first"
@@ -326,7 +309,3 @@ def _part_weights(block: Any, weighted: bool) -> tuple[Floats, Floats | None]:
 def _sum(block: Any, role: int, weighted: bool) -> str:
     rows, weights = _part_weights(block, weighted)
     return _native.sum_rows(rows, role, weights)
-
-
-def _merge(first: str, second: str) -> str:
-    return _native.merge_sums(first, second)

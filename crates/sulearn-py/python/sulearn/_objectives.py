@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.sparse import issparse
 
 from sulearn import _native
 from sulearn._base import Auto, Columns
@@ -44,9 +45,7 @@ class _Objective:
 
     def _flat(self, scores: ArrayLike) -> Floats:
         if np.shape(scores) not in (self._shape, (*self._shape, 1)):
-            message = (
-                f"the scores have the shape {np.shape(scores)}; give {self._shape}"
-            )
+            message = f"the scores' shape is {np.shape(scores)}; give {self._shape}"
             raise InputError("dimension-mismatch", message)
         return as_floats(np.ravel(np.asarray(scores)), "scores", matrix=False)
 
@@ -83,15 +82,10 @@ class PairLikelihood(_Objective):
             kind.positions(n_rows) if kind else np.empty((0, 2), np.intp)
             for kind in given.pairs
         )
+        start = SUClassifier(n_classes=n_classes, design=design, model=model, seed=seed)
         super().__init__(
             rows,
-            SUClassifier(
-                n_classes=n_classes,
-                design=design,
-                control=control,
-                model=model,
-                seed=seed,
-            ),
+            start.set_params(control=control),
             (n_rows,) if n_classes == 2 else (n_rows, n_classes),
             pairs=similar if len(similar) else None,
             dissimilar_pairs=dissimilar if len(dissimilar) else None,
@@ -100,14 +94,9 @@ class PairLikelihood(_Objective):
         controls = []
         for name in Settings.parse({"control": control}, column_names(rows)).control:
             column = take_columns(rows, [column_of(rows, name, "control")])
-            body = as_table(
-                column.toarray() if hasattr(column, "toarray") else column
-            ).body
-            controls.append(
-                untyped(body[0])
-                if isinstance(body, list)
-                else np.ravel(np.asarray(body))
-            )
+            body = as_table(column.toarray() if issparse(column) else column).body
+            cells = body[0] if isinstance(body, list) else np.asarray(body).ravel()
+            controls.append(untyped(cells))
         self._pairing = pairing(
             n_rows,
             [similar, dissimilar],
@@ -118,9 +107,8 @@ class PairLikelihood(_Objective):
 
     def __call__(self, scores: ArrayLike) -> tuple[float, Floats]:
         """Return the loss, and its gradient in the shape of the scores."""
-        value, gradient = self._pairing.log_likelihood(
-            self._flat(scores), self._classes
-        )
+        flat = self._flat(scores)
+        value, gradient = self._pairing.log_likelihood(flat, self._classes)
         return -value, -gradient.reshape(np.shape(scores))
 
 

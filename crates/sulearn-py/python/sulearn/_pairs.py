@@ -8,14 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sulearn._edges import (
-    from_adjacency,
-    from_graph,
-    from_index,
-    is_adjacency,
-    is_graph,
-    without_weights,
-)
+from sulearn import _edges
 from sulearn._errors import InputError
 from sulearn._table import (
     Cells,
@@ -72,7 +65,7 @@ class Given:
             return as_table(self.points, self.points_name)
         if self.rows is None:
             return None
-        if by_id and not is_adjacency(self.rows, n_rows):
+        if by_id and not _edges.is_adjacency(self.rows, n_rows):
             return self.ids()
         return self.positions(n_rows).astype(np.uintp)
 
@@ -80,20 +73,20 @@ class Given:
         """Return a weight for each pair of `translate`, or NaN where it has none."""
         if self.rows is None or self.weight is None:
             return self.values
-        if is_adjacency(self.rows, n_rows):
-            return from_adjacency(self.rows, n_rows, self.rows_name)[1]
+        if _edges.is_adjacency(self.rows, n_rows):
+            return _edges.from_adjacency(self.rows, n_rows, self.rows_name)[1]
         return self._split()[1]
 
     def ids(self) -> list[tuple[str, str]]:
-        return [(as_id(a), as_id(b)) for a, b in self._cells().tolist()]
+        return [(as_id(a), as_id(b)) for a, b in self._split()[0].tolist()]
 
     def positions(self, n_rows: int) -> Integers:
         if n_rows == 0:
             raise InputError("empty-data", "X has no rows for the pairs to name")
-        if is_adjacency(self.rows, n_rows):
-            cells = from_adjacency(self.rows, n_rows, self.rows_name)[0]
+        if _edges.is_adjacency(self.rows, n_rows):
+            cells = _edges.from_adjacency(self.rows, n_rows, self.rows_name)[0]
         else:
-            cells = self._cells()
+            cells = self._split()[0]
         if cells.dtype.kind not in "iu":
             for cell in cells.flat:
                 position(cell, self.rows_name)
@@ -107,17 +100,14 @@ class Given:
             )
         return np.ascontiguousarray(cells, dtype=np.intp)
 
-    def _cells(self) -> NDArray[Any]:
-        return self._split()[0]
-
     def _split(self) -> tuple[NDArray[Any], Floats | None]:
         """Return the two ends of each pair, and any weights."""
         rows, weights = as_frame(self.rows), None
-        if is_graph(rows):
-            return from_graph(rows, self.rows_name, self.weight)
+        if _edges.is_graph(rows):
+            return _edges.from_graph(rows, self.rows_name, self.weight)
         if self.weight is not None:
-            rows, weights = without_weights(rows, self.weight)
-        if weights is None and (edges := from_index(rows)) is not None:
+            rows, weights = _edges.without_weights(rows, self.weight)
+        if weights is None and (edges := _edges.from_index(rows)) is not None:
             rows = edges
         elif hasattr(rows, "iter_rows"):
             rows = rows.rows()
@@ -165,11 +155,9 @@ class Supervision:
         groups: Any = None,
         known_classes: Any = None,
     ) -> "Supervision":
-        given = [
-            Given(SIMILAR, pairs, similar),
-            Given(DISSIMILAR, dissimilar_pairs, dissimilar),
-        ]
-        return cls(given, groups, known_classes)
+        alike = Given(SIMILAR, pairs, similar)
+        apart = Given(DISSIMILAR, dissimilar_pairs, dissimilar)
+        return cls([alike, apart], groups, known_classes)
 
     def __bool__(self) -> bool:
         return any(self.pairs) or self.groups is not None
@@ -197,12 +185,10 @@ class Supervision:
             message = "`pair_weight` goes with `pairs`, and there are none"
             raise InputError("invalid-option", message)
         if values is not None:
-            similar = replace(
-                similar, values=as_floats(values, "pair_weight", matrix=False)
-            )
-        return replace(
-            self, pairs=[replace(kind, weight=name) for kind in (similar, dissimilar)]
-        )
+            weights = as_floats(values, "pair_weight", matrix=False)
+            similar = replace(similar, values=weights)
+        pairs = [replace(kind, weight=name) for kind in (similar, dissimilar)]
+        return replace(self, pairs=pairs)
 
     def translate(self, n_rows: int, by_id: bool) -> Links:
         similar, dissimilar = (kind.translate(n_rows, by_id) for kind in self.pairs)

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from sulearn import _native
 from sulearn._base import Codes, Column, Columns
-from sulearn._errors import InputError, warn
+from sulearn._errors import warn
 from sulearn._report import Report
 from sulearn._settings import Settings, column_name, integer, number, several
 from sulearn._table import as_table, as_text, column_names
@@ -75,46 +75,34 @@ def plan(
     reading = {"missing": missing, "date_order": date_order, "threads": threads}
     fitting = {"model": model, "seed": seed}
     settings = Settings.parse(of_pilot | reading | fitting, names)
-    of_pilot |= {"label": label, "classes": classes, "shared": shared}
-    if (pilot is None) == (accuracy is None) or (pilot is None and share is None):
-        message = "give either a labelled pilot, or `share` and `accuracy`"
-        raise InputError("invalid-option", message)
-    if pilot is None and (keys := [k for k, v in of_pilot.items() if v is not None]):
-        raise InputError("invalid-option", f"`{keys[0]}` needs a pilot")
-    if pairs is not None and pairs_per_person is not None:
-        message = "give `pairs` or `pairs_per_person`, not both"
-        raise InputError("invalid-option", message)
+    table = None if pilot is None else as_table(pilot, "pilot")
+    if table is not None:
+        settings.add_categorical(table.categorical)
+
+    def numbers(key: str, values: object) -> list[float]:
+        return [number(key, value) for value in several(values)]
 
     def counts(key: str, values: object) -> list[int]:
         return [integer(key, value, 1, 2**31) for value in several(values)]
 
-    if matched is None:
-        matched = 0.0 if shared is None else 0.9
-    rates = several(1 if pairs_per_person is None else pairs_per_person)
-    table = None if pilot is None else as_table(pilot, "pilot")
-    if table is not None:
-        settings.add_categorical(table.categorical)
-    studies = dict(
-        design=str(design),
-        id=settings.id,
-        ignore=settings.ignore,
-        categorical=settings.categorical,
-        silent=[number("silent", value) for value in several(silent)],
-        outside=number("outside", outside),
-        known=number("known", known),
-        share=[number("share", value) for value in several(share)],
-        accuracy=0.0 if accuracy is None else number("accuracy", accuracy),
+    studies = {key: getattr(settings, key) for key in of_pilot} | dict(
+        share=numbers("share", share),
+        accuracy=None if accuracy is None else number("accuracy", accuracy),
         columns=integer("columns", columns, 1, 2**31),
-        label=None if label is None else column_name("label", label, names),
-        classes=None if classes is None else list(map(as_text, several(classes))),
         people=counts("people", people),
-        pairs_per_person=[number("pairs_per_person", rate) for rate in rates],
-        pairs=None if pairs is None else counts("pairs", pairs),
+        pairs_per_person=numbers("pairs_per_person", pairs_per_person),
+        pairs=counts("pairs", pairs),
+        design=str(design),
         arbitrary=number("arbitrary", arbitrary),
         shared=None if shared is None else column_name("shared", shared, names),
-        matched=number("matched", matched),
+        matched=None if matched is None else number("matched", matched),
         no_control=bool(no_control),
+        silent=numbers("silent", silent),
+        outside=number("outside", outside),
+        known=number("known", known),
         draws=integer("draws", draws, 1, 2**31),
+        label=None if label is None else column_name("label", label, names),
+        classes=None if classes is None else list(map(as_text, several(classes))),
     )
     fields, text, picture = _native.plan(settings, json.dumps(studies), table)
     report = Report(json.loads(fields), text, picture)

@@ -48,12 +48,8 @@ class Report(dict[str, Any]):
             {key: value for key, value in warning.items() if key != "id"}
             for warning in self["warnings"]
         ]
-        return Report, (
-            self | {"warnings": warnings},
-            self._text,
-            self._html,
-            self._files,
-        )
+        fields = self | {"warnings": warnings}
+        return Report, (fields, self._text, self._html, self._files)
 
     def __str__(self) -> str:
         return self._text.rstrip()

@@ -74,10 +74,8 @@ class PairKFold(BaseCrossValidator):  # type: ignore[misc]
         self, X: Any, y: Any = None, groups: Any = None
     ) -> Iterator[tuple[Integers, Integers]]:
         """Yield the training rows and the test rows of each fold."""
-        roles, folds = (
-            Roles.parse(y, X.shape[0] if hasattr(X, "shape") else len(X)),
-            self.get_n_splits(),
-        )
+        roles = Roles.parse(y, X.shape[0] if hasattr(X, "shape") else len(X))
+        folds = self.get_n_splits()
         rng = np.random.default_rng(integer("seed", self.seed, 0, 2**64 - 1))
         fold = np.empty(len(roles.role), dtype=np.intp)
         for role, size in ((UNLABELED, 1), (SIMILAR, 2), (DISSIMILAR, 2)):
@@ -163,9 +161,10 @@ class PairScorer:
         likelihood = pairing(len(members), pairs, "nominated")
         flat = as_floats(scores[members].ravel(), "scores", matrix=False)
         classes = max(2, len(flat) // len(members))
-        if is_calibrated:
-            return likelihood.log_likelihood(flat, classes)[0]
-        return likelihood.best_log_likelihood(flat, classes)
+        # Otherwise mean log-odds from 1/64 to 64, in steps of a fifth.
+        size = max(np.abs(flat).mean(), 1e-100)
+        scales = [1.0] if is_calibrated else np.exp2(np.arange(-24, 25) / 4) / size
+        return max(likelihood.log_likelihood(by * flat, classes)[0] for by in scales)
 
 
 def _final(estimator: Any) -> Any:

@@ -17,6 +17,12 @@ from sulearn._table import as_id, as_text
 _NAMES = ("estimator", "loss", "solver", "design", "scale", "date_order", "unknown_ids")
 _COLUMN = ("id", "weight", "strata", "cluster", "group", "known_column")
 _COLUMNS = ("ignore", "categorical", "control", "by", "pairs_from", "as_is")
+_INTEGERS = {
+    "seed": (0, 2**64 - 1),
+    "threads": (1, 1024),
+    "draws": (0, 2**31),
+    "min_count": (1, 2**31),
+}
 
 
 @dataclass
@@ -60,15 +66,18 @@ class Settings:
     def parse(cls, params: Mapping[str, Any], names: list[str] | None) -> "Settings":
         """Read the parameters that are given, for data with these column names."""
         settings = cls()
+        fields = vars(settings)
         for key, value in params.items():
-            if key in _NAMES and value is not None:
-                setattr(settings, key, str(value))
+            if value is None and key not in ("seed", "draws"):
+                continue
+            if key in _NAMES:
+                fields[key] = str(value)
             elif key in _COLUMNS:
-                setattr(
-                    settings, key, [column_name(key, c, names) for c in several(value)]
-                )
-            elif key in _COLUMN and value is not None:
-                setattr(settings, key, column_name(key, value, names))
+                fields[key] = [column_name(key, one, names) for one in several(value)]
+            elif key in _COLUMN:
+                fields[key] = column_name(key, value, names)
+            elif key in _INTEGERS:
+                fields[key] = integer(key, value, *_INTEGERS[key])
         if not _is_auto(prior := params.get("prior")):
             settings.prior = number("prior", prior)
         if not _is_auto(lam := params.get("lam")):
@@ -76,19 +85,13 @@ class Settings:
             if not settings.lambdas:
                 raise _invalid("lam", lam, 'at least one number, or "auto"')
         n_classes = params.get("n_classes", 2)
-        is_chosen = isinstance(n_classes, str) and n_classes == "auto"
-        if not is_chosen and not (
-            isinstance(n_classes, Integral) and 0 <= int(n_classes) < 2**63
-        ):
+        if isinstance(n_classes, Integral) and 0 <= int(n_classes) < 2**63:
+            settings.n_classes = int(n_classes)
+        elif isinstance(n_classes, str) and n_classes == "auto":
+            settings.n_classes = "auto"
+        else:
             raise _invalid("n_classes", n_classes, 'an integer from 2, or "auto"')
-        settings.n_classes = "auto" if is_chosen else int(n_classes)
         settings.models = [str(params.get("model", "linear"))]
-        settings.seed = integer("seed", params.get("seed", 0), 0, 2**64 - 1)
-        if params.get("threads") is not None:
-            settings.threads = integer("threads", params["threads"], 1, 1024)
-        settings.draws = integer("draws", params.get("draws", 20), 0, 2**31)
-        if params.get("min_count") is not None:
-            settings.min_count = integer("min_count", params["min_count"], 1, 2**31)
         settings.keep_totals = bool(params.get("keep_totals"))
         settings.assess = not params.get("no_verdict")
         settings.missing = _missing(params.get("missing"), names)
@@ -127,10 +130,9 @@ def integer(key: str, value: object, least: int, most: int) -> int:
 
 
 def _invalid(key: str, value: object, wanted: str) -> InputError:
-    code = {"prior": "invalid-prior", "lam": "invalid-lambda"}.get(
-        key, "invalid-option"
-    )
-    return InputError(code, f"`{key}` is {reprlib.repr(value)}; give {wanted}")
+    code = {"prior": "prior", "lam": "lambda"}.get(key, "option")
+    message = f"`{key}` is {reprlib.repr(value)}; give {wanted}"
+    return InputError(f"invalid-{code}", message)
 
 
 def _is_auto(value: object) -> bool:
@@ -146,14 +148,10 @@ def several(value: object) -> list[object]:
 
 
 def number(key: str, value: object) -> float:
-    if (
-        isinstance(value, bool)
-        or not isinstance(value, Real)
-        or not math.isfinite(value)
-    ):
-        can_choose = key in ("prior", "lam")
-        raise _invalid(key, value, 'a number, or "auto"' if can_choose else "a number")
-    return float(value)
+    if isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value):
+        return float(value)
+    can_choose = key in ("prior", "lam")
+    raise _invalid(key, value, 'a number, or "auto"' if can_choose else "a number")
 
 
 def column_name(key: str, column: object, names: list[str] | None) -> str:

@@ -77,14 +77,10 @@ class Sparse:
             rows = rows.copy()
             rows.sum_duplicates()
         columns = np.ascontiguousarray(rows.indices)
-        return cls(
-            rows.indptr.astype(np.uintp),
-            columns.view(np.uint32)
-            if columns.itemsize == 4
-            else columns.astype(np.uint32),
-            np.require(rows.data, np.float64, ["C", "A"]),
-            rows.shape[1],
-        )
+        columns = columns if columns.itemsize == 4 else columns.astype(np.uint32)
+        values = np.require(rows.data, np.float64, ["C", "A"])
+        offsets = rows.indptr.astype(np.uintp)
+        return cls(offsets, columns.view(np.uint32), values, rows.shape[1])
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -142,11 +138,8 @@ def is_list(X: Any) -> bool:
     """Tell whether X is a list of things that are no rows of numbers, such as texts."""
     if hasattr(X, "shape"):
         return len(X.shape) == 1 and len(X) > 0 and is_list([next(iter(X))])
-    return (
-        isinstance(X, list | tuple)
-        and len(X) > 0
-        and isinstance(X[0], str | bytes | dict)
-    )
+    is_filled = isinstance(X, list | tuple) and len(X) > 0
+    return is_filled and isinstance(X[0], str | bytes | dict)
 
 
 def as_rows(X: Any) -> Any:

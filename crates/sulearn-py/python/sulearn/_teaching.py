@@ -1,12 +1,12 @@
 """Any scikit-learn classifier, trained from pairs."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
+from scipy.optimize import linear_sum_assignment
 from scipy.special import softmax
 from sklearn.base import MetaEstimatorMixin, clone, is_classifier
 from sklearn.feature_extraction.text import CountVectorizer
@@ -15,9 +15,9 @@ from sklearn.utils import get_tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
-from sulearn._base import Auto, Codes, Column, Columns, Inputs, PairEstimator
+from sulearn._base import Inputs, PairEstimator
 from sulearn._errors import InputError
-from sulearn._pairs import Supervision
+from sulearn._pairs import Links, Supervision
 from sulearn._scores import log_odds
 from sulearn._settings import Settings
 from sulearn._table import (
@@ -38,11 +38,11 @@ SLIGHT = 0.01
 
 
 def _gives_probabilities(classifier: "PairTrainedClassifier") -> bool:
-    return hasattr(
-        getattr(classifier, "estimator_", classifier.estimator), "predict_proba"
-    )
+    estimator = getattr(classifier, "estimator_", classifier.estimator)
+    return hasattr(estimator, "predict_proba")
 
 
+@dataclass(eq=False, repr=False)
 class PairTrainedClassifier(MetaEstimatorMixin, PairEstimator):  # type: ignore[misc]
     """Trains any classifier from pairs, and gives a verdict on it.
 
@@ -77,77 +77,13 @@ class PairTrainedClassifier(MetaEstimatorMixin, PairEstimator):  # type: ignore[
     The other attributes are those of :class:`SUClassifier`, less the coefficients.
     """
 
-    estimator_: Any
-    estimator_classes_: NDArray[Any]
+    estimator: Any
+    _: KW_ONLY
+    features: Any = None
+    model: Literal["auto", "linear", "gaussian"] = "auto"
 
-    def __init__(
-        self,
-        estimator: Any,
-        *,
-        features: Any = None,
-        prior: float | Auto = "auto",
-        lam: float | Sequence[float] | Floats | Auto = "auto",
-        model: Literal["auto", "linear", "gaussian"] = "auto",
-        scale: Literal["auto", "standard", "tf-idf", "none"] = "auto",
-        n_classes: int | Auto = 2,
-        design: Literal["auto", "random", "nominated"] = "auto",
-        id: Column | None = None,
-        ignore: Columns | None = None,
-        categorical: Columns | None = None,
-        missing: Codes | Mapping[Column | None, Codes] | None = None,
-        date_order: Literal["auto", "dmy", "mdy"] = "auto",
-        as_is: Columns | None = None,
-        keep_totals: bool = False,
-        min_count: int | None = None,
-        pairs_from: Columns | None = None,
-        unknown_ids: Literal["error", "skip"] = "error",
-        pair_weight: Column | None = None,
-        weight: Column | None = None,
-        strata: Column | None = None,
-        cluster: Column | None = None,
-        control: Columns | None = None,
-        group: Column | None = None,
-        by: Columns | None = None,
-        known_column: Column | None = None,
-        known: Mapping[Any, str] | None = None,
-        draws: int = 20,
-        no_verdict: bool = False,
-        seed: int = 0,
-        threads: int | None = None,
-        strict: bool = False,
-    ) -> None:
-        self.estimator = estimator
-        self.features = features
-        self.prior = prior
-        self.lam = lam
-        self.model = model
-        self.scale = scale
-        self.n_classes = n_classes
-        self.design = design
-        self.id = id
-        self.ignore = ignore
-        self.categorical = categorical
-        self.missing = missing
-        self.date_order = date_order
-        self.as_is = as_is
-        self.keep_totals = keep_totals
-        self.min_count = min_count
-        self.pairs_from = pairs_from
-        self.unknown_ids = unknown_ids
-        self.pair_weight = pair_weight
-        self.weight = weight
-        self.strata = strata
-        self.cluster = cluster
-        self.control = control
-        self.group = group
-        self.by = by
-        self.known_column = known_column
-        self.known = known
-        self.draws = draws
-        self.no_verdict = no_verdict
-        self.seed = seed
-        self.threads = threads
-        self.strict = strict
+    estimator_: Any = field(init=False)
+    estimator_classes_: NDArray[Any] = field(init=False)
 
     def predict(self, X: Any) -> NDArray[Any]:
         """Return each row's class, from ``classes_``."""
@@ -189,9 +125,7 @@ class PairTrainedClassifier(MetaEstimatorMixin, PairEstimator):  # type: ignore[
         self, X: Any, given: Supervision, settings: Settings, weights: Floats | None
     ) -> None:
         if any(map(is_dask, [X, *given.members])):
-            message = (
-                "the estimator needs its rows in memory; compute the Dask data first"
-            )
+            message = "the estimator needs its rows in memory; compute Dask data first"
             raise InputError("invalid-data", message)
         rows, members = as_rows(X), [as_rows(points) for points in given.members]
         table, own = self._teachers_table(rows, given)
@@ -212,8 +146,14 @@ class PairTrainedClassifier(MetaEstimatorMixin, PairEstimator):  # type: ignore[
             del self.report_[teachers]
         self.coefficients_ = []
         self._columns, self.estimator_ = columns, learner.kept
-        self.estimator_classes_ = self.classes_[_numbered(self._order.argsort())]
-        lesson = learner.lesson[: rows.shape[0], self._order]
+        lesson, order = learner.lesson[: rows.shape[0]], self._order
+        if self.like is not None:
+            # The classes got the earlier model's numbers only after the lessons.
+            now = self._model.classify(settings, inputs.table, Links())[2]
+            agreement = now.reshape(lesson.shape).T @ lesson
+            order = linear_sum_assignment(agreement, maximize=True)[1][order]
+        self.estimator_classes_ = self.classes_[_numbered(order.argsort())]
+        lesson = lesson[:, order]
         with np.errstate(invalid="ignore"):
             self.posterior_ = lesson / lesson.sum(axis=1, keepdims=True)
         for stale in ("n_features_in_", "feature_names_in_"):
@@ -231,12 +171,10 @@ class PairTrainedClassifier(MetaEstimatorMixin, PairEstimator):  # type: ignore[
             return rows, given
         features = clone(features)
         table = features.fit_transform(rows)
-        pairs = [
-            kind
-            if kind.points is None
-            else replace(kind, points=features.transform(kind.points))
-            for kind in given.pairs
-        ]
+        pairs = [replace(kind) for kind in given.pairs]
+        for kind in pairs:
+            if kind.points is not None:
+                kind.points = features.transform(kind.points)
         return table, replace(given, pairs=pairs)
 
     def _rows(self, X: Any) -> Any:
@@ -247,7 +185,9 @@ class PairTrainedClassifier(MetaEstimatorMixin, PairEstimator):  # type: ignore[
         rows, k = self._rows(X), len(self.classes_)
         if rows.shape[0] == 0:
             return np.empty((0, k))
-        return _probabilities(self.estimator_, rows, k)[:, self._order]
+        numbers = _numbered(self.estimator_classes_).tolist()
+        columns = [numbers.index(label) for label in self.classes_.tolist()]
+        return _probabilities(self.estimator_, rows, k)[:, columns]
 
 
 @dataclass
@@ -263,9 +203,8 @@ class _Columns:
     def without(cls, X: Any, hidden: set[int]) -> "_Columns":
         names = column_names(X)
         places = [k for k in range(X.shape[-1]) if k not in hidden] if hidden else None
-        return cls(
-            names and [name for k, name in enumerate(names) if k not in hidden], places
-        )
+        names = names and [name for k, name in enumerate(names) if k not in hidden]
+        return cls(names, places)
 
     def of(self, X: Any) -> Any:
         if self.names and column_names(X):
@@ -343,12 +282,8 @@ def _probabilities(model: Any, X: Any, k: int) -> Floats:
 
 def _vectorizer(estimator: Any) -> Any:
     """Return what makes the teacher's table from a list of texts."""
-    steps = (
-        [step for _, step in estimator.steps[:-1]]
-        if isinstance(estimator, Pipeline)
-        else []
-    )
-    for at, step in enumerate(steps):
+    steps = estimator.steps[:-1] if isinstance(estimator, Pipeline) else []
+    for at, (_, step) in enumerate(steps):
         if hasattr(step, "build_analyzer"):
             # Counts, which the teacher scales itself. A word in one text links no two.
             words = CountVectorizer(analyzer=step.build_analyzer(), min_df=2)

@@ -3,9 +3,9 @@
 use maud::html;
 
 use super::findings::{Coefficient, Likeness, Subgroup};
-use super::plots::{Axis, Body, Chart, INK, Line, Mark, NEUTRAL, SUSPECT, along, paint};
+use super::plots::{Axis, Chart, INK, Line, NEUTRAL, PERCENT, PLAIN, SUSPECT, along, paint};
 use super::text::SMALL_LEVELS;
-use super::{Summary, fixed, points, range};
+use super::{Summary, fixed, joined, points, range};
 use crate::output::exact;
 use crate::words::{counted, percent, rounded, shown};
 
@@ -29,123 +29,24 @@ pub(super) const ALL: [(&str, Draw); 9] = [
     ("share_evidence", share_evidence),
 ];
 
-fn table(
-    title: &str,
-    measure: &str,
-    unit: (f64, &'static str),
-    lines: Vec<Line>,
-    caption: String,
-) -> Option<Chart> {
-    let (title, measure, axis) = (
-        title.to_owned(),
-        measure.to_owned(),
-        Axis::holding(&lines, unit),
-    );
-    (!lines.is_empty()).then_some(Chart {
-        title,
-        measure,
-        axis,
-        body: Body::Lines(lines),
-        caption,
-    })
-}
-
-fn heading(label: String, remark: String) -> Line {
-    Line {
-        label,
-        remark,
-        is_heading: true,
-        ..Line::default()
-    }
-}
-
-/// An estimate on its interval. Its figures and its mark come from the same numbers.
-fn estimate(
-    label: &str,
-    paint: &'static str,
-    (value, interval): (f64, [f64; 2]),
-    reference: Option<f64>,
-    show: impl Fn(f64) -> String,
-) -> Line {
-    Line {
-        label: label.to_owned(),
-        figure: show(value),
-        detail: interval.map(show).join(" to "),
-        mark: Some(Mark {
-            paint,
-            value,
-            interval: Some(interval),
-            reference,
-        }),
-        ..Line::default()
-    }
-}
-
-fn bar(
-    label: String,
-    paint: &'static str,
-    value: f64,
-    figure: String,
-    reference: Option<f64>,
-) -> Line {
-    let mark = Some(Mark {
-        paint,
-        value,
-        interval: None,
-        reference,
-    });
-    Line {
-        label,
-        figure,
-        mark,
-        ..Line::default()
-    }
-}
-
 fn shares(summary: &Summary) -> Option<Chart> {
-    let (titles, classed) = (summary.class_titles(), &summary.scores.shares);
-    let Some(found) = summary.signal() else {
-        let line = |(class, title)| {
-            bar(
-                title,
-                paint(class),
-                classed[class],
-                percent(classed[class]),
-                None,
-            )
-        };
-        let caption =
-            "These are not shares of the population, since some rows are classed wrongly.";
-        return table(
-            "Rows put in each class",
-            "Share of the rows",
-            Axis::PERCENT,
-            titles.into_iter().enumerate().map(line).collect(),
-            caption.into(),
-        );
+    let mut lines = Vec::new();
+    for (class, title) in summary.class_titles().iter().enumerate() {
+        let line = Line::new(title, paint(class));
+        let classed = summary.scores.shares[class];
+        lines.push(match summary.signal().map(|found| found.shares[class]) {
+            Some(of) => (line.estimate(of.share, of.interval, percent))
+                .remark(format!("({} of the rows are classed so)", percent(classed))),
+            None => line.bar(classed, percent),
+        });
+    }
+    let chart = match summary.signal() {
+        Some(_) => Chart::new("The classes' shares", "Share, 95% interval")
+            .say("A share of the population allows for rows that are classed wrongly, so it is the one to report."),
+        None => Chart::new("Rows put in each class", "Share of the rows")
+            .say("These are not shares of the population, since some rows are classed wrongly."),
     };
-    let line = |(class, of): (usize, &sulearn::Share)| Line {
-        remark: format!("({} of the rows are classed so)", percent(classed[class])),
-        ..estimate(
-            &titles[class],
-            paint(class),
-            (of.share, of.interval),
-            None,
-            percent,
-        )
-    };
-    let caption = "A share of the population allows for rows that are classed wrongly, so it is the one to report.";
-    table(
-        "The classes' shares",
-        "Share, 95% interval",
-        Axis::PERCENT,
-        found.shares.iter().enumerate().map(line).collect(),
-        caption.into(),
-    )
-}
-
-fn by_columns(summary: &Summary) -> String {
-    super::joined(summary.subgroups.iter().map(|(column, _)| shown(column)))
+    chart.of_lines(lines, PERCENT)
 }
 
 fn level_name(of: &Subgroup) -> String {
@@ -153,269 +54,188 @@ fn level_name(of: &Subgroup) -> String {
 }
 
 fn subgroups(summary: &Summary) -> Option<Chart> {
-    let (all, titles, overall) = (
-        summary.subgroups(),
-        summary.class_titles(),
-        summary.shares(),
-    );
+    let all = summary.subgroups();
+    let titles = summary.class_titles();
+    let overall = summary.shares();
     let small = all.iter().filter(|of| of.note.is_some()).count() / titles.len();
     let mut lines = Vec::new();
     for level in all.chunks(titles.len()) {
+        let heading = Line::heading(&level_name(&level[0]));
         let size = counted(level[0].rows, "row");
         match level[0].note {
             Some(_) if small > SMALL_LEVELS => {}
-            Some(why) => lines.push(heading(level_name(&level[0]), format!("{size}: {why}"))),
-            None => lines.push(heading(level_name(&level[0]), size)),
+            Some(why) => lines.push(heading.remark(format!("{size}: {why}"))),
+            None => lines.push(heading.remark(size)),
         }
         for (class, of) in level.iter().enumerate() {
-            let line = |found| {
-                estimate(
-                    &titles[class],
-                    paint(class),
-                    found,
-                    Some(overall[class].share),
-                    percent,
-                )
-            };
-            lines.extend(of.share.zip(of.interval).map(line));
+            if let Some((share, interval)) = of.share.zip(of.interval) {
+                let line = Line::new(&titles[class], paint(class)).against(overall[class].share);
+                lines.push(line.estimate(share, interval, percent));
+            }
         }
     }
-    lines.extend(
-        (small > SMALL_LEVELS).then(|| heading(counted(small, "level"), "no estimate".into())),
-    );
-    let mut caption = "The shares allow for rows that are classed wrongly. A dashed line marks the share among everyone.".to_owned();
-    if small > 0 {
-        caption += " A level gets no estimate if that could tell its members' classes.";
+    if small > SMALL_LEVELS {
+        lines.push(Line::heading(&counted(small, "level")).remark("no estimate"));
     }
-    table(
-        &format!("Shares by {}", by_columns(summary)),
-        "Share, 95% interval",
-        Axis::PERCENT,
-        lines,
-        caption,
-    )
+    let columns = joined(summary.subgroups.iter().map(|(column, _)| shown(column)));
+    let mut chart = Chart::new(&format!("Shares by {columns}"), "Share, 95% interval")
+        .say("The shares allow for rows that are classed wrongly.")
+        .say("A dashed line marks the share among everyone.");
+    if small > 0 {
+        chart = chart.say("A level gets no estimate if that could tell its members' classes.");
+    }
+    chart.of_lines(lines, PERCENT)
 }
 
 fn differences(summary: &Summary) -> Option<Chart> {
-    let (all, titles, mut lines) = (summary.subgroups(), summary.class_titles(), Vec::new());
-    for class in summary.compared_classes() {
-        let line = |of: &Subgroup| {
-            let (value, [low, high]) = of.difference.zip(of.difference_interval)?;
-            let paint = if low > 0.0 || high < 0.0 {
-                paint(class)
-            } else {
-                NEUTRAL
-            };
-            Some(estimate(
-                &level_name(of),
-                paint,
-                (value, [low, high]),
-                Some(0.0),
-                points,
-            ))
-        };
-        let own: Vec<_> = all
-            .iter()
-            .skip(class)
-            .step_by(titles.len())
-            .filter_map(line)
-            .collect();
-        lines.extend(
-            (!own.is_empty())
-                .then(|| heading(format!("Share of {}", titles[class]), String::new())),
-        );
-        lines.extend(own);
+    let all = summary.subgroups();
+    let titles = summary.class_titles();
+    // The differences of two classes mirror each other, so only the smaller's are shown.
+    let classes = match &summary.shares()[..] {
+        [first, second] => vec![usize::from(second.share <= first.share)],
+        shares => (0..shares.len()).collect(),
+    };
+    let mut lines = Vec::new();
+    for class in classes {
+        let mut heading = Some(Line::heading(&format!("Share of {}", titles[class])));
+        for of in all.iter().skip(class).step_by(titles.len()) {
+            if let Some((value, [low, high])) = of.difference.zip(of.difference_interval) {
+                let line = Line::new(&level_name(of), marked(class, low > 0.0 || high < 0.0));
+                lines.extend(heading.take());
+                lines.push(line.estimate(value, [low, high], points).against(0.0));
+            }
+        }
     }
-    let caption = "Each is the share in one level, less the share in that column's other levels. Those in colour have an interval \
-                   that leaves out 0. Compare subgroups by these, and not by whether their own intervals overlap.";
-    table(
-        "How the subgroups differ",
-        "Difference in points, 95% interval",
-        (100.0, ""),
-        lines,
-        caption.into(),
-    )
+    let measure = "Difference in points, 95% interval";
+    Chart::new("How the subgroups differ", measure)
+        .say("Each is the share in one level, less the share in that column's other levels.")
+        .say("Those in colour have an interval that leaves out 0.")
+        .say("Compare subgroups by these, and not by whether their own intervals overlap.")
+        .of_lines(lines, (100.0, ""))
+}
+
+/// A class's colour for what stands out, and grey for the rest.
+fn marked(class: usize, stands_out: bool) -> &'static str {
+    if stands_out { paint(class) } else { NEUTRAL }
+}
+
+fn coefficient(of: &Coefficient) -> Line {
+    // To the second digit of the standard error.
+    let show = |value: f64| match 1.0 - (of.unit * of.standard_error).log10().floor() {
+        decimals @ -6.0..=6.0 => fixed(value, decimals.max(1.0) as usize),
+        _ => rounded(value),
+    };
+    let unit = (of.unit != 1.0).then(|| format!("per {}", exact(of.unit)));
+    let interval = of.interval.map(|end| of.unit * end);
+    Line::new(&shown(&of.feature), marked(of.place, of.stands_out))
+        .estimate(of.unit * of.estimate, interval, show)
+        .against(0.0)
+        .remark(unit.unwrap_or_default())
 }
 
 fn coefficients(summary: &Summary) -> Option<Chart> {
-    let (all, titles, mut lines) = (summary.coefficients(), summary.class_titles(), Vec::new());
-    let clarity = |of: &Coefficient| (of.estimate / of.standard_error).abs();
+    let all = summary.coefficients();
+    let titles = summary.class_titles();
+    let others = match &titles[..] {
+        [_, second] => second,
+        _ => "the average class",
+    };
+    let mut lines = Vec::new();
     for (class, title) in titles.iter().enumerate().take(summary.model.width()) {
-        let own: Vec<_> = all
-            .iter()
-            .filter(|of| of.place == class && !of.is_personal)
-            .collect();
-        let is_shown = |of: &&&Coefficient| {
-            own.iter()
-                .filter(|other| clarity(other) > clarity(of))
-                .count()
-                < COEFFICIENTS
-        };
-        let against = if titles.len() == 2 {
-            &titles[1]
-        } else {
-            "the average class"
-        };
-        lines.extend(
-            (!own.is_empty()).then(|| heading(format!("{title} against {against}"), String::new())),
-        );
-        lines.extend(own.iter().filter(is_shown).map(|of| {
-            // To the second digit of the standard error.
-            let show = |value: f64| match 1.0 - (of.unit * of.standard_error).log10().floor() {
-                decimals @ -6.0..=6.0 => fixed(value, decimals.max(1.0) as usize),
-                _ => rounded(value),
-            };
-            let found = (of.unit * of.estimate, of.interval.map(|end| of.unit * end));
-            Line {
-                remark: if of.unit == 1.0 {
-                    String::new()
-                } else {
-                    format!("per {}", exact(of.unit))
-                },
-                ..estimate(
-                    &shown(&of.feature),
-                    if of.stands_out { paint(class) } else { NEUTRAL },
-                    found,
-                    Some(0.0),
-                    show,
-                )
-            }
-        }));
+        let mut own: Vec<_> = (0..all.len()).collect();
+        own.retain(|&at| all[at].place == class && !all[at].is_personal);
+        let z = |at: usize| (all[at].estimate / all[at].standard_error).abs();
+        own.sort_by(|&a, &b| z(b).total_cmp(&z(a)));
+        own.truncate(COEFFICIENTS);
+        own.sort_unstable();
+        if !own.is_empty() {
+            lines.push(Line::heading(&format!("{title} against {others}")));
+        }
+        lines.extend(own.into_iter().map(|at| coefficient(&all[at])));
     }
-    let mut caption = "Each is the change in log-odds for one unit of the column, or for as many as it says, with the others held fixed. A level is \
-        set against the other level or, among several, against the average row. Those in colour stand out from chance, given how many there are.".to_owned();
-    let count = lines.iter().filter(|line| !line.is_heading).count();
+    let mut chart = Chart::new("Coefficients", "Change in log-odds, 95% interval")
+        .say("Each is the change in log-odds for one unit of the column, or for as many as it says, with the others held fixed.")
+        .say("A level is set against the other level or, among several, against the average row.")
+        .say("Those in colour stand out from chance, given how many there are.");
+    let count = lines.iter().filter_map(|line| line.value).count();
     if count < all.len() {
-        caption += &format!(
-            " These are {count} of {}: the clearest, and none of a very small level.",
-            all.len()
-        );
+        let which = "the clearest, and none of a very small level";
+        chart = chart.say(&format!("These are {count} of {}: {which}.", all.len()));
     }
-    table(
-        "Coefficients",
-        "Change in log-odds, 95% interval",
-        Axis::PLAIN,
-        lines,
-        caption,
-    )
+    chart.of_lines(lines, PLAIN)
 }
 
 fn likenesses(summary: &Summary) -> Option<Chart> {
-    let (mut all, is_marked) = (summary.likenesses(), |of: &Likeness| {
-        of.suspect || of.control
-    });
-    all.sort_by(|a, b| {
-        is_marked(b)
-            .cmp(&is_marked(a))
-            .then(b.observed.total_cmp(&a.observed))
-    });
-    let line = |of: &Likeness| Line {
-        remark: if of.control {
-            "control"
-        } else if of.suspect {
-            "may be shared anyway"
-        } else {
-            ""
-        }
-        .to_owned(),
-        detail: format!("{} explained", fixed(of.expected, 2)),
-        ..bar(
-            shown(of.column),
+    let mut all = summary.likenesses();
+    all.sort_by(|a, b| b.observed.total_cmp(&a.observed));
+    all.sort_by_key(|of| !(of.suspect || of.control));
+    let line = |of: &Likeness| {
+        let line = Line::new(
+            &shown(of.column),
             if of.suspect { SUSPECT } else { NEUTRAL },
-            of.observed,
-            fixed(of.observed, 2),
-            Some(of.expected),
-        )
-    };
-    let mut caption = "The stroke is how much of the correlation the classes and any controls explain. A bar that runs well past its stroke is \
-                       something else that partners share, and may need to be a control.".to_owned();
-    if all.len() > LIKENESSES {
-        caption += &format!(
-            " These are {LIKENESSES} of {}.",
-            counted(all.len(), "column")
         );
+        let mut line = line.bar(of.observed, |x| fixed(x, 2)).against(of.expected);
+        line.detail = format!("{} explained", fixed(of.expected, 2));
+        match (of.control, of.suspect) {
+            (true, _) => line.remark("control"),
+            (_, true) => line.remark("may be shared anyway"),
+            _ => line,
+        }
+    };
+    let mut chart = Chart::new("What partners share", "Correlation between partners")
+        .say("The stroke is how much of the correlation the classes and any controls explain.")
+        .say("A bar that runs well past its stroke is something else that partners share, and may need to be a control.");
+    if all.len() > LIKENESSES {
+        let columns = counted(all.len(), "column");
+        chart = chart.say(&format!("These are {LIKENESSES} of {columns}."));
     }
-    table(
-        "What partners share",
-        "Correlation between partners",
-        Axis::PLAIN,
-        all.iter().take(LIKENESSES).map(line).collect(),
-        caption,
-    )
+    chart.of_lines(all.iter().take(LIKENESSES).map(line).collect(), PLAIN)
 }
 
 fn class_counts(summary: &Summary) -> Option<Chart> {
-    let line = |count: &sulearn::ClassCount| {
-        let (remark, paint) = if count.classes == summary.model.n_classes() {
-            ("chosen", paint(0))
-        } else {
-            ("", NEUTRAL)
-        };
-        Line {
-            remark: remark.to_owned(),
-            ..bar(
-                format!("{} classes", count.classes),
-                paint,
-                count.gain,
-                fixed(count.gain, 1),
-                None,
-            )
-        }
-    };
-    let caption = "The log-likelihood of held-out pairs, over that of unrelated ones. A further class is taken only if it gains clearly.";
-    table(
-        "Evidence on the number of classes",
-        "Log-likelihood ratio",
-        Axis::PLAIN,
-        summary.found()?.class_counts.iter().map(line).collect(),
-        caption.into(),
-    )
+    let lines = summary.found()?.class_counts.iter().map(|count| {
+        let is_chosen = count.classes == summary.model.n_classes();
+        Line::new(&format!("{} classes", count.classes), marked(0, is_chosen))
+            .bar(count.gain, |gain| fixed(gain, 1))
+            .remark(if is_chosen { "chosen" } else { "" })
+    });
+    Chart::new("Evidence on the number of classes", "Log-likelihood ratio")
+        .say("The log-likelihood of held-out pairs, over that of unrelated ones.")
+        .say("A further class is taken only if it gains clearly.")
+        .of_lines(lines.collect(), PLAIN)
 }
 
 fn agreement(summary: &Summary) -> Option<Chart> {
     let found = summary.found()?.agreement?;
-    let bars = [
-        ("Held-out pairs", paint(0), found.observed),
-        ("Partners matched by chance", NEUTRAL, found.chance),
+    let lines = vec![
+        Line::new("Held-out pairs", paint(0)).bar(found.observed, percent),
+        Line::new("Partners matched by chance", NEUTRAL).bar(found.chance, percent),
     ];
-    let lines =
-        bars.map(|(label, paint, share)| bar(label.to_owned(), paint, share, percent(share), None));
-    let caption = format!(
-        "How often a pair is classed as it says by a fit that never saw it, over {}. Partners' scores agree by {:.1} standard errors more than chance.",
-        counted(found.pairs, "pair"),
-        found.z
-    );
-    table(
+    let pairs = counted(found.pairs, "pair");
+    Chart::new(
         "Held-out agreement against chance",
         "Classed as the pair says",
-        Axis::PERCENT,
-        lines.into(),
-        caption,
     )
+    .say(&format!(
+        "How often a pair is classed as it says by a fit that never saw it, over {pairs}."
+    ))
+    .say(&format!(
+        "Partners' scores agree by {:.1} standard errors more than chance.",
+        found.z
+    ))
+    .of_lines(lines, PERCENT)
 }
 
 fn scores(summary: &Summary) -> Option<Chart> {
-    let (scores, titles) = (&summary.scores, summary.class_titles());
-    let (low, bars) = (
-        scores.first as f64 * scores.width,
-        scores.counts.len() as f64,
-    );
-    let axis = Axis {
-        low,
-        high: low + bars * scores.width,
-        unit: Axis::PLAIN,
-    };
-    let tallest = scores
-        .counts
-        .iter()
-        .map(|bar| bar.iter().sum())
-        .fold(1, usize::max) as f64;
-    let height = |&count: &usize| {
-        if count == 0 {
-            0.0
-        } else {
-            (0.94 * count as f64 / tallest).max(0.008)
-        }
+    let scores = &summary.scores;
+    let bars = scores.counts.len() as f64;
+    let low = scores.first as f64 * scores.width;
+    let axis = Axis::new(low, low + bars * scores.width, PLAIN);
+    let totals = scores.counts.iter().map(|bar| bar.iter().sum());
+    let tallest = totals.fold(1, usize::max) as f64;
+    let height = |&count: &usize| match count {
+        0 => 0.0,
+        _ => (0.94 * count as f64 / tallest).max(0.008),
     };
     let shapes = html! {
         @for (bar, counts) in scores.counts.iter().enumerate() {
@@ -426,46 +246,32 @@ fn scores(summary: &Summary) -> Option<Chart> {
         }
         @if low < 0.0 { (axis.rule(0.0, INK, true)) }
     };
-    let [title, measure, where_] = match titles.len() {
-        2 => ["Scores by predicted class", "Score", "near the dashed line"],
-        _ => [
+    let mut chart = match summary.model.n_classes() {
+        2 => Chart::new("Scores by predicted class", "Score")
+            .say("Rows near the dashed line are the least certain, judged by their columns alone."),
+        _ => Chart::new(
             "Certainty by predicted class",
             "Probability of the predicted class",
-            "on the left",
-        ],
+        )
+        .say("Rows on the left are the least certain, judged by their columns alone."),
     };
-    let mut caption =
-        format!("Rows {where_} are the least certain, judged by their columns alone.");
     if scores.rows < summary.rows {
-        caption += &format!(
-            " This is a random sample of {}.",
-            counted(scores.rows, "row")
-        );
+        let rows = counted(scores.rows, "row");
+        chart = chart.say(&format!("This is a random sample of {rows}."));
     }
-    Some(Chart {
-        title: title.into(),
-        measure: measure.into(),
-        axis,
-        body: Body::Plot(shapes, titles),
-        caption,
-    })
+    Some(chart.of_shapes(shapes, axis, summary.class_titles()))
 }
 
 fn share_evidence(summary: &Summary) -> Option<Chart> {
-    let found = summary
-        .signal()
-        .filter(|found| found.shares.len() == 2 && !found.share_profile.is_empty())?;
+    let found = summary.signal()?;
+    if found.shares.len() != 2 || found.share_profile.is_empty() {
+        return None;
+    }
     let [from, to] = found.prior_interval;
     let margin = (to - from).max(0.02);
-    let axis = Axis {
-        low: (from - margin).max(0.0),
-        high: (to + margin).min(1.0),
-        unit: Axis::PERCENT,
-    };
-    let (y, is_in) = (
-        |height: f64| along(1.0 - 0.94 * height),
-        |share: f64| (axis.low..=axis.high).contains(&share),
-    );
+    let axis = Axis::new((from - margin).max(0.0), (to + margin).min(1.0), PERCENT);
+    let y = |height: f64| along(1.0 - 0.94 * height);
+    let is_in = |share: f64| (axis.low..=axis.high).contains(&share);
     let shapes = html! {
         rect x=(axis.x(from)) width=(along(axis.part(to) - axis.part(from))) height="100%" fill=(paint(0)) opacity="0.14" {}
         g stroke=(paint(0)) stroke-width="2.5" stroke-linecap="round" {
@@ -476,24 +282,10 @@ fn share_evidence(summary: &Summary) -> Option<Chart> {
         @if is_in(0.5) { (axis.rule(0.5, INK, true)) }
         (axis.rule(found.share, INK, false))
     };
-    Some(Chart {
-        title: format!("Evidence on the share of {}", summary.class_titles()[0]),
-        measure: "Share of the population".into(),
-        axis,
-        body: Body::Plot(shapes, Vec::new()),
-        caption: format!(
-            "The curve is a smooth approximation to the posterior. The solid line is the estimate, and the band is its 95% interval, {}.",
-            range([from, to])
-        ),
-    })
-}
-
-impl Summary {
-    /// The classes whose differences between subgroups are shown. Two classes' mirror each other, so the smaller's do.
-    pub(super) fn compared_classes(&self) -> Vec<usize> {
-        match &self.shares()[..] {
-            [first, second] => vec![usize::from(second.share <= first.share)],
-            all => (0..all.len()).collect(),
-        }
-    }
+    let title = format!("Evidence on the share of {}", summary.class_titles()[0]);
+    let band = format!("the band is its 95% interval, {}", range([from, to]));
+    let chart = Chart::new(&title, "Share of the population")
+        .say("The curve is a smooth approximation to the posterior.")
+        .say(&format!("The solid line is the estimate, and {band}."));
+    Some(chart.of_shapes(shapes, axis, Vec::new()))
 }

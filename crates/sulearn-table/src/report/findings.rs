@@ -94,47 +94,27 @@ fn features(model: &Model) -> Vec<(&Encoded, usize)> {
 impl Profile {
     /// The columns that differ most between the classes, of those that differ by more than chance.
     pub(crate) fn all(model: &Model, found: Option<&Assessment>, data: &Data) -> Vec<Self> {
+        let features = features(model);
         let found = found.filter(|found| found.verdict != Verdict::NoSignal);
-        let (features, mut all) = (features(model), Vec::<Self>::new());
-        for found in found
-            .into_iter()
-            .flat_map(|found| &found.profiles)
-            .filter(|of| of.stands_out)
-        {
+        let mut all = Vec::<Self>::new();
+        for found in found.iter().flat_map(|found| &found.profiles) {
             let (column, at) = features[found.feature];
-            if all.len() < PROFILES && all.iter().all(|other| other.column != column.name) {
-                let mut books = data.codebooks.iter();
-                let book = books
-                    .find(|(at, book)| data.names[**at] == column.name && !book.label.is_empty());
-                all.push(Self::new(
-                    found,
-                    column,
-                    at,
-                    book.map(|(_, book)| book.label.clone()),
-                ));
+            let is_new = all.iter().all(|other| other.column != column.name);
+            if found.stands_out && is_new && all.len() < PROFILES {
+                all.push(Self::new(found, column, at, data));
             }
         }
         all
     }
 
-    fn new(found: &sulearn::Profile, column: &Encoded, at: usize, label: Option<String>) -> Self {
-        let level = column
-            .kind
-            .indicated()
-            .map(|levels| level_name(&levels[at]).to_owned());
-        let within = |x: f64| {
-            if level.is_some() {
-                x.clamp(0.0, 1.0)
-            } else {
-                x
-            }
-        };
-        let means: Vec<_> = found.means.iter().map(|of| within(of.estimate)).collect();
-        let intervals: Vec<_> = found
-            .means
-            .iter()
-            .map(|of| of.interval.map(within))
-            .collect();
+    fn new(found: &sulearn::Profile, column: &Encoded, at: usize, data: &Data) -> Self {
+        let mut books = data.codebooks.iter();
+        let book = books.find(|(at, of)| data.names[**at] == column.name && !of.label.is_empty());
+        let level = (column.kind.indicated()).map(|levels| level_name(&levels[at]).to_owned());
+        let within = |x: f64| level.as_ref().map_or(x, |_| x.clamp(0.0, 1.0));
+        let each = found.means.iter();
+        let means: Vec<_> = each.clone().map(|of| within(of.estimate)).collect();
+        let intervals: Vec<_> = each.map(|of| of.interval.map(within)).collect();
         // All get the decimals of the largest, so that the row compares at a glance.
         let largest = rounded(means.iter().fold(0.0, |most, mean| mean.abs().max(most)));
         let show = |x: f64| match (column.reading.shown(x), largest.split_once('.')) {
@@ -151,7 +131,7 @@ impl Profile {
                 [first, second] => found.effect.copysign(first - second),
                 _ => found.effect,
             },
-            label,
+            label: book.map(|(_, book)| book.label.clone()),
             level,
             means,
             intervals,
@@ -159,30 +139,17 @@ impl Profile {
     }
 
     pub(super) fn title(&self) -> String {
-        let label = self
-            .label
-            .iter()
-            .map(|label| format!(" ({})", printable(label, 40)));
-        let level = self
-            .level
-            .iter()
-            .map(|level| format!(" = {}", shown(level)));
-        [shown(&self.column)]
-            .into_iter()
-            .chain(label)
-            .chain(level)
-            .collect()
+        let mut title = shown(&self.column);
+        title.extend((self.label.iter()).map(|label| format!(" ({})", printable(label, 40))));
+        title.extend((self.level.iter()).map(|level| format!(" = {}", shown(level))));
+        title
     }
 }
 
 impl Summary {
     /// The shares that the data suggest or, where the verdict was skipped, that the fit used.
     pub(super) fn shares(&self) -> Vec<ClassShare> {
-        let classes = self
-            .model
-            .class_names()
-            .into_iter()
-            .zip(self.model.shares());
+        let classes = (self.model.class_names().into_iter()).zip(self.model.shares());
         let share = |(at, (class, used)): (usize, (String, f64))| {
             let found = self.found().and_then(|found| found.shares.get(at));
             ClassShare {
@@ -196,7 +163,8 @@ impl Summary {
 
     /// Column after column, and level after level, one for each class.
     pub(super) fn subgroups(&self) -> Vec<Subgroup<'_>> {
-        let (classes, mut all) = (self.model.class_names(), Vec::new());
+        let classes = self.model.class_names();
+        let mut all = Vec::new();
         for found in self.found().into_iter().flat_map(|found| &found.subgroups) {
             let (column, levels) = &self.subgroups[found.column];
             let note = match self.signal() {
@@ -223,28 +191,22 @@ impl Summary {
     }
 
     pub(super) fn coefficients(&self) -> Vec<Coefficient> {
-        let Some(all) = self
-            .found()
-            .map(|found| &found.coefficients)
-            .filter(|all| !all.is_empty())
-        else {
-            return Vec::new();
+        let all = match self.found() {
+            Some(found) if !found.coefficients.is_empty() => &found.coefficients,
+            _ => return Vec::new(),
         };
-        let (names, features, classes) = (
-            self.model.features(),
-            features(&self.model),
-            self.model.class_names(),
-        );
+        let names = self.model.features();
+        let features = features(&self.model);
+        let classes = self.model.class_names();
         let classifier = self.model.classifier();
         // √(2·ln(1/p)) bounds the normal quantile at which chance puts one of them, one time in twenty.
         let threshold = (2.0 * (all.len() as f64 / 0.05).ln()).sqrt();
         let named = |found: &sulearn::Coefficient| {
-            let ((column, at), [low, high]) = (features[found.feature], found.interval);
-            let is_standard = classifier.scale() == Scale::Standard;
-            let spread = if is_standard {
-                1.0 / classifier.scaling.factor[found.feature]
-            } else {
-                1.0
+            let (column, at) = features[found.feature];
+            let [low, high] = found.interval;
+            let spread = match classifier.scale() {
+                Scale::Standard => 1.0 / classifier.scaling.factor[found.feature],
+                _ => 1.0,
             };
             Coefficient {
                 feature: names[found.feature].clone(),
@@ -269,10 +231,7 @@ impl Summary {
     }
 
     pub(super) fn likenesses(&self) -> Vec<Likeness<'_>> {
-        let all = self
-            .found()
-            .into_iter()
-            .flat_map(|found| &found.shared_columns);
+        let all = self.found().into_iter().flat_map(|of| &of.shared_columns);
         let named = |found: &sulearn::SharedColumn| {
             let column = &self.model.file.encoding.columns[found.column].name;
             Likeness {

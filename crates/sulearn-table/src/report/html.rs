@@ -3,7 +3,7 @@
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use sulearn::{Assessment, Verdict};
 
-use super::plots::{Body, Chart, TALL, paint};
+use super::plots::{Chart, TALL, paint};
 use super::{Summary, charts, range, whole_percent};
 use crate::Warning;
 
@@ -65,14 +65,10 @@ fn verdict(found: &Assessment) -> Markup {
 }
 
 fn warnings(summary: &Summary) -> Option<Markup> {
-    let has = |code: &str| {
-        summary
-            .warnings()
-            .iter()
-            .any(|warning| warning.code == code)
-    };
-    let is_news =
-        |warning: &&Warning| !(warning.code == "known-contradicted" && has("known-disagree"));
+    let mut all: Vec<_> = summary.warnings().iter().collect();
+    if all.iter().any(|warning| warning.code == "known-disagree") {
+        all.retain(|warning| warning.code != "known-contradicted");
+    }
     let item = |warning: &Warning| {
         let text = sentence(match warning.message.split_once("; ") {
             // The verdict has given the count already.
@@ -91,45 +87,25 @@ fn warnings(summary: &Summary) -> Option<Markup> {
             None => html! { li { (text) } },
         }
     };
-    let items: Vec<_> = summary
-        .warnings()
-        .iter()
-        .filter(is_news)
-        .map(item)
-        .collect();
-    let body = html! { ul { @for item in &items { (item) } } };
-    (!items.is_empty()).then(|| section("wide verdict unsure", "Warnings", body))
+    let body = html! { ul { @for warning in &all { (item(warning)) } } };
+    (!all.is_empty()).then(|| section("wide verdict unsure", "Warnings", body))
 }
 
 fn figures(summary: &Summary) -> Option<Markup> {
-    let mut figures = Vec::new();
-    let mut figure = |name: &str, value: String, detail: &str| {
-        figures.push(html! { div { span { (name) } b { (value) } span { (detail) } } });
+    let figure = |name: &str, value: String, detail: &str| html! { div { span { (name) } b { (value) } span { (detail) } } };
+    let figures = html! {
+        @if let Some(accuracy) = summary.found()?.accuracy {
+            (figure("Estimated accuracy", whole_percent(accuracy), "judged from pairs, not labels"))
+        }
+        @if let Some(accuracy) = summary.accuracy_with_pairs() {
+            (figure("With their own pairs", whole_percent(accuracy), "expected on these rows"))
+        }
+        @if let Some(known) = summary.agreeing_rows() {
+            @let interval = format!("95% interval {}", range(known.interval));
+            (figure("Known rows that agree", format!("{} of {}", known.agree, known.rows), &interval))
+        }
     };
-    if let Some(accuracy) = summary.found().and_then(|found| found.accuracy) {
-        figure(
-            "Estimated accuracy",
-            whole_percent(accuracy),
-            "judged from pairs, not labels",
-        );
-    }
-    if let Some(with) = summary.accuracy_with_pairs() {
-        figure(
-            "With their own pairs",
-            whole_percent(with),
-            "expected on these rows",
-        );
-    }
-    if let Some(known) = summary.agreeing_rows() {
-        let interval = format!("95% interval {}", range(known.interval));
-        figure(
-            "Known rows that agree",
-            format!("{} of {}", known.agree, known.rows),
-            &interval,
-        );
-    }
-    (!figures.is_empty())
-        .then(|| html! { section.wide.figures { @for figure in figures { (figure) } } })
+    (!figures.0.is_empty()).then(|| html! { section.wide.figures { (figures) } })
 }
 
 /// A class's name, after a swatch of its colour.
@@ -143,42 +119,33 @@ fn breakable(name: &str) -> Markup {
 }
 
 fn chart(chart: &Chart) -> Markup {
-    let ticks = html! { svg.ticks aria-hidden="true" { (chart.axis.ticks()) } };
-    let (class, body) = match &chart.body {
-        Body::Plot(shapes, keys) => (
-            "",
-            html! {
-                p.legend { @for (class, title) in keys.iter().enumerate() { (key(class, title)) } }
-                div.plot { svg role="img" aria-label=(chart.title) height=(TALL) { (shapes) } (ticks) (chart.measure) }
-            },
-        ),
-        Body::Lines(lines) => (
-            if lines.len() > 12 {
-                "wide long"
-            } else {
-                "wide"
-            },
-            html! { table.plotted {
-                thead { tr { td {} th.estimate { (chart.measure) } td.drawn {} } }
-                tbody {
-                    @for line in lines {
-                        @let label = html! { (breakable(&line.label)) " " span.remark { (line.remark) } };
-                        @if line.is_heading { tr.heading { th colspan="3" { (label) } } } @else { tr {
-                            th scope="row" { (label) }
-                            td.estimate { b { (line.figure) } " " span.interval { (line.detail) } }
-                            td.drawn { @if let Some(mark) = line.mark { svg aria-hidden="true" { (chart.axis.draw(mark)) } } }
-                        } }
-                    }
-                    @if lines.iter().any(|line| line.mark.is_some()) { tr.axis { td colspan="2" {} td.drawn { (ticks) } } }
+    let ticks = html! { svg.ticks aria-hidden="true" { (chart.axis.draw()) } };
+    let body = html! {
+        @if chart.lines.is_empty() {
+            p.legend { @for (class, title) in chart.keys.iter().enumerate() { (key(class, title)) } }
+            div.plot { svg role="img" aria-label=(chart.title) height=(TALL) { (chart.shapes) } (ticks) (chart.measure) }
+        } @else { table.plotted {
+            thead { tr { td {} th.estimate { (chart.measure) } td.drawn {} } }
+            tbody {
+                @for line in &chart.lines {
+                    @let label = html! { (breakable(&line.label)) " " span.remark { (line.remark) } };
+                    @if line.value.is_none() { tr.heading { th colspan="3" { (label) } } } @else { tr {
+                        th scope="row" { (label) }
+                        td.estimate { b { (line.figure) } " " span.interval { (line.detail) } }
+                        td.drawn { svg aria-hidden="true" { (line.draw(&chart.axis)) } }
+                    } }
                 }
-            } },
-        ),
+                @if chart.lines.iter().any(|line| line.value.is_some()) { tr.axis { td colspan="2" {} td.drawn { (ticks) } } }
+            }
+        } }
+        p.caption { (chart.caption) }
     };
-    section(
-        class,
-        &chart.title,
-        html! { (body) p.caption { (chart.caption) } },
-    )
+    let class = match chart.lines.len() {
+        0 => "",
+        1..=12 => "wide",
+        _ => "wide long",
+    };
+    section(class, &chart.title, body)
 }
 
 fn profiles(summary: &Summary) -> Option<Markup> {

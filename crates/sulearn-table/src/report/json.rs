@@ -1,145 +1,94 @@
 //! The summary as one JSON object.
 
-use serde::Serialize;
-use serde_json::{Value, json};
-use sulearn::{
-    Agreement, ClassCount, Convergence, Design, Estimator, LossName, Sampled, Scale, SolverName,
-    Verdict,
-};
+use serde_json::{Map, Value, json};
 
-use super::findings::{ClassShare, Coefficient, Likeness, Profile, Subgroup};
-use super::{Seconds, Summary};
-use crate::Warning;
+use super::Summary;
 use crate::columns::encoding::{Encoded, Kind};
 
-#[derive(Serialize)]
-struct Json<'a> {
-    estimator: Estimator,
-    lambda: f64,
-    prior: f64,
-    #[serde(flatten)]
-    certificate: Option<Certificate>,
-    scale: Scale,
-    controls: &'a [String],
-    design: Option<Design>,
-    share: Option<f64>,
-    prior_interval: Option<[f64; 2]>,
-    verdict: Option<Verdict>,
-    reasons: &'a [String],
-    convergence: Option<Convergence>,
-    estimated_accuracy: Option<f64>,
-    accuracy_with_pairs: Option<f64>,
-    arbitrary_share: Option<f64>,
-    agreement: Option<Agreement>,
-    known: Option<Value>,
-    classes: Vec<String>,
-    class_counts: &'a [ClassCount],
-    shares: Vec<ClassShare>,
-    subgroups: Vec<Subgroup<'a>>,
-    predicted_share: f64,
-    predicted_shares: &'a [f64],
-    profiles: &'a [Profile],
-    coefficients: Vec<Coefficient>,
-    shared_columns: Vec<Likeness<'a>>,
-    rows: usize,
-    similar_pairs: usize,
-    dissimilar_pairs: usize,
-    groups: usize,
-    columns: Vec<Column<'a>>,
-    features: Vec<String>,
-    weights: Option<Vec<f64>>,
-    streamed: bool,
-    sampled: Option<Sampled>,
-    methods: String,
-    notes: &'a [String],
-    warnings: &'a [Warning],
-    seconds: Seconds,
+pub(super) fn object(summary: &Summary) -> Map<String, Value> {
+    let parts = [
+        settings(summary),
+        certificate(summary),
+        verdict(summary),
+        classes(summary),
+        data(summary),
+    ];
+    let fields = parts.into_iter().map(serde_json::from_value::<Map<_, _>>);
+    fields.flatten().flatten().collect()
 }
 
-#[derive(Serialize)]
-struct Certificate {
-    loss: LossName,
-    solver: Option<SolverName>,
-    objective: Option<f64>,
-    gap: Option<f64>,
+fn settings(summary: &Summary) -> Value {
+    json!({
+        "estimator": summary.report.estimator,
+        "lambda": summary.report.lambda,
+        "prior": summary.report.prior,
+        "scale": summary.model.classifier().scale(),
+        "controls": summary.model.controls(),
+        "design": summary.found().map(|found| found.design),
+        "methods": summary.methods().join("\n\n"),
+        "seconds": summary.seconds,
+    })
 }
 
-#[derive(Serialize)]
-struct Column<'a> {
-    name: &'a str,
-    r#type: &'static str,
-    missing: usize,
+/// Null unless there was a convex fit.
+fn certificate(Summary { report, .. }: &Summary) -> Value {
+    let fields = |loss| json!({"loss": loss, "solver": report.solver, "objective": report.objective, "gap": report.gap});
+    report.loss.map(fields).into()
 }
 
-fn column<'a>((Encoded { name, kind, .. }, &missing): (&'a Encoded, &usize)) -> Column<'a> {
-    let r#type = match kind {
-        Kind::Number { .. } => "number",
-        Kind::Category { .. } => "category",
-        Kind::Empty => "empty",
-    };
-    Column {
-        name,
-        r#type,
-        missing,
-    }
-}
-
-pub(super) fn object(summary: &Summary) -> impl Serialize {
-    let (report, found, model) = (&summary.report, summary.found(), &summary.model);
+fn verdict(summary: &Summary) -> Value {
+    let found = summary.found();
     let known = found.and_then(|found| found.known.as_ref());
-    Json {
-        estimator: report.estimator,
-        lambda: report.lambda,
-        prior: report.prior,
-        certificate: report.loss.map(|loss| Certificate {
-            loss,
-            solver: report.solver,
-            objective: report.objective,
-            gap: report.gap,
-        }),
-        scale: model.classifier().scale(),
-        controls: model.controls(),
-        design: found.map(|found| found.design),
-        share: found.map(|found| found.share),
-        prior_interval: found.map(|found| found.prior_interval),
-        verdict: found.map(|found| found.verdict),
-        reasons: found.map_or(&[], |found| &found.reasons),
-        convergence: found.and_then(|found| found.convergence),
-        estimated_accuracy: found.and_then(|found| found.accuracy),
-        accuracy_with_pairs: summary.accuracy_with_pairs(),
-        arbitrary_share: found.map(|found| found.arbitrary_share),
-        agreement: found.and_then(|found| found.agreement),
-        known: known.map(
-            |known| json!({"rows": known.rows, "agree": known.agree, "interval": known.interval}),
-        ),
-        classes: model.class_names(),
-        class_counts: found.map_or(&[], |found| &found.class_counts),
-        shares: summary.shares(),
-        subgroups: summary.subgroups(),
-        predicted_share: summary.scores.shares[0],
-        predicted_shares: &summary.scores.shares,
-        profiles: &summary.profiles,
-        coefficients: summary.coefficients(),
-        shared_columns: summary.likenesses(),
-        rows: summary.rows,
-        similar_pairs: summary.pairs[0],
-        dissimilar_pairs: summary.pairs[1],
-        groups: summary.groups,
-        columns: model
-            .file
-            .encoding
-            .columns
-            .iter()
-            .zip(&summary.missing)
-            .map(column)
-            .collect(),
-        features: model.features(),
-        weights: model.classifier().coefficients(),
-        streamed: summary.streamed,
-        sampled: summary.sampled,
-        methods: summary.methods().join("\n\n"),
-        notes: &summary.remarks.notes,
-        warnings: summary.warnings(),
-        seconds: summary.seconds,
-    }
+    json!({
+        "verdict": found.map(|found| found.verdict),
+        "reasons": found.map_or(&[][..], |found| &found.reasons),
+        "convergence": found.and_then(|found| found.convergence),
+        "estimated_accuracy": found.and_then(|found| found.accuracy),
+        "accuracy_with_pairs": summary.accuracy_with_pairs(),
+        "arbitrary_share": found.map(|found| found.arbitrary_share),
+        "agreement": found.and_then(|found| found.agreement),
+        "known": known.map(|known| json!({"rows": known.rows, "agree": known.agree, "interval": known.interval})),
+        "shared_columns": summary.likenesses(),
+        "notes": summary.remarks.notes,
+        "warnings": summary.warnings(),
+    })
+}
+
+fn classes(summary: &Summary) -> Value {
+    let found = summary.found();
+    json!({
+        "classes": summary.model.class_names(),
+        "class_counts": found.map_or(&[][..], |found| &found.class_counts),
+        "share": found.map(|found| found.share),
+        "prior_interval": found.map(|found| found.prior_interval),
+        "shares": summary.shares(),
+        "subgroups": summary.subgroups(),
+        "predicted_share": summary.scores.shares[0],
+        "predicted_shares": summary.scores.shares,
+        "profiles": summary.profiles,
+        "coefficients": summary.coefficients(),
+        "features": summary.model.features(),
+        "weights": summary.model.classifier().coefficients(),
+    })
+}
+
+fn data(summary: &Summary) -> Value {
+    let columns = summary.model.file.encoding.columns.iter();
+    let column = |(Encoded { name, kind, .. }, missing): (&Encoded, &usize)| {
+        let kind = match kind {
+            Kind::Number { .. } => "number",
+            Kind::Category { .. } => "category",
+            Kind::Empty => "empty",
+        };
+        json!({"name": name, "type": kind, "missing": missing})
+    };
+    json!({
+        "rows": summary.rows,
+        "similar_pairs": summary.pairs[0],
+        "dissimilar_pairs": summary.pairs[1],
+        "groups": summary.groups,
+        "columns": Value::from_iter(columns.zip(&summary.missing).map(column)),
+        "streamed": summary.streamed,
+        "sampled": summary.sampled,
+    })
 }

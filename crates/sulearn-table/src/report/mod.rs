@@ -2,6 +2,7 @@
 //! `text`, `json`, `html` and `files` each give them in one form.
 
 mod charts;
+pub(crate) mod curves;
 mod files;
 mod findings;
 mod html;
@@ -95,7 +96,8 @@ fn joined(items: impl IntoIterator<Item = String>) -> String {
 impl Summary {
     /// The same summary, with options spelled as a front end spells them.
     pub fn worded(mut self, wording: Wording) -> Self {
-        (self.remarks, self.naming) = (self.remarks.worded(wording), wording("known", None));
+        self.remarks = self.remarks.worded(wording);
+        self.naming = wording("known", None);
         self
     }
 
@@ -158,36 +160,22 @@ impl Summary {
 
     /// As in "944 rows of 7 numeric columns, with 400 similar pairs".
     fn data(&self) -> String {
-        let columns = &self.model.file.encoding.columns;
-        let categorical = columns
-            .iter()
-            .filter(|c| c.kind.indicated().is_some())
-            .count();
-        let some = |counts: &[(usize, &str)]| {
-            let counts = counts.iter().filter(|(count, _)| *count > 0);
-            joined(counts.map(|&(count, noun)| counted(count, noun)))
+        let listed = |counts: &[usize], nouns: &[&str]| {
+            let present = counts.iter().zip(nouns).filter(|(count, _)| **count > 0);
+            joined(present.map(|(&count, noun)| counted(count, noun)))
         };
-        format!(
-            "{} of {}, with {}",
-            counted(self.rows, "row"),
-            some(&[
-                (columns.len() - categorical, "numeric column"),
-                (categorical, "categorical column")
-            ]),
-            some(&[
-                (self.pairs[0], "similar pair"),
-                (self.pairs[1], "dissimilar pair"),
-                (self.groups, "group")
-            ]),
-        )
+        let columns = self.model.file.encoding.columns.iter();
+        let categorical = columns.clone().filter_map(|c| c.kind.indicated()).count();
+        let columns = [columns.len() - categorical, categorical];
+        let columns = listed(&columns, &["numeric column", "categorical column"]);
+        let pairs = [self.pairs[0], self.pairs[1], self.groups];
+        let pairs = listed(&pairs, &["similar pair", "dissimilar pair", "group"]);
+        format!("{} of {columns}, with {pairs}", counted(self.rows, "row"))
     }
 
     fn what_was_read(&self) -> String {
-        format!(
-            "{} {}.",
-            if self.streamed { "Streamed" } else { "Read" },
-            self.data()
-        )
+        let verb = if self.streamed { "Streamed" } else { "Read" };
+        format!("{verb} {}.", self.data())
     }
 
     /// The expected accuracy on the table's rows, once their own pairs are used too.
@@ -200,10 +188,8 @@ impl Summary {
 
     /// What known rows say, unless the verdict has said it already.
     fn agreeing_rows(&self) -> Option<&KnownRows> {
-        let (known, is_judged) = (
-            self.found()?.known.as_ref()?,
-            self.signal()?.agreement.is_some(),
-        );
+        let known = self.found()?.known.as_ref()?;
+        let is_judged = self.signal()?.agreement.is_some();
         (!(known.disagree && is_judged)).then_some(known)
     }
 

@@ -9,21 +9,29 @@ const PAINTS: [&str; 10] = [
     "#1f6fb5", "#d9741a", "#2a9d78", "#b5499a", "#7a5cc7", "#a68a0d", "#3fa9d1", "#c4423b",
     "#6b8e23", "#7b5544",
 ];
-pub(crate) const INK: &str = "#1c2430";
-pub(crate) const FAINT: &str = "#566070";
+/// The colour of text.
+pub const INK: &str = "#1c2430";
+/// That of lesser text and lines.
+pub const FAINT: &str = "#566070";
 pub(super) const NEUTRAL: &str = "#98a1af";
 pub(super) const SUSPECT: &str = "#e0a526";
 /// The height of a line of a saved table, and of a plot that is no table.
 const LINE: usize = 24;
 pub(super) const TALL: usize = 140;
 
-/// A class's colour.
-pub(crate) fn paint(class: usize) -> &'static str {
+/// An axis's labels are this many times the values, and end in this.
+type Unit = (f64, &'static str);
+pub(crate) const PERCENT: Unit = (100.0, "%");
+/// Labels that are the values themselves.
+pub const PLAIN: Unit = (1.0, "");
+
+/// The colour of a class or a curve.
+pub fn paint(class: usize) -> &'static str {
     PAINTS[class % PAINTS.len()]
 }
 
 /// The least of 1, 2 and 5 times a power of ten that is no smaller than `least`.
-pub(crate) fn round_step(least: f64) -> f64 {
+pub(super) fn round_step(least: f64) -> f64 {
     let power = 10f64.powf(least.log10().floor());
     let mut steps = [1.0, 2.0, 5.0].into_iter().map(|factor| factor * power);
     steps.find(|&step| step >= least).unwrap_or(10.0 * power)
@@ -34,162 +42,240 @@ pub(super) fn along(part: f64) -> String {
     format!("{:.2}%", 100.0 * part)
 }
 
-/// One figure of the report: a table in which each line is drawn too, or a single plot.
+/// A picture that needs no other file.
+pub(super) fn picture(title: &str, width: usize, height: usize, shapes: Markup) -> String {
+    let picture = html! {
+        svg xmlns="http://www.w3.org/2000/svg" role="img" width=(width) height=(height) viewBox={ "0 0 " (width) " " (height) }
+            font-family="sans-serif" font-size="13" fill=(INK) {
+            title { (title) }
+            rect width="100%" height="100%" fill="#fff" {}
+            (shapes)
+        }
+    };
+    picture.into_string() + "\n"
+}
+
+/// A range of values, and those of them that get a label.
+#[derive(Default, Clone)]
+pub struct Axis {
+    pub(super) low: f64,
+    pub(super) high: f64,
+    is_logarithmic: bool,
+    pub(super) ticks: Vec<(f64, String)>,
+}
+
+impl Axis {
+    /// A linear one, with labels at round values.
+    pub fn new(low: f64, high: f64, (factor, ending): Unit) -> Self {
+        let step = round_step((high - low) / 6.0);
+        let decimals = (-((factor * step).log10() + 1e-9).floor()).max(0.0) as usize;
+        let multiples = (low / step - 1e-9).ceil() as i64..=(high / step + 1e-9).floor() as i64;
+        let values = multiples.take(10).map(|multiple| multiple as f64 * step);
+        let ticks = values.map(|value| match factor * value {
+            shown @ -1e6..1e6 => (value, format!("{shown:.decimals$}{ending}")),
+            shown => (value, format!("{shown:.1e}{ending}")),
+        });
+        Self {
+            low,
+            high,
+            is_logarithmic: false,
+            ticks: ticks.collect(),
+        }
+    }
+
+    /// The same, between the nearest round values that hold all these.
+    pub(crate) fn holding(values: impl Iterator<Item = f64> + Clone, unit: Unit) -> Self {
+        let low = values.clone().fold(f64::INFINITY, f64::min);
+        let high = values.fold(low + 1e-9, f64::max);
+        let step = round_step((high - low) / 5.0);
+        Self::new(
+            (low / step).floor() * step,
+            (high / step).ceil() * step,
+            unit,
+        )
+    }
+
+    /// A logarithmic one, with a little room beyond these rising values, which are its labels.
+    pub fn logarithmic(values: &[f64]) -> Self {
+        Self {
+            low: values[0] / 1.2,
+            high: values[values.len() - 1] * 1.2,
+            is_logarithmic: true,
+            ticks: values.iter().map(|&x| (x, x.to_string())).collect(),
+        }
+    }
+
+    /// How far along it a value lies, from 0 at the low end to 1 at the high one.
+    pub(super) fn part(&self, value: f64) -> f64 {
+        match self.is_logarithmic {
+            true => (value / self.low).log(self.high / self.low),
+            false => (value - self.low) / (self.high - self.low),
+        }
+    }
+
+    pub(super) fn x(&self, value: f64) -> String {
+        along(self.part(value).clamp(0.0, 1.0))
+    }
+
+    /// A line from the top of a plot to its bottom.
+    pub(super) fn rule(&self, value: f64, paint: &str, is_dashed: bool) -> Markup {
+        html! { line x1=(self.x(value)) x2=(self.x(value)) y1="0" y2="100%" stroke=(paint) stroke-dasharray=[is_dashed.then_some("4 4")] {} }
+    }
+
+    /// The axis itself, with its labels below it, but for any that would crowd the one before.
+    pub(super) fn draw(&self) -> Markup {
+        let mut ticks = self.ticks.clone();
+        ticks.dedup_by(|next, kept| self.part(next.0) - self.part(kept.0) < 0.12);
+        html! {
+            line x1="0" x2="100%" y1="0.5" y2="0.5" stroke=(FAINT) {}
+            @for (value, label) in ticks {
+                line x1=(self.x(value)) x2=(self.x(value)) y1="0" y2="4" stroke=(FAINT) {}
+                text x=(self.x(value)) y="16" text-anchor="middle" font-size="12" fill=(FAINT) { (label) }
+            }
+        }
+    }
+}
+
+/// One line of a table that is drawn too: a dot on its interval, a bar from 0 or, with no value, a heading.
+#[derive(Default)]
+pub(super) struct Line {
+    pub label: String,
+    pub remark: String,
+    pub figure: String,
+    /// The interval, or whatever else goes beside the figure.
+    pub detail: String,
+    pub value: Option<f64>,
+    interval: Option<[f64; 2]>,
+    reference: Option<f64>,
+    paint: &'static str,
+}
+
+impl Line {
+    pub fn new(label: &str, paint: &'static str) -> Self {
+        Self {
+            label: label.to_owned(),
+            paint,
+            ..Self::default()
+        }
+    }
+
+    pub fn heading(label: &str) -> Self {
+        Self::new(label, INK)
+    }
+
+    pub fn bar(mut self, value: f64, show: impl Fn(f64) -> String) -> Self {
+        self.value = Some(value);
+        self.figure = show(value);
+        self
+    }
+
+    pub fn estimate(mut self, value: f64, ends: [f64; 2], show: impl Fn(f64) -> String) -> Self {
+        self.interval = Some(ends);
+        self.detail = ends.map(&show).join(" to ");
+        self.bar(value, show)
+    }
+
+    /// Marks a value to compare it with.
+    pub fn against(mut self, reference: f64) -> Self {
+        self.reference = Some(reference);
+        self
+    }
+
+    pub fn remark(mut self, remark: impl Into<String>) -> Self {
+        self.remark = remark.into();
+        self
+    }
+
+    pub fn draw(&self, axis: &Axis) -> Markup {
+        html! { @if let Some(value) = self.value {
+            @if let Some([from, to]) = self.interval {
+                @if let Some(reference) = self.reference { (axis.rule(reference, NEUTRAL, true)) }
+                line x1=(axis.x(from)) x2=(axis.x(to)) y1="50%" y2="50%" stroke=(self.paint) stroke-width="2.5" {}
+                circle cx=(axis.x(value)) cy="50%" r="4.5" fill=(self.paint) {}
+            } @else {
+                rect x=(axis.x(value.min(0.0))) y="24%" width=(along((axis.part(value) - axis.part(0.0)).abs())) height="52%" fill=(self.paint) {}
+                (axis.rule(0.0, NEUTRAL, false))
+                @if let Some(x) = self.reference { line x1=(axis.x(x)) x2=(axis.x(x)) y1="12%" y2="88%" stroke=(INK) stroke-width="2.5" {} }
+            }
+        } }
+    }
+}
+
+/// One figure of the report: a table of lines or, if it has none, a single plot.
+#[derive(Default)]
 pub(super) struct Chart {
     pub title: String,
     /// What the axis measures.
     pub measure: String,
     pub axis: Axis,
-    pub body: Body,
+    pub lines: Vec<Line>,
+    pub shapes: Markup,
+    /// The name of each colour of the shapes.
+    pub keys: Vec<String>,
     pub caption: String,
 }
 
-pub(super) enum Body {
-    Lines(Vec<Line>),
-    /// Shapes, and the name of each colour.
-    Plot(Markup, Vec<String>),
-}
-
-#[derive(Default)]
-pub(super) struct Line {
-    pub label: String,
-    /// A heading has only a label and a remark.
-    pub is_heading: bool,
-    pub remark: String,
-    pub figure: String,
-    /// The interval, or whatever else goes beside the figure.
-    pub detail: String,
-    pub mark: Option<Mark>,
-}
-
-/// A dot on its interval or, with none, a bar from 0.
-#[derive(Clone, Copy)]
-pub(super) struct Mark {
-    pub paint: &'static str,
-    pub value: f64,
-    pub interval: Option<[f64; 2]>,
-    /// A value to compare it with.
-    pub reference: Option<f64>,
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct Axis {
-    pub low: f64,
-    pub high: f64,
-    /// Its labels are this many times the values, and end in this.
-    pub unit: (f64, &'static str),
-}
-
-impl Axis {
-    pub(super) const PERCENT: (f64, &'static str) = (100.0, "%");
-    pub(super) const PLAIN: (f64, &'static str) = (1.0, "");
-
-    /// One that holds 0 and all the marks.
-    pub(super) fn holding(lines: &[Line], unit: (f64, &'static str)) -> Self {
-        let marks = lines.iter().filter_map(|line| line.mark);
-        let values = marks.flat_map(|mark| {
-            mark.interval
-                .into_iter()
-                .flatten()
-                .chain(mark.reference)
-                .chain([mark.value])
-        });
-        let (low, high) = values.fold((0.0, 1e-9), |(low, high), x| (x.min(low), x.max(high)));
-        let step = round_step((high - low) / 5.0);
-        Self {
-            low: (low / step).floor() * step,
-            high: (high / step).ceil() * step,
-            unit,
-        }
-    }
-
-    pub(super) fn part(self, value: f64) -> f64 {
-        ((value - self.low) / (self.high - self.low)).clamp(0.0, 1.0)
-    }
-
-    pub(super) fn x(self, value: f64) -> String {
-        along(self.part(value))
-    }
-
-    /// A line from the top of a plot to its bottom.
-    pub(super) fn rule(self, value: f64, paint: &str, is_dashed: bool) -> Markup {
-        html! { line x1=(self.x(value)) x2=(self.x(value)) y1="0" y2="100%" stroke=(paint) stroke-dasharray=[is_dashed.then_some("4 4")] {} }
-    }
-
-    pub(super) fn draw(self, mark: Mark) -> Markup {
-        let [from, to] = mark
-            .interval
-            .unwrap_or([mark.value.min(0.0), mark.value.max(0.0)]);
-        html! {
-            @if mark.interval.is_some() {
-                @if let Some(reference) = mark.reference { (self.rule(reference, NEUTRAL, true)) }
-                line x1=(self.x(from)) x2=(self.x(to)) y1="50%" y2="50%" stroke=(mark.paint) stroke-width="2.5" {}
-                circle cx=(self.x(mark.value)) cy="50%" r="4.5" fill=(mark.paint) {}
-            } @else {
-                rect x=(self.x(from)) y="24%" width=(along(self.part(to) - self.part(from))) height="52%" fill=(mark.paint) {}
-                (self.rule(0.0, NEUTRAL, false))
-                @if let Some(x) = mark.reference { line x1=(self.x(x)) x2=(self.x(x)) y1="12%" y2="88%" stroke=(INK) stroke-width="2.5" {} }
-            }
-        }
-    }
-
-    /// The axis itself, with round values below it.
-    pub(super) fn ticks(self) -> Markup {
-        let ((factor, ending), step) = (self.unit, round_step((self.high - self.low) / 6.0));
-        let decimals = (-((factor * step).log10() + 1e-9).floor()).max(0.0) as usize;
-        let multiples =
-            (self.low / step - 1e-9).ceil() as i64..=(self.high / step + 1e-9).floor() as i64;
-        html! {
-            line x1="0" x2="100%" y1="0.5" y2="0.5" stroke=(FAINT) {}
-            @for value in multiples.take(10).map(|multiple| multiple as f64 * step) {
-                line x1=(self.x(value)) x2=(self.x(value)) y1="0" y2="4" stroke=(FAINT) {}
-                text x=(self.x(value)) y="16" text-anchor="middle" font-size="12" fill=(FAINT) {
-                    @if (factor * value).abs() < 1e6 { (format!("{:.decimals$}", factor * value)) } @else { (format!("{value:.1e}")) } (ending)
-                }
-            }
-        }
-    }
-}
-
 impl Chart {
-    /// A picture that needs no other file.
-    pub(super) fn to_svg(&self) -> String {
-        let (left, rows) = match &self.body {
-            Body::Lines(lines) => (500, LINE * lines.len()),
-            Body::Plot(_, keys) => (30, 2 * TALL + LINE * keys.len().div_ceil(5)),
+    pub fn new(title: &str, measure: &str) -> Self {
+        Self {
+            title: title.to_owned(),
+            measure: measure.to_owned(),
+            ..Self::default()
+        }
+    }
+
+    /// Adds a sentence to the caption.
+    pub fn say(mut self, sentence: &str) -> Self {
+        self.caption = format!("{} {sentence}", self.caption).trim().to_owned();
+        self
+    }
+
+    /// The table of these lines, if there are any, on an axis that holds them and 0.
+    pub fn of_lines(mut self, lines: Vec<Line>, unit: Unit) -> Option<Self> {
+        let ends = lines.iter().filter_map(|line| line.interval).flatten();
+        let marks = lines.iter().flat_map(|line| [line.value, line.reference]);
+        self.axis = Axis::holding(ends.chain(marks.flatten()).chain([0.0]), unit);
+        (!lines.is_empty()).then_some(Self { lines, ..self })
+    }
+
+    pub fn of_shapes(self, shapes: Markup, axis: Axis, keys: Vec<String>) -> Self {
+        Self {
+            shapes,
+            axis,
+            keys,
+            ..self
+        }
+    }
+
+    pub fn to_svg(&self) -> String {
+        const TOP: usize = 44;
+        let (left, bottom) = match self.lines.len() {
+            0 => (30, TOP + 2 * TALL + LINE * self.keys.len().div_ceil(5)),
+            lines => (500, TOP + LINE * lines),
         };
-        let (top, width, bottom) = (44, 830 - left, 44 + rows);
+        let width = 830 - left;
         let strip = |y: usize, height: usize, shapes: Markup| html! { svg x=(left) y=(y) width=(width) height=(height) overflow="visible" { (shapes) } };
-        let picture = html! {
-            svg xmlns="http://www.w3.org/2000/svg" width="860" height=(bottom + 48) viewBox={ "0 0 860 " (bottom + 48) }
-                font-family="sans-serif" font-size="13" fill=(INK) {
-                title { (self.title) }
-                desc { (self.caption) }
-                rect width="100%" height="100%" fill="#fff" {}
-                text x="16" y="26" font-size="16" font-weight="bold" { (self.title) }
-                @match &self.body {
-                    Body::Lines(lines) => @for (line, y) in lines.iter().zip((top..).step_by(LINE)) {
-                        text x="16" y=(y + 17) font-weight=[line.is_heading.then_some("bold")] {
-                            (printable(&line.label, if line.is_heading { 50 } else { 32 }))
-                            tspan dx="6" font-size="11" font-weight="normal" fill=(FAINT) { (line.remark) }
-                        }
-                        text x="355" y=(y + 17) text-anchor="end" font-weight="bold" { (line.figure) }
-                        text x="365" y=(y + 17) font-size="12" fill=(FAINT) { (line.detail) }
-                        @if let Some(mark) = line.mark { (strip(y, LINE, self.axis.draw(mark))) }
-                    },
-                    Body::Plot(shapes, keys) => {
-                        @for (class, key) in keys.iter().enumerate() {
-                            @let (x, y) = (left + 160 * (class % 5), top + LINE * (class / 5));
-                            rect x=(x) y=(y) width="10" height="10" fill=(paint(class)) {}
-                            text x=(x + 15) y=(y + 10) { (printable(key, 18)) }
-                        }
-                        (strip(bottom - 2 * TALL, 2 * TALL, shapes.clone()))
-                    }
+        let shapes = html! {
+            desc { (self.caption) }
+            text x="16" y="26" font-size="16" font-weight="bold" { (self.title) }
+            @for (line, y) in self.lines.iter().zip((TOP..).step_by(LINE)) {
+                text x="16" y=(y + 17) font-weight=[line.value.is_none().then_some("bold")] {
+                    (printable(&line.label, if line.value.is_none() { 50 } else { 32 }))
+                    tspan dx="6" font-size="11" font-weight="normal" fill=(FAINT) { (line.remark) }
                 }
-                (strip(bottom, LINE, self.axis.ticks()))
-                text x=(left + width / 2) y=(bottom + 36) text-anchor="middle" font-size="12" fill=(FAINT) { (self.measure) }
+                text x="355" y=(y + 17) text-anchor="end" font-weight="bold" { (line.figure) }
+                text x="365" y=(y + 17) font-size="12" fill=(FAINT) { (line.detail) }
+                (strip(y, LINE, line.draw(&self.axis)))
             }
+            @for (class, key) in self.keys.iter().enumerate() {
+                @let (x, y) = (left + 160 * (class % 5), TOP + LINE * (class / 5));
+                rect x=(x) y=(y) width="10" height="10" fill=(paint(class)) {}
+                text x=(x + 15) y=(y + 10) { (printable(key, 18)) }
+            }
+            @if self.lines.is_empty() { (strip(bottom - 2 * TALL, 2 * TALL, self.shapes.clone())) }
+            (strip(bottom, LINE, self.axis.draw()))
+            text x=(left + width / 2) y=(bottom + 36) text-anchor="middle" font-size="12" fill=(FAINT) { (self.measure) }
         };
-        picture.into_string() + "\n"
+        picture(&self.title, 860, bottom + 48, shapes)
     }
 }

@@ -11,11 +11,13 @@ fn ids(summary: &Summary, data: &Data) -> Result<Vec<String>> {
     data.collect(|row| Ok(Some(id_of(&row, summary.id))))
 }
 
-fn write<T: AsRef<str>>(
+fn write(
     output: &mut Output,
-    rows: impl Iterator<Item = impl IntoIterator<Item = T>>,
+    header: &[impl AsRef<str>],
+    rows: impl Iterator<Item = impl IntoIterator<Item = String>>,
 ) -> Result<()> {
     let mut csv = Vec::new();
+    write_row(&mut csv, header);
     for row in rows {
         write_row(&mut csv, row);
         if csv.len() > 1 << 16 {
@@ -36,29 +38,25 @@ pub fn write_rows(summary: &Summary, data: &Data, draws: usize, output: &mut Out
     header.extend((1..=draws.len()).map(|draw| format!("draw_{draw}")));
     let rows = ids(summary, data)?
         .into_iter()
-        .zip(posterior.probabilities.chunks_exact(names.len()));
-    let cells = |(row, (id, probabilities)): (usize, (String, &[f64]))| {
-        let mut cells = vec![id, names[summary.model.class_of(probabilities)].clone()];
-        cells.extend(probabilities.iter().copied().map(exact));
-        cells.extend(
-            draws
-                .iter()
-                .map(|draw| names[usize::from(draw[row])].clone()),
-        );
-        cells
-    };
+        .enumerate()
+        .map(|(row, id)| {
+            let probabilities = &posterior.probabilities[row * names.len()..][..names.len()];
+            let mut cells = vec![id, names[summary.model.class_of(probabilities)].clone()];
+            cells.extend(probabilities.iter().copied().map(exact));
+            cells.extend(draws.iter().map(|draw| names[draw[row] as usize].clone()));
+            cells
+        });
     write(
         output,
-        [header].into_iter().chain(rows.enumerate().map(cells)),
+        &header,
+        rows.take(posterior.probabilities.len() / names.len()),
     )
 }
 
 /// Writes `a`, `b` and the `probability` that the pair holds, with its `kind` if some are dissimilar.
 pub fn write_pairs(summary: &Summary, data: &Data, output: &mut Output) -> Result<()> {
-    let (ids, width) = (
-        ids(summary, data)?,
-        if summary.pairs[1] > 0 { 4 } else { 3 },
-    );
+    let ids = ids(summary, data)?;
+    let width = if summary.pairs[1] > 0 { 4 } else { 3 };
     let pairs = [0, 1]
         .into_iter()
         .flat_map(|relation| (0..summary.pairs[relation]).map(move |at| (relation, at)));
@@ -68,27 +66,10 @@ pub fn write_pairs(summary: &Summary, data: &Data, output: &mut Output) -> Resul
             // Points of their own go by their row numbers in their file.
             None => [1, 2].map(|member| (2 * at + member).to_string()),
         };
-        [
-            a,
-            b,
-            exact(probability),
-            ["similar", "dissimilar"][relation].to_owned(),
-        ]
+        let kind = ["similar", "dissimilar"][relation].to_owned();
+        [a, b, exact(probability), kind].into_iter().take(width)
     };
-    let rows = pairs
-        .zip(
-            summary
-                .posterior()
-                .into_iter()
-                .flat_map(|found| &found.pairs),
-        )
-        .map(cells);
-    let header = ["a", "b", "probability", "kind"].map(String::from);
-    write(
-        output,
-        [header]
-            .into_iter()
-            .chain(rows)
-            .map(|cells| cells.into_iter().take(width)),
-    )
+    let probabilities = summary.posterior().into_iter().flat_map(|of| &of.pairs);
+    let header = &["a", "b", "probability", "kind"][..width];
+    write(output, header, pairs.zip(probabilities).map(cells))
 }

@@ -24,27 +24,20 @@ pub(crate) struct Scores {
 impl Scores {
     /// `weights` is empty if there are none.
     pub(crate) fn new(model: &Model, points: Rows, weights: &[f64]) -> Result<Self> {
-        let (scores, k) = (model.classifier().scores(points)?, model.n_classes());
-        let classes: Vec<_> = scores
-            .chunks_exact(model.width())
-            .map(|own| model.class_of(own))
-            .collect();
-        let (values, (width, [first, last])) =
-            match model.classifier().probabilities(&scores).filter(|_| k > 2) {
-                None => (scores.clone(), bars_of_scores(scores)),
-                Some(all) => {
-                    let greatest = all
-                        .chunks_exact(k)
-                        .zip(&classes)
-                        .map(|(own, &class)| own[class]);
-                    (
-                        greatest.collect(),
-                        (1.0 / BARS as f64, [BARS / k as i64, BARS - 1]),
-                    )
-                }
-            };
-        let (mut counts, mut totals) =
-            (vec![vec![0; k]; (last - first + 1) as usize], vec![0.0; k]);
+        let k = model.n_classes();
+        let mut values = model.classifier().scores(points)?;
+        let rows = values.chunks_exact(model.width());
+        let classes: Vec<_> = rows.map(|own| model.class_of(own)).collect();
+        let (width, [first, last]) = match model.classifier().probabilities(&values) {
+            Some(all) if k > 2 => {
+                let rows = all.chunks_exact(k).zip(&classes);
+                values = rows.map(|(own, &class)| own[class]).collect();
+                (1.0 / BARS as f64, [BARS / k as i64, BARS - 1])
+            }
+            _ => bars_of_scores(values.clone()),
+        };
+        let mut counts = vec![vec![0; k]; (last - first + 1) as usize];
+        let mut totals = vec![0.0; k];
         let heaviest = weights.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
         for (row, (value, &class)) in values.into_iter().zip(&classes).enumerate() {
             let bar = ((value / width).floor() as i64).clamp(first, last) - first;
@@ -68,11 +61,7 @@ fn bars_of_scores(mut scores: Vec<f64>) -> (f64, [i64; 2]) {
     scores.sort_unstable_by(f64::total_cmp);
     let tail = scores.len() / 100;
     let low = scores.get(tail).map_or(0.0, |low| low.min(0.0));
-    let high = scores
-        .iter()
-        .rev()
-        .nth(tail)
-        .map_or(0.0, |high| high.max(0.0));
+    let high = scores.iter().nth_back(tail).map_or(0.0, |x| x.max(0.0));
     let width = round_step((high / BARS as f64 - low / BARS as f64).max(1e-6));
     let bar = |score: f64| (score / width).floor() as i64;
     (width, [bar(low).min(-1), bar(high)])

@@ -176,9 +176,8 @@ impl Study {
 pub(super) fn all_shares(given: &[f64], k: usize) -> Result<Option<Vec<f64>>> {
     let refuse = |message: String| Err(Error::input("invalid-prior", message));
     if let Some(share) = given.iter().find(|p| !(**p > 0.0 && **p < 1.0)) {
-        return refuse(format!(
-            "the prior is {share}; give a share between 0 and 1"
-        ));
+        let message = format!("the prior is {share}; give a share between 0 and 1");
+        return refuse(message);
     }
     let total: f64 = given.iter().sum();
     match given.len() {

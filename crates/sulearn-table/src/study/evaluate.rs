@@ -150,60 +150,41 @@ fn matching(model: &Model, labels: &Labels) -> (Matching, Vec<[usize; 2]>) {
 
 impl fmt::Display for Evaluation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (rows, column) = (counted(self.rows, "row"), quoted(&self.label));
-        writeln!(
-            f,
-            "Accuracy: {} on {rows}, against column {column}",
-            percent(self.accuracy)
-        )?;
+        let against = format!(
+            "{}, against column {}",
+            counted(self.rows, "row"),
+            quoted(&self.label)
+        );
+        writeln!(f, "Accuracy: {} on {against}", percent(self.accuracy))?;
         let (commonest, otherwise) = match self.classes.len() {
             2 => ("commoner", "the other way round"),
             _ => ("commonest", "under the best naming"),
         };
-        writeln!(
-            f,
-            "Always answering the {commonest} label: {}",
-            percent(self.majority)
-        )?;
+        let majority = percent(self.majority);
+        writeln!(f, "Always answering the {commonest} label: {majority}")?;
         let how = match self.matching {
             Matching::Name => "by their names",
             Matching::Sign => "by sign",
             Matching::Agreement => "in the way that agrees best, as nothing names them",
         };
         writeln!(f, "\nClasses were matched to labels {how}:")?;
-        for Class {
-            class,
-            label,
-            rows,
-            correct,
-        } in &self.classes
-        {
-            if let Some(label) = label.as_ref().filter(|_| *rows > 0) {
-                let (share, rows) = (
-                    percent(*correct as f64 / *rows as f64),
-                    counted(*rows, "row"),
-                );
-                let (class, label) = (shown(class), quoted(label));
-                writeln!(
-                    f,
-                    "  class {class} is label {label}: right in {share} of its {rows}"
-                )?;
-            }
+        for of in self.classes.iter().filter(|of| of.rows > 0) {
+            let label = quoted(of.label.as_deref().unwrap_or_default());
+            let share = percent(of.correct as f64 / of.rows as f64);
+            let right = format!("right in {share} of its {}", counted(of.rows, "row"));
+            writeln!(f, "  class {} is label {label}: {right}", shown(&of.class))?;
         }
         if self.swapped {
-            writeln!(
+            let best = percent(self.accuracy_up_to_swap);
+            write!(
                 f,
-                "The classes look swapped: {otherwise}, accuracy is {}. Pairs cannot name \
-                 the classes;\nfit with known rows to name them.",
-                percent(self.accuracy_up_to_swap)
-            )
+                "The classes look swapped: {otherwise}, accuracy is {best}. "
+            )?;
+            f.write_str("Pairs cannot name the classes;\nfit with known rows to name them.\n")
         } else if self.matching == Matching::Agreement {
-            writeln!(
-                f,
-                "So this accuracy is up to swapping the classes. Fit with known rows to name them."
-            )
+            f.write_str("So this accuracy is up to swapping the classes. Fit with known rows to name them.\n")
         } else {
-            writeln!(f, "The classes don't look swapped.")
+            f.write_str("The classes don't look swapped.\n")
         }
     }
 }

@@ -17,13 +17,16 @@ use crate::{Error, Remedy, Result};
 const MOST_LABELS: usize = 100;
 
 /// Which column holds the labels, and which of them to keep.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, clap::Args, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Labeling {
-    /// By default a LIBSVM file's label; in a table, a column named `label`, `class`, `target` or
-    /// `y`, or else the last. A model's own columns are not considered.
+    /// The column of labels [default: a LIBSVM file's own; else one named label, class, target or y; else the last]
+    #[arg(long = "label", value_name = "COLUMN")]
+    #[serde(rename = "label")]
     pub column: Option<String>,
-    /// Keeps the rows of these labels. Without it, there must be no more labels than classes.
+    /// Keep only the rows of these labels, which must be two or more
+    #[arg(long, value_name = "A,B,...", value_delimiter = ',')]
+    #[arg(allow_hyphen_values = true)]
     pub classes: Option<Vec<String>>,
 }
 
@@ -54,7 +57,7 @@ impl Labels {
         let name = data
             .names
             .get(column)
-            .map_or("label", String::as_str)
+            .map_or("label", |name| name)
             .to_owned();
         let spelling = Spellings::declared(data).of(column).clone();
         let as_level = |text: &String| {
@@ -65,37 +68,30 @@ impl Labels {
             (labeling.classes.as_ref()).map(|classes| classes.iter().map(as_level).collect());
         let (counts, rows) = count(data, column, &spelling, wanted.as_deref())?;
 
-        let refuse = || {
-            let found = listed(counts.iter().map(|(l, n)| format!("{} ({n})", quoted(l))));
-            let found = if counts.is_empty() {
-                "none".into()
-            } else {
-                found
-            };
-            let message = format!("the labels in column {} are {found}", quoted(&name));
-            let error = Error::input("invalid-labels", message)
-                .remedy(Remedy::new("give the ones to keep to {}", "classes"));
-            Err(data.blame(error.remedy(Remedy::new("another column to {}", "label"))))
+        let is_whole = |all: &[String]| {
+            let present = counts.keys().filter(|label| all.contains(label));
+            (2..=MOST_LABELS).contains(&all.len()) && present.count() == all.len()
         };
         let mut values: Vec<String> = match wanted {
-            Some(all)
-                if (2..=MOST_LABELS).contains(&all.len())
-                    && counts.keys().filter(|label| all.contains(label)).count() == all.len() =>
-            {
-                all
-            }
+            Some(all) if is_whole(&all) => all,
             None if (1..=most).contains(&counts.len()) => {
                 let mut values: Vec<_> = counts.keys().cloned().collect();
                 values.sort_by_key(|value| std::cmp::Reverse(counts[value]));
                 values
             }
-            _ => return refuse(),
+            _ => {
+                let found = listed(counts.iter().map(|(l, n)| format!("{} ({n})", quoted(l))));
+                let found = if counts.is_empty() { "none" } else { &found };
+                let message = format!("the labels in column {} are {found}", quoted(&name));
+                let error = Error::input("invalid-labels", message)
+                    .remedy(Remedy::new("give two or more to keep to {}", "classes"));
+                return Err(data.blame(error.remedy(Remedy::new("another column to {}", "label"))));
+            }
         };
-        let signed = values.len() <= 2
-            && values
-                .iter()
-                .all(|value| ["1", "0", "-1"].contains(&&value[..]))
-            && (values.len() == 1 || values.iter().any(|value| value == "1"));
+        let signed = matches!(
+            values.iter().map(String::as_str).collect::<Vec<_>>()[..],
+            ["1" | "0" | "-1"] | ["1", "0" | "-1"] | ["0" | "-1", "1"]
+        );
         if signed {
             values.retain(|value| value != "1");
             values.insert(0, "1".to_owned());
@@ -136,21 +132,16 @@ fn label_column(data: &Data, labeling: &Labeling, taken: &[String]) -> Result<us
         _ if data.indices().is_some() => Ok(width),
         Some(name) => data.column("label", name),
         None => {
-            let mut free = vec![true; width];
-            let taken = data.find_all(taken);
-            taken
-                .into_iter()
-                .flatten()
-                .for_each(|column| free[column] = false);
-            let usual = ["label", "class", "target", "y"].into_iter();
-            let usual = usual
-                .filter_map(|name| data.find(name))
-                .find(|&column| free[column]);
-            (usual.or_else(|| free.iter().rposition(|&free| free))).ok_or_else(|| {
-                let message = "every column is one of the model's";
-                let remedy = Remedy::new("name the labels with {}", "label");
-                data.blame(Error::input("unknown-column", message).remedy(remedy))
-            })
+            let taken: std::collections::HashSet<_> = data.find_all(taken).into_iter().collect();
+            let usual = ["label", "class", "target", "y"].map(|name| data.find(name));
+            let mut columns = usual.into_iter().flatten().chain((0..width).rev());
+            columns
+                .find(|&at| !taken.contains(&Some(at)))
+                .ok_or_else(|| {
+                    let message = "every column is one of the model's";
+                    let remedy = Remedy::new("name the labels with {}", "label");
+                    data.blame(Error::input("unknown-column", message).remedy(remedy))
+                })
         }
     }
 }

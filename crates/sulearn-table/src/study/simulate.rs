@@ -1,7 +1,7 @@
 //! Writing a simulated study as the files that `fit` and `evaluate` read.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -54,11 +54,33 @@ pub struct Parts<'a> {
     pub shared: Option<&'a str>,
 }
 
+/// What else than their class decides who is paired with whom.
+#[derive(Debug, Clone, clap::Args, serde::Deserialize)]
+pub struct Partners {
+    /// The share of pairs that are drawn regardless of class
+    #[arg(long, value_name = "SHARE", default_value_t = 0.0)]
+    #[arg(allow_hyphen_values = true)]
+    pub arbitrary: f64,
+    /// A column that partners share too, such as a town or an age
+    #[arg(long, value_name = "COLUMN")]
+    pub shared: Option<String>,
+    /// The share of partners who are chosen to share that trait [default: 0.9 with --shared]
+    #[arg(long, value_name = "SHARE", allow_hyphen_values = true)]
+    matched: Option<f64>,
+}
+
+impl Partners {
+    /// The share of partners who share the trait.
+    pub fn matched(&self) -> f64 {
+        (self.matched.or(self.shared.as_ref().map(|_| 0.9))).unwrap_or(0.0)
+    }
+}
+
 /// One labelled row, ready to be written.
 struct Line {
     class: usize,
-    id: String,
-    shared: Level,
+    id: Option<String>,
+    shared: Option<Level>,
     /// Without the label or a line end.
     text: Vec<u8>,
 }
@@ -67,7 +89,6 @@ struct Line {
 pub(super) struct Pilot {
     lines: Vec<Line>,
     layout: Layout,
-    has_ids: bool,
     levels: Vec<usize>,
     pub label: String,
     pub classes: Vec<String>,
@@ -97,17 +118,11 @@ impl Pilot {
         let find =
             |option, name: Option<&str>| name.map(|name| data.column(option, name)).transpose();
         let (id, shared) = (find("id", parts.id)?, find("shared", parts.shared)?);
-        let taken: Vec<_> = (id
-            .iter()
-            .chain(&shared)
-            .map(|&column| data.names[column].clone()))
-        .collect();
-        let labels = Labels::new(data, labeling, &taken, MOST_CLASSES)?;
+        let taken = id.iter().chain(&shared).map(|&at| data.names[at].clone());
+        let labels = Labels::new(data, labeling, &Vec::from_iter(taken), MOST_CLASSES)?;
         if labels.values.len() < 2 {
-            let message = format!(
-                "column {} has only one label; at least two are needed",
-                quoted(&labels.name)
-            );
+            let column = quoted(&labels.name);
+            let message = format!("column {column} has only one label; at least two are needed");
             return Err(data.blame(Error::input("invalid-labels", message)));
         }
         for (one, other, both) in [
@@ -133,10 +148,8 @@ impl Pilot {
         let lines = data.collect(|row| {
             Ok(labels.of(&row).map(|class| Line {
                 class,
-                id: id
-                    .map_or(Cow::Borrowed(""), |c| row.cells[c].typed())
-                    .into_owned(),
-                shared: shared.map_or(Level::Missing, |c| Level::of(row.cells[c], spellings.of(c))),
+                id: id.map(|c| row.cells[c].typed().into_owned()),
+                shared: shared.map(|c| Level::of(row.cells[c], spellings.of(c))),
                 text: match data.indices() {
                     Some(_) => libsvm_text(&row, &data.names),
                     None => csv_text(columns.iter().map(|&column| match row.cells[column] {
@@ -157,13 +170,7 @@ impl Pilot {
                 Some(indices) => Layout::Libsvm(indices.end),
                 None => Layout::Csv(csv_text(columns.iter().map(name))),
             },
-            has_ids: id.is_some(),
-            levels: numbered(
-                lines
-                    .iter()
-                    .map(|line| &line.shared)
-                    .filter(|_| shared.is_some()),
-            ),
+            levels: numbered(lines.iter().filter_map(|line| line.shared.as_ref())),
             lines,
             label: labels.name,
             classes: labels.values,
@@ -191,7 +198,7 @@ impl Pilot {
         let mut times = vec![0; self.lines.len()];
         draw.unlabeled.iter().for_each(|&row| times[row] += 1);
         let copies = times.into_iter().max().unwrap_or(0);
-        if self.has_ids && copies > 1 && !as_new_people {
+        if self.lines[0].id.is_some() && copies > 1 && !as_new_people {
             let message = "a class has too few rows, so ids would repeat";
             let error =
                 Error::input("duplicate-id", message).remedy(Remedy::new("lower {}", "unlabeled"));
@@ -200,9 +207,9 @@ impl Pilot {
         let copies = Some(copies).filter(|&copies| as_new_people && copies > 1);
 
         let pairs = |pairs: &[[usize; 2]]| {
-            let name = |position: usize| match self.has_ids && !as_new_people {
-                true => self.lines[draw.unlabeled[position]].id.clone(),
-                false => (position + 1).to_string(),
+            let name = |position: usize| match &self.lines[draw.unlabeled[position]].id {
+                Some(id) if !as_new_people => id.clone(),
+                _ => (position + 1).to_string(),
             };
             (!pairs.is_empty()).then(|| match study.form {
                 Form::Points => self.table(pairs.as_flattened(), false, copies),
@@ -213,11 +220,7 @@ impl Pilot {
                 }
             })
         };
-        let tested = if study.test > 0 {
-            &draw.test
-        } else {
-            &draw.unlabeled
-        };
+        let tested = [&draw.unlabeled, &draw.test][usize::from(study.test > 0)];
         Ok(Simulated {
             data: self.table(&draw.unlabeled, false, copies),
             similar: pairs(&draw.similar),
@@ -235,26 +238,15 @@ impl Pilot {
     /// has nothing to do with its class.
     fn table(&self, rows: &[usize], labelled: bool, copies: Option<usize>) -> Vec<u8> {
         let mut file = Vec::new();
-        let mut write = |text: &[u8], copy: Option<String>, label: &str| match self.layout {
-            Layout::Csv(_) => {
-                file.extend_from_slice(text);
-                file.extend(copy.iter().flat_map(|copy| format!(",{copy}").into_bytes()));
-                if labelled {
-                    file.push(b',');
-                    write_row(&mut file, [label]);
-                } else {
-                    file.push(b'\n');
-                }
-            }
-            Layout::Libsvm(end) => {
-                file.extend_from_slice(if labelled { label.as_bytes() } else { b"0" });
-                file.extend_from_slice(text);
-                file.extend(
-                    copy.iter()
-                        .flat_map(|copy| format!(" {end}:{copy}").into_bytes()),
-                );
-                file.push(b'\n');
-            }
+        let mut write = |text: &[u8], copy: Option<String>, label: &str| {
+            let (before, mark, after) = match (&self.layout, labelled) {
+                (Layout::Csv(_), true) => ("", ",".into(), [b",", &csv_text([label])[..]].concat()),
+                (Layout::Csv(_), false) => ("", ",".into(), Vec::new()),
+                (Layout::Libsvm(end), true) => (label, format!(" {end}:"), Vec::new()),
+                (Layout::Libsvm(end), false) => ("0", format!(" {end}:"), Vec::new()),
+            };
+            let copy = copy.map_or(String::new(), |copy| mark + &copy);
+            file.extend([before.as_bytes(), text, copy.as_bytes(), &after, b"\n"].concat());
         };
         if let Layout::Csv(header) = &self.layout {
             write(header, copies.map(|_| "(copy)".to_owned()), &self.label);
@@ -300,7 +292,7 @@ fn with_point(cell: Cell<'_>, decimal: Decimal) -> Cow<'_, str> {
     }
 }
 
-fn csv_text<T: AsRef<str>>(cells: impl Iterator<Item = T>) -> Vec<u8> {
+fn csv_text<T: AsRef<str>>(cells: impl IntoIterator<Item = T>) -> Vec<u8> {
     let mut text = Vec::new();
     write_row(&mut text, cells);
     text.pop();
@@ -313,23 +305,16 @@ fn csv_text<T: AsRef<str>>(cells: impl Iterator<Item = T>) -> Vec<u8> {
 
 /// The first and last features are always written, so that every file has the same columns.
 fn libsvm_text(row: &Row, indices: &[String]) -> Vec<u8> {
-    let ends = [0, indices.len().saturating_sub(1)]
-        .into_iter()
-        .filter(|&end| end < indices.len());
-    let ends = ends.filter(|&end| indices[end] == "0" || end + 1 == indices.len());
-    let listed = row
-        .cells
-        .stored()
-        .filter(|(_, cell)| matches!(cell, Cell::Number(value) if *value != 0.0));
-    let columns: std::collections::BTreeSet<_> =
-        listed.map(|(column, _)| column).chain(ends).collect();
     let entry = |column: usize| match row.cells[column] {
-        Cell::Number(value) => Some(format!(" {}:{}", indices[column], exact(value))),
+        Cell::Number(value)
+            if value != 0.0 || indices[column] == "0" || column + 1 == indices.len() =>
+        {
+            Some(format!(" {}:{}", indices[column], exact(value)))
+        }
         _ => None,
     };
-    columns
-        .into_iter()
-        .filter_map(entry)
-        .collect::<String>()
-        .into_bytes()
+    let stored = row.cells.stored().map(|(column, _)| column);
+    let mut columns = BTreeSet::from_iter(stored.chain([0, indices.len() - 1]));
+    columns.retain(|&column| column < indices.len());
+    String::from_iter(columns.into_iter().filter_map(entry)).into_bytes()
 }

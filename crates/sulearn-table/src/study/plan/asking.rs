@@ -4,20 +4,12 @@ use serde::Serialize;
 
 const Z_95: f64 = 1.959_963_984_540_054;
 
-/// The designs that the widths are for. In each, everybody answers truthfully.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
-pub(super) struct Assumed {
-    /// Randomised response: the chance that a die asks for the truth. Otherwise it forces yes or no, equally often.
-    truth_chance: f64,
-    /// List experiment: the harmless items, each true of half the people, independently of the rest.
-    list_items: f64,
-}
+/// Randomised response: the chance that a die asks for the truth. Otherwise it forces yes or no, equally often.
+pub(super) const TRUTH_CHANCE: f64 = 2.0 / 3.0;
+/// List experiment: the harmless items, each true of half the people, independently of the rest.
+pub(super) const LIST_ITEMS: f64 = 3.0;
 
-pub(super) const ASSUMED: Assumed = Assumed {
-    truth_chance: 2.0 / 3.0,
-    list_items: 3.0,
-};
-
+pub(super) const WAYS: [&str; 3] = ["direct question", "randomised response", "list experiment"];
 pub(super) const IN_WORDS: [&str; 3] = [
     "Direct question: everybody answers, and truthfully.",
     "Randomised response: a die asks for the truth two times in three, and else forces yes or no.",
@@ -27,17 +19,13 @@ pub(super) const IN_WORDS: [&str; 3] = [
 /// The width for the least certain share, from 0 to 1.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub(super) struct Widths {
-    pub direct_question: f64,
-    pub randomised_response: f64,
-    pub list_experiment: f64,
+    direct_question: f64,
+    randomised_response: f64,
+    list_experiment: f64,
 }
 
 impl Widths {
     pub(super) fn new(people: usize, shares: &[f64]) -> Self {
-        let Assumed {
-            truth_chance,
-            list_items,
-        } = ASSUMED;
         // Each design gives n times the variance of its estimate of a share p.
         let width = |variance: &dyn Fn(f64) -> f64| {
             let greatest = shares.iter().map(|&p| variance(p)).fold(0.0, f64::max);
@@ -47,11 +35,20 @@ impl Widths {
         Self {
             direct_question: width(&binomial),
             randomised_response: width(&|p| {
-                binomial(truth_chance * p + (1.0 - truth_chance) / 2.0) / truth_chance.powi(2)
+                binomial(TRUTH_CHANCE * p + (1.0 - TRUTH_CHANCE) / 2.0) / TRUTH_CHANCE.powi(2)
             }),
             // The difference between the mean counts of two halves.
-            list_experiment: width(&|p| 2.0 * (2.0 * list_items * binomial(0.5) + binomial(p))),
+            list_experiment: width(&|p| 2.0 * (2.0 * LIST_ITEMS * binomial(0.5) + binomial(p))),
         }
+    }
+
+    /// In the order of [`WAYS`].
+    pub(super) fn all(self) -> [f64; 3] {
+        [
+            self.direct_question,
+            self.randomised_response,
+            self.list_experiment,
+        ]
     }
 }
 
@@ -66,11 +63,7 @@ fn the_widths_are_those_of_simulated_surveys() {
             let truth = f64::from(rng.random_bool(0.3));
             let said = [0.0, 1.0, truth, truth, truth, truth][rng.random_range(0..6)];
             let count = f64::from(rng.random_range(0..8_u8).count_ones());
-            let listed = if person % 2 == 0 {
-                count + truth
-            } else {
-                -count
-            };
+            let listed = [count + truth, -count][person % 2];
             let own = [truth, (said - 1.0 / 6.0) * 1.5, 2.0 * listed];
             (0..3).for_each(|way| errors[way] += own[way] / people as f64);
         }
@@ -78,14 +71,7 @@ fn the_widths_are_those_of_simulated_surveys() {
     }
     let found = Widths::new(people, &[0.7, 0.3]);
     // A standard deviation from 2,000 surveys is good to 1.6%.
-    for (found, square) in [
-        found.direct_question,
-        found.randomised_response,
-        found.list_experiment,
-    ]
-    .into_iter()
-    .zip(squares)
-    {
+    for (found, square) in found.all().into_iter().zip(squares) {
         assert!((found / (3.92 * f64::sqrt(square)) - 1.0).abs() < 0.05);
     }
 }

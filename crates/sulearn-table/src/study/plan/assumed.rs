@@ -4,8 +4,10 @@
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rand_distr::StandardNormal;
+use sulearn::Options;
 
-use super::{Planning, TEST_ROWS, invalid};
+use super::TEST_ROWS;
+use super::options::{Planning, invalid};
 use crate::limits::check_matrix;
 use crate::study::draw::{LEAST_TO_SPLIT, all_shares};
 use crate::study::labels::Labeling;
@@ -25,15 +27,16 @@ const FARTHEST: f64 = 10.0;
 pub(super) fn table(
     planning: &Planning,
     accuracy: f64,
-    columns: usize,
     largest: usize,
-    seed: u64,
+    options: &Options,
 ) -> Result<(Data<'static>, Labeling)> {
-    let Some(shares) = all_shares(&planning.shares, planning.shares.len().max(2))? else {
+    let Some(shares) = all_shares(&planning.share, planning.share.len().max(2))? else {
         let message = "with no pilot, the classes' shares must be assumed";
         return Err(Error::input("invalid-option", message).remedy(Remedy::new("give {}", "share")));
     };
-    let (k, majority) = (shares.len(), shares.iter().copied().fold(0.0, f64::max));
+    let k = shares.len();
+    let columns = planning.columns;
+    let majority = shares.iter().copied().fold(0.0, f64::max);
     if !(accuracy > majority && accuracy < 1.0) {
         let message = format!(
             "the accuracy is {accuracy}, but it must be below 1 and above the {} that always naming the \
@@ -49,15 +52,17 @@ pub(super) fn table(
     let rows = (2 * largest).max(4 * TEST_ROWS);
     check_matrix(rows, columns)?;
 
-    let rng = &mut ChaCha8Rng::seed_from_u64(seed);
+    let rng = &mut ChaCha8Rng::seed_from_u64(options.seed);
     let separation = separation(&shares, accuracy, rng);
     let size = |share: f64| ((share * rows as f64) as usize).max(LEAST_TO_SPLIT);
     let classes = (shares.iter().enumerate()).flat_map(|(class, &share)| vec![class; size(share)]);
     let classes: Vec<usize> = classes.collect();
     let mut table = Vec::new();
     for column in 0..columns {
+        options.monitor.poll("making up a table", column, columns)?;
         // Each class is high on its own columns, so that the classes' means are at right angles.
-        let (own, high) = (column % k, (columns - column % k).div_ceil(k) as f64);
+        let own = column % k;
+        let high = (columns - own).div_ceil(k) as f64;
         let value = |&class: &usize| {
             let mean = f64::from(class == own) * separation / high.sqrt();
             (1e4 * (mean + rng.sample::<f64, _>(StandardNormal))).round() / 1e4
@@ -65,12 +70,10 @@ pub(super) fn table(
         let values = Column::Numbers(classes.iter().map(value).collect());
         table.push((format!("x{}", column + 1), values));
     }
-    if planning.matched > 0.0 {
+    if planning.partners.matched() > 0.0 {
         let level = |_| Some(format!("level {}", rng.random_range(0..LEVELS)));
-        table.push((
-            TRAIT.to_owned(),
-            Column::Text(classes.iter().map(level).collect()),
-        ));
+        let levels = classes.iter().map(level).collect();
+        table.push((TRAIT.to_owned(), Column::Text(levels)));
     }
     let name = |class: usize| format!("class {}", class + 1);
     let labels = classes.iter().map(|&class| Some(name(class))).collect();
@@ -79,10 +82,11 @@ pub(super) fn table(
         column: None,
         classes: Some((0..k).map(name).collect()),
     };
-    Ok((
-        Data::from_columns(table, &ReadOptions::default())?,
-        labeling,
-    ))
+    let reading = ReadOptions {
+        monitor: options.monitor.clone(),
+        ..ReadOptions::default()
+    };
+    Ok((Data::from_columns(table, &reading)?, labeling))
 }
 
 /// How far from the origin the classes' means must lie for the best classifier to have this accuracy.
@@ -107,11 +111,10 @@ fn separation(shares: &[f64], accuracy: f64, rng: &mut ChaCha8Rng) -> f64 {
     let (mut low, mut high) = (0.0, FARTHEST);
     while high - low > 1e-3 {
         let middle = f64::midpoint(low, high);
-        *(if best_accuracy(middle) < accuracy {
-            &mut low
-        } else {
-            &mut high
-        }) = middle;
+        match best_accuracy(middle) < accuracy {
+            true => low = middle,
+            false => high = middle,
+        }
     }
     high
 }

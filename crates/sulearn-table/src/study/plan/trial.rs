@@ -2,9 +2,9 @@
 
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use sulearn::{Design, Options, Verdict};
+use sulearn::{Options, Verdict};
 
-use super::{Planning, invalid};
+use super::Planning;
 use crate::study::draw::Study;
 use crate::study::evaluate::evaluate;
 use crate::study::labels::Labeling;
@@ -13,73 +13,6 @@ use crate::{Column, Data, PairSet, PerRow, ReadOptions, Result, Training};
 
 /// The errors that say only that a study was too small.
 const TOO_SMALL: [&str; 3] = ["too-few-points", "too-few-pairs", "prior-not-identified"];
-
-/// What is lost or learned in the field, once people and their partners are drawn.
-#[derive(Debug, Clone, PartialEq, serde::Serialize)]
-pub(super) struct Fieldwork {
-    /// Each class's share of people who name nobody.
-    pub silent: Vec<f64>,
-    pub outside: f64,
-    pub known: f64,
-}
-
-impl Fieldwork {
-    pub(super) fn new(planning: &Planning, classes: usize) -> Result<Self> {
-        let silent = match planning.silent[..] {
-            [] => vec![0.0; classes],
-            _ if planning.design == Design::Random => {
-                return Err(invalid(
-                    "nobody names a partner under the random design".into(),
-                    "silent",
-                ));
-            }
-            [everyone] => vec![everyone; classes],
-            _ if planning.silent.len() == classes => planning.silent.clone(),
-            _ => {
-                let message = format!(
-                    "give one share of people who name nobody, or one for each of the {classes} classes"
-                );
-                return Err(invalid(message, "silent"));
-            }
-        };
-        let (outside, known) = (planning.outside, planning.known);
-        let shares = silent.iter().map(|&share| (share, "silent"));
-        match (shares.chain([(outside, "outside"), (known, "known")]))
-            .find(|(share, _)| !(0.0..=1.0).contains(share))
-        {
-            Some((share, option)) => Err(invalid(
-                format!("a share lies from 0 to 1, and not at {share}"),
-                option,
-            )),
-            None => Ok(Self {
-                silent,
-                outside,
-                known,
-            }),
-        }
-    }
-
-    /// The pairs that reach the researcher, among people of these `classes`, and the classes that are told.
-    fn apply(
-        &self,
-        classes: &[usize],
-        pairs: &[[usize; 2]],
-        seed: u64,
-    ) -> (Vec<[usize; 2]>, Vec<Option<usize>>) {
-        let rng = &mut ChaCha8Rng::seed_from_u64(seed);
-        rng.set_stream(1);
-        let is_silent: Vec<_> = classes
-            .iter()
-            .map(|&class| rng.random_bool(self.silent[class]))
-            .collect();
-        let told = classes
-            .iter()
-            .map(|&class| rng.random_bool(self.known).then_some(class))
-            .collect();
-        let arrives = |&[ego, _]: &[usize; 2]| !is_silent[ego] && !rng.random_bool(self.outside);
-        (pairs.iter().copied().filter(arrives).collect(), told)
-    }
-}
 
 /// How one study turned out.
 pub(super) struct Outcome {
@@ -95,104 +28,90 @@ pub(super) struct Outcome {
 
 /// What the studies of one plan have in common.
 pub(super) struct Trials<'a> {
-    pilot: &'a Pilot,
-    reading: ReadOptions,
-    training: Training<'a>,
-    options: &'a Options,
-    majority: f64,
-    fieldwork: &'a Fieldwork,
+    pub data: &'a Data<'a>,
+    pub pilot: &'a Pilot,
+    pub planning: &'a Planning,
+    pub training: Training<'a>,
 }
 
-impl<'a> Trials<'a> {
-    pub(super) fn new(
-        pilot: &'a Pilot,
-        data: &Data,
-        training: Training<'a>,
-        options: &'a Options,
-        shares: &[f64],
-        fieldwork: &'a Fieldwork,
-    ) -> Self {
-        // The files are plain, so only what says what cells mean is passed on.
-        let of_label = format!("{}=", pilot.label);
-        let missing = (data.options.missing.iter()).filter(|text| !text.starts_with(&of_label));
-        let reading = ReadOptions {
-            missing: missing.cloned().collect(),
-            date_order: data.options.date_order,
-            header: data.indices().is_none().then_some(true),
-            separator: data.indices().is_none().then_some(b','),
-            ..ReadOptions::default()
+impl Trials<'_> {
+    pub(super) fn run(&self, study: &Study, options: &Options) -> Result<Outcome> {
+        // A study that is too small to fit counts as this. Leaving it out would flatter its size.
+        let mut outcome = Outcome {
+            accuracy: study.shares.iter().copied().fold(0.0, f64::max),
+            width: 1.0,
+            pairs: 0,
+            verdict: None,
         };
-        Self {
-            pilot,
-            reading,
-            training,
-            options,
-            fieldwork,
-            majority: shares.iter().copied().fold(0.0, f64::max),
+        match self.fit(study, options.clone(), &mut outcome) {
+            Err(error) if outcome.pairs == 0 && error.code() == "empty-data" => Ok(outcome),
+            Err(error) if !TOO_SMALL.contains(&error.code()) => Err(error),
+            _ => Ok(outcome),
         }
     }
 
-    pub(super) fn run(&self, study: &Study) -> Result<Outcome> {
-        let mut pairs = 0;
-        match self.fit(study, &mut pairs) {
-            // Leaving such studies out would flatter their size.
-            Err(error)
-                if pairs == 0 && error.code() == "empty-data"
-                    || TOO_SMALL.contains(&error.code()) =>
-            {
-                Ok(Outcome {
-                    pairs,
-                    accuracy: self.majority,
-                    width: 1.0,
-                    verdict: None,
-                })
-            }
-            outcome => outcome,
-        }
-    }
-
-    fn fit(&self, study: &Study, usable: &mut usize) -> Result<Outcome> {
-        self.options.monitor.poll("", 0, 0)?;
+    fn fit(&self, study: &Study, mut options: Options, outcome: &mut Outcome) -> Result<()> {
+        options.monitor.poll("", 0, 0)?;
+        options.seed = study.seed;
         let files = self.pilot.draw(study, true)?;
-        let open = |bytes| Data::from_bytes("a simulated study", bytes, &self.reading);
-        let classes: Vec<_> = files
-            .draw
-            .unlabeled
+
+        // What is lost or learned in the field, once people and their partners are drawn.
+        let Planning {
+            silent,
+            outside,
+            known,
+            ..
+        } = self.planning;
+        let rng = &mut ChaCha8Rng::seed_from_u64(study.seed);
+        rng.set_stream(1);
+        let classes = (files.draw.unlabeled.iter()).map(|&row| self.pilot.class_of(row));
+        let is_silent: Vec<_> =
+            (classes.clone().map(|class| rng.random_bool(silent[class]))).collect();
+        let told = classes.map(|class| {
+            rng.random_bool(*known)
+                .then(|| files.classes[class].clone())
+        });
+        let told: Vec<_> = told.collect();
+        let mut pairs = files.draw.similar;
+        pairs.retain(|&[ego, _]| !is_silent[ego] && !rng.random_bool(*outside));
+        outcome.pairs = pairs.len();
+
+        let told = told
             .iter()
-            .map(|&row| self.pilot.class_of(row))
-            .collect();
-        let (pairs, told) = self
-            .fieldwork
-            .apply(&classes, &files.draw.similar, study.seed);
-        *usable = pairs.len();
-        let names = Column::Text(
-            told.iter()
-                .map(|class| class.map(|class| files.classes[class].clone()))
-                .collect(),
-        );
+            .any(Option::is_some)
+            .then_some(Column::Text(told));
         let training = Training {
             similar: Some(PairSet::Positions(&pairs)),
-            known_column: told
-                .iter()
-                .any(Option::is_some)
-                .then_some(PerRow::Values(&names)),
+            known_column: told.as_ref().map(PerRow::Values),
             ..self.training.clone()
         };
-        let mut options = self.options.clone();
-        options.seed = study.seed;
-        let (model, summary) = crate::fit(&open(files.data)?, &training, &options)?;
+        let (model, summary) = crate::fit(&self.open(files.data, &options)?, &training, &options)?;
         let labeling = Labeling {
             column: Some(files.label),
             classes: None,
         };
-        let found = summary.report.assessment;
-        let widths = (found.iter().flat_map(|found| &found.shares))
-            .map(|of| of.interval[1] - of.interval[0]);
-        Ok(Outcome {
-            pairs: pairs.len(),
-            accuracy: evaluate(&model, &open(files.test)?, &labeling)?.accuracy_up_to_swap,
-            width: widths.reduce(f64::max).unwrap_or(1.0),
-            verdict: model.verdict(),
-        })
+        let test = self.open(files.test, &options)?;
+        outcome.accuracy = evaluate(&model, &test, &labeling)?.accuracy_up_to_swap;
+        let shares = summary.report.assessment.iter().flat_map(|of| &of.shares);
+        let widths = shares.map(|of| of.interval[1] - of.interval[0]);
+        outcome.width = widths.reduce(f64::max).unwrap_or(1.0);
+        outcome.verdict = model.verdict();
+        Ok(())
+    }
+
+    /// The files are plain, so only what says what the pilot's cells mean is passed on.
+    fn open(&self, file: Vec<u8>, options: &Options) -> Result<Data<'static>> {
+        let is_csv = self.data.indices().is_none();
+        let mut reading = ReadOptions {
+            missing: self.data.options.missing.clone(),
+            date_order: self.data.options.date_order,
+            header: is_csv.then_some(true),
+            separator: is_csv.then_some(b','),
+            monitor: options.monitor.clone(),
+            ..ReadOptions::default()
+        };
+        let of_label = format!("{}=", self.pilot.label);
+        reading.missing.retain(|text| !text.starts_with(&of_label));
+        Data::from_bytes("a simulated study", file, &reading)
     }
 }
