@@ -37,14 +37,14 @@ def run(command: Sequence[str | Path], folder: Path, limit: float = 3600) -> Run
     return Run(**json.loads(done.stdout))
 
 
-def best(*works: Callable[[], Run]) -> list[Run]:
-    """The quickest run of each, of up to five in ten seconds.
+def best(*works: Callable[[], Run], seconds: float = 10) -> list[Run]:
+    """The quickest run of each, of up to five in so many seconds.
 
     They go in turns, since a shared machine's speed drifts.
     """
     turns: list[list[Run]] = []
     started = time.perf_counter()
-    while len(turns) < 5 and time.perf_counter() < started + 10:
+    while len(turns) < 5 and time.perf_counter() < started + seconds:
         turns.append([work() for work in works])
     return [min(own, key=lambda run: run.wall) for own in zip(*turns, strict=True)]
 
