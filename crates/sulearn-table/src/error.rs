@@ -2,7 +2,7 @@
 
 use std::{fmt, io};
 
-use crate::message::{Message, Remedy, Wording, as_fields};
+use crate::message::{Remedy, Wording, as_fields, worded};
 
 /// The result of anything that can fail in this crate.
 pub type Result<T> = std::result::Result<T, Error>;
@@ -33,7 +33,8 @@ impl fmt::Display for Place {
 pub struct Error {
     code: &'static str,
     input: bool,
-    message: Message,
+    finding: String,
+    remedies: Vec<Remedy>,
     file: Option<String>,
     place: Option<Place>,
 }
@@ -44,17 +45,21 @@ impl Error {
         Self {
             code,
             input: true,
-            message: Message::new(message),
+            finding: message.into(),
+            remedies: Vec::new(),
             file: None,
             place: None,
         }
     }
 
-    /// A failed read. Readers that enforce a limit pass their own error through `io::Error`.
-    pub(crate) fn reading(error: io::Error) -> Self {
-        error.downcast().unwrap_or_else(|error| {
-            Self::input("unreadable-file", format!("cannot read it: {error}"))
-        })
+    /// A fault in the options alone.
+    pub(crate) fn option(message: impl Into<String>) -> Self {
+        Self::input("invalid-option", message)
+    }
+
+    /// A failed read.
+    pub(crate) fn reading(error: impl fmt::Display) -> Self {
+        Self::input("unreadable-file", format!("cannot read it: {error}"))
     }
 
     /// A failed write, which is not the fault of the input.
@@ -83,18 +88,14 @@ impl Error {
 
     /// Adds a further finding.
     pub(crate) fn adding(mut self, finding: &str) -> Self {
-        self.message.finding += &format!("; {finding}");
+        self.finding += &format!("; {finding}");
         self
     }
 
     /// Adds an option that may set it right.
-    pub(crate) fn remedy(mut self, remedy: Remedy) -> Self {
-        self.message.remedies.push(remedy);
+    pub(crate) fn remedy(mut self, remedy: impl Into<Remedy>) -> Self {
+        self.remedies.push(remedy.into());
         self
-    }
-
-    pub(crate) fn at_line(self, line: usize) -> Self {
-        self.at(Place::Line(line))
     }
 
     /// A stable name for the kind of fault, such as `unknown-id`.
@@ -109,12 +110,12 @@ impl Error {
 
     /// The options that may set it right.
     pub fn remedies(&self) -> &[Remedy] {
-        &self.message.remedies
+        &self.remedies
     }
 
     /// The place and the message, with options spelled as a front end spells them.
     pub fn worded(&self, wording: Wording) -> String {
-        let message = self.message.worded(wording);
+        let message = worded(&self.finding, &self.remedies, wording);
         match (&self.file, self.place) {
             (Some(file), Some(place)) => format!("{file}, {place}: {message}"),
             (Some(file), None) => format!("{file}: {message}"),

@@ -26,11 +26,12 @@ pub(crate) fn stored<'a>(rows: Rows<'a>, i: usize) -> impl Iterator<Item = (usiz
 }
 
 /// It is filled a row at a time, by rising columns.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Features {
     dim: usize,
     len: usize,
-    values: Vec<f64>,
+    /// The stored values, row after row.
+    pub values: Vec<f64>,
     /// Where each sparse row starts, and where the last ends. Both are empty if rows are dense.
     offsets: Vec<usize>,
     columns: Vec<u32>,
@@ -40,24 +41,26 @@ impl Features {
     pub(crate) fn new(dim: usize, sparse: bool) -> Self {
         Self {
             dim,
-            len: 0,
-            values: Vec::new(),
             offsets: vec![0; usize::from(sparse)],
-            columns: Vec::new(),
+            ..Self::default()
         }
     }
 
-    /// The same, with room for so many dense rows.
-    pub(crate) fn with_room(mut self, rows: usize) -> Self {
-        if !self.is_sparse() {
-            self.values.reserve(rows * self.dim);
-        }
-        self
+    /// No rows, stored as these are, with room for so many dense ones.
+    pub(crate) fn emptied(&self, room: usize) -> Self {
+        let mut empty = Self::new(self.dim, self.is_sparse());
+        (empty.values).reserve(if self.is_sparse() { 0 } else { room * self.dim });
+        empty
     }
 
-    /// No rows, stored as these are.
-    pub(crate) fn emptied(&self) -> Self {
-        Self::new(self.dim, self.is_sparse())
+    /// A copy of the `chosen` ones among `rows`, however they are stored.
+    pub(crate) fn of(rows: Rows, chosen: impl IntoIterator<Item = usize>, sparse: bool) -> Self {
+        let mut copy = Self::new(rows.dim(), sparse);
+        for i in chosen {
+            stored(rows, i).for_each(|(feature, value)| copy.push(feature, value));
+            copy.end_row();
+        }
+        copy
     }
 
     pub(crate) fn is_sparse(&self) -> bool {
@@ -70,15 +73,6 @@ impl Features {
 
     pub(crate) fn len(&self) -> usize {
         self.len
-    }
-
-    pub(crate) fn is_empty(&self) -> bool {
-        self.len == 0
-    }
-
-    /// The stored values, row after row.
-    pub(crate) fn values(&self) -> &[f64] {
-        &self.values
     }
 
     /// Sets a feature of the open row. Those passed over are 0.
@@ -104,45 +98,23 @@ impl Features {
         }
     }
 
-    /// Adds a whole row to dense rows.
-    #[inline]
-    pub(crate) fn push_dense_row(&mut self, values: impl Iterator<Item = f64>) {
-        self.values.extend(values);
-        self.len += 1;
-    }
-
-    /// Adds row `i` of `rows`, however that is stored.
-    fn push_row(&mut self, rows: Rows, i: usize) {
-        stored(rows, i).for_each(|(feature, value)| self.push(feature, value));
-        self.end_row();
-    }
-
-    /// A copy of some of `rows`.
-    pub(crate) fn of(rows: Rows, chosen: impl IntoIterator<Item = usize>, sparse: bool) -> Self {
-        let mut copy = Self::new(rows.dim(), sparse);
-        chosen.into_iter().for_each(|i| copy.push_row(rows, i));
-        copy
-    }
-
     /// Adds all of `more`, or explains that they cannot be held.
     pub(crate) fn append(&mut self, more: &Self) -> Result<()> {
         if self.is_sparse() != more.is_sparse() {
             return self.append(&Self::of(more.rows()?, 0..more.len, self.is_sparse()));
         }
-        let (len, start) = (self.len + more.len, self.values.len());
-        check_matrix(len, (start + more.values.len()).div_ceil(len.max(1)))?;
-        append(&mut self.values, &more.values)?;
-        append(&mut self.columns, &more.columns)?;
+        let start = self.values.len();
+        self.len += more.len;
+        let width = (start + more.values.len()).div_ceil(self.len.max(1));
+        check_matrix(self.len, width)?;
         (self.offsets).extend(more.offsets.iter().skip(1).map(|end| start + end));
-        self.len = len;
-        Ok(())
+        append(&mut self.columns, &more.columns)?;
+        append(&mut self.values, &more.values)
     }
 
+    /// Drops the rows, and keeps their room.
     pub(crate) fn clear(&mut self) {
-        self.len = 0;
-        self.values.clear();
-        self.columns.clear();
-        self.offsets.truncate(1);
+        self.retain(&[]);
     }
 
     fn span(&self, row: usize) -> Range<usize> {
@@ -154,23 +126,26 @@ impl Features {
 
     /// Keeps the rows that are marked, in place.
     pub(crate) fn retain(&mut self, marks: &[bool]) {
-        let mut offsets = self.emptied().offsets;
-        let (mut len, mut end) = (0, 0);
-        for row in (0..self.len).filter(|&row| marks[row]) {
+        let mut kept = self.emptied(0);
+        let mut end = 0;
+        for row in (0..marks.len()).filter(|&row| marks[row]) {
             let span = self.span(row);
             self.values.copy_within(span.clone(), end);
             if self.is_sparse() {
                 self.columns.copy_within(span.clone(), end);
-                offsets.push(end + span.len());
+                kept.offsets.push(end + span.len());
             }
-            (len, end) = (len + 1, end + span.len());
+            kept.len += 1;
+            end += span.len();
         }
         self.values.truncate(end);
         self.columns.truncate(end);
-        (self.len, self.offsets) = (len, offsets);
+        self.offsets = kept.offsets;
+        self.len = kept.len;
     }
 
     /// Visits each stored value with its feature, and may change it.
+    #[inline]
     pub(crate) fn for_each_stored(&mut self, mut visit: impl FnMut(usize, &mut f64)) {
         if self.is_sparse() {
             (self.columns.iter().zip(&mut self.values)).for_each(|(&j, x)| visit(j as usize, x));

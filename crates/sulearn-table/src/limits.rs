@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use crate::{Error, Remedy, Result};
+use crate::{Error, Result};
 
 /// Columns of a table.
 pub(crate) const COLUMNS: usize = 100_000;
@@ -37,48 +37,38 @@ pub(crate) fn too_large(message: impl Into<String>) -> Error {
     Error::input("too-large", message)
 }
 
-pub(crate) fn check_columns(count: usize) -> Result<()> {
-    if count > COLUMNS {
-        return Err(too_large(format!(
-            "{count} columns are more than the limit of {COLUMNS}; use fewer columns"
-        )));
+/// Refuses a `count` of things, such as columns, that is past their `limit`.
+pub(crate) fn check(count: usize, limit: usize, things: &str) -> Result<()> {
+    if count <= limit {
+        return Ok(());
     }
-    Ok(())
+    let message = format!("{count} {things} are more than the limit of {limit}; use fewer");
+    Err(too_large(message))
 }
 
-pub(crate) fn check_features(count: usize) -> Result<()> {
-    if count > FEATURES {
-        return Err(too_large(format!(
-            "{count} features are more than the limit of {FEATURES}; use fewer columns or levels"
-        )));
-    }
-    Ok(())
+/// The error for a file that has more of something than its format's `limit`, such as "2 GiB".
+pub(crate) fn past_the_format(limit: String) -> Error {
+    let message = format!("it is past this format's limit of {limit}; save it as CSV");
+    too_large(message)
 }
 
 pub(crate) fn check_grid(cells: usize, text: usize) -> Result<()> {
-    if cells > GRID_CELLS || text > GRID_BYTES {
-        return Err(too_large(format!(
-            "the table is past this format's limit of {GRID_CELLS} cells or {} GiB of text; save \
-             it as CSV",
-            GRID_BYTES >> 30
-        )));
+    if cells <= GRID_CELLS && text <= GRID_BYTES {
+        return Ok(());
     }
-    Ok(())
+    let limit = format!("{GRID_CELLS} cells or {} GiB of text", GRID_BYTES >> 30);
+    Err(past_the_format(limit))
 }
 
-fn streaming() -> Remedy {
-    Remedy::new("use fewer, or {}, which streams long files", "loss").with("squared")
-}
+const STREAMING: &str = "use fewer, or {loss=squared}, which streams long files";
 
 pub(crate) fn check_matrix(rows: usize, dim: usize) -> Result<()> {
-    if rows.saturating_mul(dim) > MATRIX_CELLS {
-        return Err(too_large(format!(
-            "{rows} rows of {dim} features are more than the limit of {MATRIX_CELLS} numbers in \
-             memory"
-        ))
-        .remedy(streaming()));
+    if rows.saturating_mul(dim) <= MATRIX_CELLS {
+        return Ok(());
     }
-    Ok(())
+    let limit = format!("the limit of {MATRIX_CELLS} numbers in memory");
+    let message = format!("{rows} rows of {dim} features are more than {limit}");
+    Err(too_large(message).remedy(STREAMING))
 }
 
 /// Appends rows to a matrix, or explains that it cannot be held.
@@ -88,7 +78,7 @@ pub(crate) fn append<T: Copy + Send + Sync>(matrix: &mut Vec<T>, rows: &[T]) -> 
         let extra = rows.len().max(matrix.len() / 8);
         matrix
             .try_reserve_exact(extra)
-            .map_err(|_| too_large("the features don't fit in memory").remedy(streaming()))?;
+            .map_err(|_| too_large("the features don't fit in memory").remedy(STREAMING))?;
     }
     // The first touch of fresh pages costs more than the copy, so the threads share it.
     matrix.par_extend(rows.par_iter().with_min_len(1 << 14).copied());

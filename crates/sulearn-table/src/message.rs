@@ -1,6 +1,8 @@
 //! What is said to the user. A remedy names its option as data, and each front end spells it.
 
-use std::fmt;
+use itertools::Itertools;
+
+use crate::words::shown;
 
 /// How a front end spells an option, such as `header_rows`, and the value to give it, if any.
 /// `None` says that it has no such option, and drops the remedy.
@@ -16,13 +18,19 @@ pub(crate) fn as_fields(option: &str, value: Option<&str>) -> Option<String> {
 #[derive(Debug, Clone, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Remedy {
-    /// A clause, in which `{}` stands for the option with its value.
+    /// A clause, in which a pair of braces stands for the option with its value.
     #[serde(skip)]
     pub advice: &'static str,
     /// The option's name, with underscores.
     pub option: &'static str,
     /// What to set it to. Several columns are joined by commas, and none of them has one.
     pub value: Option<String>,
+}
+
+/// What stands before, between and after the braces of some advice.
+fn parts(advice: &str) -> [&str; 3] {
+    let parts = advice.split(['{', '}']).collect_tuple::<(_, _, _)>();
+    parts.expect("advice has one pair of braces").into()
 }
 
 impl Remedy {
@@ -35,53 +43,40 @@ impl Remedy {
     }
 
     pub(crate) fn with(self, value: &str) -> Self {
-        let value = Some(crate::words::shown(value));
-        Self { value, ..self }
-    }
-
-    /// For an option that takes several columns. They are joined by commas, and never cut short.
-    pub(crate) fn with_list(self, columns: Vec<String>) -> Self {
-        let value = Some(columns.join(","));
+        let value = Some(shown(value));
         Self { value, ..self }
     }
 
     pub(crate) fn worded(&self, wording: Wording) -> Option<String> {
         let setting = wording(self.option, self.value.as_deref())?;
-        Some(self.advice.replace("{}", &setting))
+        let [before, _, after] = parts(self.advice);
+        Some(format!("{before}{setting}{after}"))
     }
 }
 
-/// A finding, and the options that bear on it.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub(crate) struct Message {
-    pub finding: String,
-    pub remedies: Vec<Remedy>,
-}
-
-impl Message {
-    pub(crate) fn new(finding: impl Into<String>) -> Self {
-        Self {
-            finding: finding.into(),
-            remedies: Vec::new(),
-        }
-    }
-
-    pub(crate) fn remedy(mut self, remedy: Remedy) -> Self {
-        self.remedies.push(remedy);
-        self
-    }
-
-    pub(crate) fn worded(&self, wording: Wording) -> String {
-        let remedies = self.remedies.iter().filter_map(|r| r.worded(wording));
-        match remedies.collect::<Vec<_>>().join(", or ") {
-            none if none.is_empty() => self.finding.clone(),
-            remedies => format!("{}; {remedies}", self.finding),
+/// Advice that names its option and any value itself, as `give {decimal=point}` does.
+impl From<&'static str> for Remedy {
+    fn from(advice: &'static str) -> Self {
+        let [_, setting, _] = parts(advice);
+        match setting.split_once('=') {
+            Some((option, value)) => Self::new(advice, option).with(value),
+            None => Self::new(advice, setting),
         }
     }
 }
 
-impl fmt::Display for Message {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.worded(as_fields))
+/// The same, with a value from the user's table.
+impl<T: AsRef<str>> From<(&'static str, T)> for Remedy {
+    fn from((advice, value): (&'static str, T)) -> Self {
+        Self::from(advice).with(value.as_ref())
+    }
+}
+
+/// A finding, followed by the options that bear on it.
+pub(crate) fn worded(finding: &str, remedies: &[Remedy], wording: Wording) -> String {
+    let mut remedies = remedies.iter().filter_map(|remedy| remedy.worded(wording));
+    match remedies.join(", or ") {
+        none if none.is_empty() => finding.to_owned(),
+        remedies => format!("{finding}; {remedies}"),
     }
 }

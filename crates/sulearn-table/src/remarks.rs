@@ -2,13 +2,13 @@
 
 use std::fmt;
 
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 
-use crate::message::{Message, Remedy, Wording};
+use crate::message::{Remedy, Wording, as_fields, worded};
 use crate::words::quoted;
 
 /// Something that the user should know, although the work was done.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Warning {
     /// A stable name, such as `constant-column`.
@@ -18,55 +18,41 @@ pub struct Warning {
     /// The id of the row concerned, if there is one. Reports and models leave it out.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub id: Option<String>,
-    #[serde(
-        rename = "remedies",
-        serialize_with = "remedies",
-        skip_serializing_if = "has_none"
-    )]
-    parts: Message,
-}
-
-fn remedies<S: Serializer>(parts: &Message, serializer: S) -> Result<S::Ok, S::Error> {
-    parts.remedies.serialize(serializer)
-}
-
-fn has_none(parts: &Message) -> bool {
-    parts.remedies.is_empty()
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    remedies: Vec<Remedy>,
+    /// The message without its remedies.
+    #[serde(skip)]
+    finding: String,
 }
 
 impl Warning {
     pub(crate) fn new(code: &str, finding: impl Into<String>) -> Self {
-        let parts = Message::new(finding);
+        let finding = finding.into();
         Self {
             code: code.to_owned(),
-            message: parts.to_string(),
-            id: None,
-            parts,
+            message: finding.clone(),
+            finding,
+            ..Self::default()
         }
     }
 
-    pub(crate) fn remedy(mut self, remedy: Remedy) -> Self {
-        self.parts.remedies.push(remedy);
-        self.message = self.parts.to_string();
+    pub(crate) fn remedy(mut self, remedy: impl Into<Remedy>) -> Self {
+        self.remedies.push(remedy.into());
+        self.message = worded(&self.finding, &self.remedies, as_fields);
         self
-    }
-
-    pub(crate) fn about(self, id: Option<String>) -> Self {
-        Self { id, ..self }
     }
 
     /// The options that may set it right.
     pub fn remedies(&self) -> &[Remedy] {
-        &self.parts.remedies
+        &self.remedies
     }
 }
 
 impl fmt::Display for Warning {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)?;
         match &self.id {
-            Some(id) => write!(f, " (id {})", quoted(id)),
-            None => Ok(()),
+            Some(id) => write!(f, "{} (id {})", self.message, quoted(id)),
+            None => f.write_str(&self.message),
         }
     }
 }
@@ -79,43 +65,53 @@ pub struct Remarks {
     pub notes: Vec<String>,
     /// What may spoil the result.
     pub warnings: Vec<Warning>,
-    /// Those of the notes that name an option.
+    /// The options that notes name.
     #[serde(skip)]
-    guesses: Vec<Message>,
+    overrides: Vec<&'static str>,
+}
+
+fn overridable(finding: &str, option: &'static str, wording: Wording) -> String {
+    let remedy = Remedy::new("{} overrides that", option);
+    worded(finding, &[remedy], wording)
 }
 
 impl Remarks {
+    pub(crate) fn note(&mut self, note: impl Into<String>) {
+        self.notes.push(note.into());
+    }
+
     /// Notes a guess, with the option that overrides it.
-    pub(crate) fn guessed(&mut self, finding: impl Into<String>, option: &'static str) {
-        let guess = Message::new(finding).remedy(Remedy::new("{} overrides that", option));
-        self.notes.push(guess.to_string());
-        self.guesses.push(guess);
+    pub(crate) fn guessed(&mut self, finding: impl AsRef<str>, option: &'static str) {
+        self.note(overridable(finding.as_ref(), option, as_fields));
+        self.overrides.push(option);
+    }
+
+    pub(crate) fn warn(&mut self, code: &str, finding: String) {
+        self.warnings.push(Warning::new(code, finding));
     }
 
     /// Takes in other remarks, each opened by `lead`, such as "in the pairs, ".
     pub(crate) fn include(&mut self, lead: &str, other: Self) {
-        let led = |mut message: Message| {
-            message.finding.insert_str(0, lead);
-            message
-        };
         (self.notes).extend(other.notes.iter().map(|note| format!("{lead}{note}")));
-        self.guesses.extend(other.guesses.into_iter().map(led));
-        (self.warnings).extend(other.warnings.into_iter().map(|warning| Warning {
-            message: format!("{lead}{}", warning.message),
-            parts: led(warning.parts),
-            ..warning
-        }));
+        self.overrides.extend(other.overrides);
+        for mut warning in other.warnings {
+            warning.message.insert_str(0, lead);
+            warning.finding.insert_str(0, lead);
+            self.warnings.push(warning);
+        }
     }
 
     /// The same remarks, with options spelled as a front end spells them.
     pub fn worded(mut self, wording: Wording) -> Self {
-        for note in &mut self.notes {
-            if let Some(guess) = self.guesses.iter().find(|g| g.to_string() == *note) {
-                *note = guess.worded(wording);
+        for &option in &self.overrides {
+            for note in &mut self.notes {
+                if let Some(finding) = note.strip_suffix(&overridable("", option, as_fields)) {
+                    *note = overridable(finding, option, wording);
+                }
             }
         }
         for warning in &mut self.warnings {
-            warning.message = warning.parts.worded(wording);
+            warning.message = worded(&warning.finding, &warning.remedies, wording);
         }
         self
     }

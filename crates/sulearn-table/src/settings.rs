@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 use sulearn::{LossName, Options};
 
 use crate::words::quoted;
-use crate::{Error, OwnPairs, PerRow, Result, RowName, Training, UnknownIds, Weights};
+use crate::{Error, OwnPairs, PerRow, Result, Training, UnknownIds, Weights};
 
 /// The options that may be "auto", which is the same as leaving the choice open.
 const CHOICES: [&str; 6] = [
@@ -125,17 +125,5 @@ impl<'de> Deserialize<'de> for Weights<'_> {
 impl<'de> Deserialize<'de> for UnknownIds {
     fn deserialize<D: Deserializer<'de>>(name: D) -> std::result::Result<Self, D::Error> {
         String::deserialize(name)?.parse().map_err(D::Error::custom)
-    }
-}
-
-/// Text is an id, and a number is a position.
-impl<'de> Deserialize<'de> for RowName {
-    fn deserialize<D: Deserializer<'de>>(row: D) -> std::result::Result<Self, D::Error> {
-        match Value::deserialize(row)? {
-            Value::String(id) => Ok(Self::Id(id)),
-            other => usize::deserialize(other)
-                .map(Self::Position)
-                .map_err(D::Error::custom),
-        }
     }
 }

@@ -29,6 +29,16 @@ pub(crate) fn listed(items: impl IntoIterator<Item = String>) -> String {
     }
 }
 
+/// The same, for names or cells.
+pub(crate) fn quoted_list<T: AsRef<str>>(texts: impl IntoIterator<Item = T>) -> String {
+    listed(texts.into_iter().map(|text| quoted(text.as_ref())))
+}
+
+/// Whether a word is in a list that has spaces between its words.
+pub(crate) fn is_among(list: &str, word: &str) -> bool {
+    list.split(' ').any(|listed| listed == word)
+}
+
 /// As in "1 row" and "1,200 rows".
 pub(crate) fn counted(count: usize, noun: &str) -> String {
     let mut digits = count.to_string();

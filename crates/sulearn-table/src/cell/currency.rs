@@ -1,5 +1,7 @@
 //! Telling a currency from any other word beside a number.
 
+use crate::words::is_among;
+
 /// ISO 4217, without the codes that more often stand for words: ALL, CUP and TOP.
 const CODES: &str = "\
     AED AFN AMD ANG AOA ARS AUD AWG AZN BAM BBD BDT BGN BHD BIF BMD BND BOB BRL BSD BTN BWP BYN BZD \
@@ -33,13 +35,9 @@ const SYNONYMS: [&str; 12] = [
 /// What a currency is called, however it was written. One cell may name it twice, as in `$5 USD`.
 pub(super) fn named(before: &str, after: &str) -> String {
     let word = if after.is_empty() { before } else { after };
-    let synonyms = SYNONYMS
-        .iter()
-        .find(|names| names.split(' ').any(|name| name == word));
-    synonyms
-        .and_then(|names| names.split(' ').next())
-        .unwrap_or(word)
-        .to_owned()
+    let synonyms = SYNONYMS.iter().find(|names| is_among(names, word));
+    let usual = synonyms.and_then(|names| names.split(' ').next());
+    usual.unwrap_or(word).to_owned()
 }
 
 /// Unicode's currency signs.
@@ -54,5 +52,5 @@ pub(super) fn is_currency(word: &str) -> bool {
         return letters.len() <= 3 && letters.bytes().all(|byte| byte.is_ascii_alphabetic());
     }
     // Most words with a digit beside them are ids, such as R001.
-    word.len() > 1 && (ABBREVIATIONS.split(' ').chain(CODES.split(' '))).any(|known| known == word)
+    word.len() > 1 && (is_among(ABBREVIATIONS, word) || is_among(CODES, word))
 }

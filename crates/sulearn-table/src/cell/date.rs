@@ -5,7 +5,7 @@ use std::str::FromStr;
 use chrono::{DateTime, NaiveDate, Weekday};
 use serde::{Deserialize, Serialize};
 
-use crate::words::quoted;
+use crate::words::{is_among, quoted};
 use crate::{Error, Result};
 
 /// Days count from 30 December 1899, as in a spreadsheet. This is 1 January 1970.
@@ -64,14 +64,8 @@ impl FromStr for DateOrder {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        match name {
-            "dmy" => Ok(Self::Dmy),
-            "mdy" => Ok(Self::Mdy),
-            _ => {
-                let message = format!("the order of dates is {}; give dmy or mdy", quoted(name));
-                Err(Error::input("invalid-option", message))
-            }
-        }
+        let message = format!("the order of dates is {}; give dmy or mdy", quoted(name));
+        serde_json::from_value(name.into()).map_err(|_| Error::option(message))
     }
 }
 
@@ -87,25 +81,19 @@ pub(crate) fn parse(text: &str) -> Option<Moment> {
     if !(4..=96).contains(&text.len()) || !text.bytes().any(|byte| byte.is_ascii_digit()) {
         return None;
     }
-    let clock_at = text.find(':').map_or(text.len(), |colon| {
-        text[..colon]
-            .trim_end_matches(|c: char| c.is_ascii_digit())
-            .len()
-    });
-    let (day, clock) = text.split_at(clock_at);
-    let time = if clock.is_empty() {
-        0.0
-    } else {
-        seconds(clock)? / DAY_SECONDS
+    let is_digit = |c: char| c.is_ascii_digit();
+    let day = (text.split_once(':')).map_or(text, |(head, _)| head.trim_end_matches(is_digit));
+    let clock = &text[day.len()..];
+    let time = match clock {
+        "" => 0.0,
+        _ => seconds(clock)? / DAY_SECONDS,
     };
     if day.is_empty() {
         return Some(Moment::Time(time));
     }
     // Python writes a duration as "2 days, 03:00:00", and pandas without the comma.
-    if let Some((count, "" | "s" | "," | "s,")) =
-        day.trim_end_matches([' ', '+']).split_once(" day")
-        && !clock.is_empty()
-    {
+    let duration = day.trim_end_matches([' ', '+']).split_once(" day");
+    if let Some((count, "" | "s" | "," | "s,")) = duration.filter(|_| !clock.is_empty()) {
         return Some(Moment::Time(f64::from(count.parse::<i32>().ok()?) + time));
     }
     let readings = days(day)?.map(|days| Some(days? + time));
@@ -121,12 +109,8 @@ fn seconds(clock: &str) -> Option<f64> {
     let sixtieths = |text: &str| text.parse().ok().filter(|x: &f64| *x < 60.0);
     let (mut hours, mut offset) = (hours.parse::<u32>().ok()?, 0);
     // JavaScript ends with the zone's name in brackets.
-    let rest = rest
-        .split('(')
-        .next()?
-        .to_ascii_lowercase()
-        .replace('.', "");
-    for word in rest.split(' ') {
+    let rest = rest.split('(').next()?.to_ascii_lowercase();
+    for word in rest.replace('.', "").split(' ') {
         match word.trim_start_matches("utc").trim_start_matches("gmt") {
             "" | "z" => {}
             "am" | "pm" if hours <= 12 => hours = hours % 12 + 12 * u32::from(word == "pm"),
@@ -139,19 +123,17 @@ fn seconds(clock: &str) -> Option<f64> {
 
 /// The minutes east of UTC of `+2`, `-05:30`, `+0200` or `cet`.
 fn zone_minutes(zone: &str) -> Option<i32> {
-    if let Some((_, hours)) = ZONES
-        .iter()
-        .find(|(names, _)| names.split(' ').any(|name| name == zone))
-    {
+    if let Some((_, hours)) = ZONES.iter().find(|(names, _)| is_among(names, zone)) {
         return Some(60 * hours);
     }
     let digits = zone.strip_prefix(['+', '-'])?.replacen(':', "", 1);
     let number = i32::from(digits.parse::<u16>().ok()?);
-    let (hours, minutes) = if digits.len() > 2 {
-        (number / 100, number % 100)
+    let number = if digits.len() > 2 {
+        number
     } else {
-        (number, 0)
+        100 * number
     };
+    let (hours, minutes) = (number / 100, number % 100);
     let sign = if zone.starts_with('-') { -1 } else { 1 };
     (hours < 24 && minutes < 60).then_some(sign * (60 * hours + minutes))
 }
@@ -162,25 +144,21 @@ fn days(text: &str) -> Option<[Option<f64>; 2]> {
     for word in text.split(|c: char| c.is_ascii_digit() || " /-.,".contains(c)) {
         let word = word.to_lowercase();
         let is_named = |names: &&str| names.split(' ').any(|name| name.starts_with(&word));
-        if word.is_empty() || FILLERS.split(' ').any(|filler| filler == word) {
+        if word.is_empty() || is_among(FILLERS, &word) {
             continue;
-        } else if word.len() >= 3 && named.is_none() && MONTHS.iter().any(is_named) {
-            named = MONTHS
-                .iter()
-                .position(is_named)
-                .map(|at| (at + 1).to_string());
+        } else if let Some(month) = MONTHS.iter().position(is_named)
+            && word.len() >= 3
+            && named.is_none()
+        {
+            named = Some((month + 1).to_string());
         } else {
             Weekday::from_str(&word).ok()?;
         }
     }
     let numbers = text.split(|c: char| !c.is_ascii_digit());
     let numbers: Vec<_> = numbers.filter(|digits| !digits.is_empty()).collect();
-    let marked = |count| {
-        text.contains(['年', '년'])
-            || ['/', '-', '.']
-                .iter()
-                .any(|&m| text.matches(m).count() >= count)
-    };
+    let marks = ['/', '-', '.'].map(|mark| text.matches(mark).count());
+    let marked = |count| text.contains(['年', '년']) || marks.iter().any(|&own| own >= count);
     let sure = |year, month, day| Some([serial(year, month, day); 2]);
     match (&numbers[..], named.as_deref()) {
         (&[year], Some(month)) if year.len() == 4 => sure(year, month, "1"),
@@ -218,11 +196,10 @@ fn serial(year: &str, month: &str, day: &str) -> Option<f64> {
 /// The moment that a number stands for, with its time unless that is midnight.
 pub(crate) fn moment(days: f64) -> Option<String> {
     let millis = ((days - UNIX_EPOCH) * DAY_SECONDS * 1e3).round();
-    let text = DateTime::from_timestamp_millis(millis as i64)?
-        .naive_utc()
-        .to_string();
-    Some(text.trim_end_matches(" 00:00:00").to_owned())
-        .filter(|_| (-146_000.0..219_000.0).contains(&days))
+    let moment = DateTime::from_timestamp_millis(millis as i64)?;
+    let text = moment.naive_utc().to_string();
+    let is_plausible = (-146_000.0..219_000.0).contains(&days);
+    is_plausible.then(|| text.trim_end_matches(" 00:00:00").to_owned())
 }
 
 /// The day that a number stands for, as in `2024-03-01`.

@@ -35,10 +35,8 @@ impl Labels {
         for entry @ (code, label) in entries {
             let at = self.entries.len();
             if *self.of_code.entry(code.text()).or_insert(at) == at {
-                self.of_label
-                    .entry(label.to_lowercase())
-                    .or_default()
-                    .push(at);
+                let namesakes = self.of_label.entry(label.to_lowercase());
+                namesakes.or_default().push(at);
                 self.entries.push(entry.clone());
             }
         }
@@ -48,10 +46,14 @@ impl Labels {
         self.entries.is_empty()
     }
 
+    fn with_label(&self, label: &str) -> &[usize] {
+        let found = (!self.is_empty()).then(|| self.of_label.get(&label.to_lowercase()));
+        found.flatten().map_or(&[], Vec::as_slice)
+    }
+
     /// The first number that has this label.
     pub(crate) fn number(&self, label: &str) -> Option<f64> {
-        let label = (!self.is_empty()).then(|| label.to_lowercase())?;
-        match self.entries[self.of_label.get(&label)?[0]].0 {
+        match self.entries[*self.with_label(label).first()?].0 {
             Code::Number(value) => Some(value),
             Code::Text(_) => None,
         }
@@ -59,8 +61,7 @@ impl Labels {
 
     /// Whether several codes have this label.
     pub(crate) fn is_shared(&self, label: &str) -> bool {
-        !self.is_empty()
-            && (self.of_label.get(&label.to_lowercase())).is_some_and(|all| all.len() > 1)
+        self.with_label(label).len() > 1
     }
 
     pub(crate) fn label(&self, code: &str) -> Option<&str> {

@@ -7,22 +7,47 @@ pub(crate) mod number;
 pub(crate) mod spelling;
 
 use std::borrow::Cow;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::sync::Arc;
 
 use unicode_normalization::UnicodeNormalization;
 
 /// A cell as its source holds it. What its text means is for a [`spelling::Spelling`] to say.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Cell<'a> {
     /// NaN is a missing number.
     Number(f64),
     /// A number that a workbook shows as a percentage: 0.5 for 50%.
     Fraction(f64),
-    /// Days since 30 December 1899, or since 1 January 1904.
-    Date {
-        days: f64,
-        since_1904: bool,
-    },
+    /// Days since 30 December 1899, and whether they count from 1 January 1904 instead.
+    Date(f64, bool),
     Text(&'a str),
+}
+
+/// A cell that outlives its row.
+#[derive(Debug, Clone)]
+pub(crate) enum OwnedCell {
+    Value(Cell<'static>),
+    Text(Arc<str>),
+}
+
+impl OwnedCell {
+    pub(crate) fn new(cell: Cell) -> Self {
+        match cell {
+            Cell::Number(value) => Self::Value(Cell::Number(value)),
+            Cell::Fraction(value) => Self::Value(Cell::Fraction(value)),
+            Cell::Date(days, since_1904) => Self::Value(Cell::Date(days, since_1904)),
+            Cell::Text(text) => Self::Text(text.into()),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn cell(&self) -> Cell<'_> {
+        match self {
+            Self::Value(cell) => *cell,
+            Self::Text(text) => Cell::Text(text),
+        }
+    }
 }
 
 /// Whether a spreadsheet would take this text for a formula.
@@ -38,14 +63,8 @@ impl<'a> Cell<'a> {
         match self {
             Self::Number(value) if value.is_nan() => Cow::Borrowed(""),
             Self::Number(value) | Self::Fraction(value) => Cow::Owned(value.to_string()),
-            Self::Date { days, since_1904 } => {
-                let days = if since_1904 {
-                    days + date::EPOCH_1904
-                } else {
-                    days
-                };
-                Cow::Owned(date::moment(days).unwrap_or_else(|| days.to_string()))
-            }
+            Self::Date(days, true) => Self::Date(days + date::EPOCH_1904, false).typed(),
+            Self::Date(days, _) => date::moment(days).unwrap_or(days.to_string()).into(),
             Self::Text(text) => Cow::Borrowed(trim(text)),
         }
     }
@@ -60,10 +79,20 @@ impl<'a> Cell<'a> {
         Cow::Owned(words.join(" ").nfc().collect())
     }
 
+    /// Its number, if it holds one as programs write them.
+    #[inline]
+    pub(crate) fn plain_number(self, decimal: number::Decimal) -> Option<f64> {
+        match self {
+            Self::Number(value) => Some(value),
+            Self::Text(text) => number::parse_plain(text.as_bytes(), decimal),
+            Self::Fraction(_) | Self::Date(..) => None,
+        }
+    }
+
     pub(crate) fn is_empty(self) -> bool {
         match self {
             Self::Number(value) => value.is_nan(),
-            Self::Fraction(_) | Self::Date { .. } => false,
+            Self::Fraction(_) | Self::Date(..) => false,
             Self::Text(text) => trim(text).is_empty(),
         }
     }
@@ -72,6 +101,11 @@ impl<'a> Cell<'a> {
 /// [`Cell::text`] of text that comes from an option.
 pub(crate) fn canonical(text: &str) -> String {
     Cell::Text(text).text().into_owned()
+}
+
+/// A hash of a text that is the same in every run.
+pub(crate) fn hash(text: &str) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(text)
 }
 
 fn trim(text: &str) -> &str {

@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 
 use super::date::{self, DateOrder, EPOCH_1904, Moment};
-use super::labels::Labels;
-use super::number::{self, Decimal, Sign};
+use super::labels::{Code, Labels};
+use super::number::{self, Decimal};
 use super::{Cell, canonical};
 
 /// What a cell holds, to a reader who expects a number.
@@ -32,7 +32,7 @@ pub(crate) enum Mark {
 }
 
 /// How one column spells numbers and missing values.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Spelling {
     pub decimal: Decimal,
     pub date_order: Option<DateOrder>,
@@ -48,7 +48,7 @@ pub(crate) struct Spelling {
     /// The word that may follow a number, such as `kg`.
     pub suffix: Option<String>,
     /// With any number that each spells, so that `-99` also stands for `-99.0`.
-    missing: Vec<(String, Option<f64>)>,
+    pub missing: Vec<(String, Option<f64>)>,
 }
 
 /// `value` times a power of ten, as if it had been typed so.
@@ -57,22 +57,7 @@ fn shifted(value: f64, power: i32) -> f64 {
 }
 
 impl Spelling {
-    pub(crate) fn new(decimal: Decimal, missing: &[String]) -> Self {
-        let mut spelling = Self {
-            decimal,
-            date_order: None,
-            fractions: None,
-            one_epoch: false,
-            labels: Labels::default(),
-            by_label: false,
-            reads_truth: false,
-            suffix: None,
-            missing: Vec::new(),
-        };
-        spelling.declare_missing(missing);
-        spelling
-    }
-
+    /// Takes these texts for missing values too.
     pub(crate) fn declare_missing(&mut self, texts: &[String]) {
         for text in texts.iter().map(|text| canonical(text)) {
             let number = number::parse(&text, Decimal::Point);
@@ -81,145 +66,117 @@ impl Spelling {
         }
     }
 
-    /// Whether a number as programs write it is always just that number.
-    pub(crate) fn is_plain(&self) -> bool {
-        self.decimal == Decimal::Point && self.missing.iter().all(|(_, number)| number.is_none())
+    /// The usual spelling, with these further texts for a missing value.
+    pub(crate) fn with_missing(texts: &[String]) -> Self {
+        let mut spelling = Self::default();
+        spelling.declare_missing(texts);
+        spelling
+    }
+
+    /// Whether a text is an empty cell, `NA` or the like.
+    pub(crate) fn is_missing(&self, text: &str) -> bool {
+        matches!(self.value(Cell::Text(text)), Value::Missing | Value::Na)
     }
 
     #[inline]
     pub(crate) fn value(&self, cell: Cell) -> Value {
-        self.read(cell, &mut |_| {})
+        self.read(cell).0
     }
 
-    /// [`value`](Self::value), which also tells of any mark.
+    /// What a cell holds, and how it said so.
     #[inline]
-    pub(crate) fn read(&self, cell: Cell, marked: &mut dyn FnMut(Mark)) -> Value {
-        let plain = match cell {
-            Cell::Number(value) => Some(value),
-            Cell::Text(text) => number::parse_plain(text.as_bytes(), self.decimal),
-            Cell::Fraction(_) | Cell::Date { .. } => None,
-        };
-        match plain.filter(|value| value.is_finite()) {
-            Some(value) if self.missing.is_empty() && !self.by_label => Value::Number(value),
-            Some(value) => {
-                let code = self
-                    .by_label
-                    .then(|| self.labels.number(&value.to_string()));
-                let value = code.flatten().unwrap_or(value);
-                self.number(value, value, marked)
+    pub(crate) fn read(&self, cell: Cell) -> (Value, Option<Mark>) {
+        match cell.plain_number(self.decimal).filter(|x| x.is_finite()) {
+            Some(x) if self.by_label => {
+                let code = self.labels.number(&x.to_string()).unwrap_or(x);
+                self.number(code, code, None)
             }
-            None => self.read_unusual(cell, marked),
+            Some(x) => self.number(x, x, None),
+            None => self.read_unusual(cell),
         }
     }
 
     /// `value`, unless the number as it is `written` was declared missing.
     #[inline]
-    fn number(&self, written: f64, value: f64, marked: &mut dyn FnMut(Mark)) -> Value {
+    fn number(&self, written: f64, value: f64, mark: Option<Mark>) -> (Value, Option<Mark>) {
         match self.missing.iter().find(|(_, code)| *code == Some(written)) {
-            Some((text, _)) => {
-                marked(Mark::Declared(text.clone()));
-                Value::Missing
-            }
-            None if value.is_finite() => Value::Number(value),
-            None => Value::NonFinite,
+            Some((text, _)) => (Value::Missing, Some(Mark::Declared(text.clone()))),
+            None if value.is_finite() => (Value::Number(value), mark),
+            None => (Value::NonFinite, mark),
         }
     }
 
-    fn read_unusual(&self, cell: Cell, marked: &mut dyn FnMut(Mark)) -> Value {
+    fn read_unusual(&self, cell: Cell) -> (Value, Option<Mark>) {
         let text = cell.text();
         let spells = |word: &str| word.eq_ignore_ascii_case(&text);
         if let Some((declared, _)) = self.missing.iter().find(|(word, _)| spells(word)) {
-            marked(Mark::Declared(declared.clone()));
-            return Value::Missing;
-        } else if ["", "?", "n/a", "#n/a"].into_iter().any(spells) {
-            return Value::Missing;
+            return (Value::Missing, Some(Mark::Declared(declared.clone())));
         }
-        let bare = self
-            .suffix
-            .as_ref()
-            .and_then(|unit| text.strip_suffix(unit));
-        let (written, value, mark) = match cell {
-            Cell::Fraction(x) if self.fractions == Some(false) => (x, shifted(x, 2), Mark::Percent),
-            Cell::Fraction(x) => (x, x, Mark::Percent),
-            Cell::Date { days, since_1904 } if since_1904 && self.one_epoch => {
-                (days, days + EPOCH_1904, Mark::Date)
+        let percent = Some(Mark::Percent);
+        let bare = (self.suffix.as_ref()).and_then(|unit| text.strip_suffix(unit));
+        match cell {
+            _ if ["", "?", "n/a", "#n/a"].into_iter().any(spells) => (Value::Missing, None),
+            Cell::Fraction(x) if self.fractions == Some(false) => {
+                self.number(x, shifted(x, 2), percent)
             }
-            Cell::Date { days, .. } => (days, days, Mark::Date),
-            _ if let Some(code) = self.labels.number(&text) => {
-                return self.number(code, code, marked);
+            Cell::Fraction(x) => self.number(x, x, percent),
+            Cell::Date(days, true) if self.one_epoch => {
+                self.number(days, days + EPOCH_1904, Some(Mark::Date))
             }
-            _ if spells("na") => return Value::Na,
+            Cell::Date(days, _) => self.number(days, days, Some(Mark::Date)),
+            _ if let Some(code) = self.labels.number(&text) => self.number(code, code, None),
+            _ if spells("na") => (Value::Na, None),
             _ if self.reads_truth && (spells("true") || spells("false")) => {
-                return Value::Number(spells("true").into());
+                (Value::Number(spells("true").into()), None)
             }
             _ => match number::parse_signed(bare.map_or(&text, str::trim_end), self.decimal) {
-                Some((x, None)) => return self.number(x, x, marked),
-                Some((x, Some(Sign::Percent))) if self.fractions == Some(true) => {
-                    (x, shifted(x, -2), Mark::Percent)
+                Some((x, mark)) if mark == percent && self.fractions == Some(true) => {
+                    self.number(x, shifted(x, -2), mark)
                 }
-                Some((x, Some(Sign::Percent))) => (x, x, Mark::Percent),
-                Some((x, Some(Sign::Currency(name)))) => (x, x, Mark::Currency(name)),
-                None => return self.moment(&text, marked),
+                Some((x, mark)) => self.number(x, x, mark),
+                None => self.moment(&text),
+            },
+        }
+    }
+
+    fn moment(&self, text: &str) -> (Value, Option<Mark>) {
+        let days = match date::parse(text) {
+            None => None,
+            Some(Moment::Time(days)) => return (Value::Number(days), Some(Mark::Time)),
+            Some(Moment::Date([dmy, mdy])) => match self.date_order {
+                Some(DateOrder::Dmy) => dmy,
+                Some(DateOrder::Mdy) => mdy,
+                None if dmy.or(mdy) != mdy.or(dmy) => return (Value::Ambiguous, None),
+                None => dmy.or(mdy),
             },
         };
-        marked(mark);
-        self.number(written, value, marked)
-    }
-
-    fn moment(&self, text: &str, marked: &mut dyn FnMut(Mark)) -> Value {
-        let days = match (date::parse(text), self.date_order) {
-            (None, _) => None,
-            (Some(Moment::Time(days)), _) => {
-                marked(Mark::Time);
-                return Value::Number(days);
-            }
-            (Some(Moment::Date([days, _])), Some(DateOrder::Dmy)) => days,
-            (Some(Moment::Date([_, days])), Some(DateOrder::Mdy)) => days,
-            (Some(Moment::Date([Some(a), Some(b)])), None) if a != b => return Value::Ambiguous,
-            (Some(Moment::Date([a, b])), None) => a.or(b),
-        };
-        days.map_or(Value::Word, |days| {
-            marked(Mark::Date);
-            Value::Number(days)
-        })
-    }
-
-    fn labelled(&self, text: &str, value: Value) -> Option<String> {
-        let labels = Some(&self.labels).filter(|labels| !labels.is_empty())?;
-        match value {
-            Value::Number(code) => labels
-                .level(&(code + 0.0).to_string())
-                .or_else(|| labels.level(text)),
-            _ => labels.level(text),
-        }
+        let value = days.map_or(Value::Word, Value::Number);
+        (value, days.and(Some(Mark::Date)))
     }
 
     /// A cell as the level of a category, or `None` if it is missing.
     pub(crate) fn level<'a>(&self, cell: Cell<'a>) -> Option<Cow<'a, str>> {
-        let (text, mut is_moment) = (cell.text(), false);
-        let value = self.read(cell, &mut |mark| {
-            is_moment = matches!(mark, Mark::Date | Mark::Time)
-        });
-        Some(match value {
-            Value::Missing => return None,
-            Value::Number(_) if is_moment => text,
+        let (text, labels) = (cell.text(), &self.labels);
+        let number = match self.read(cell) {
+            (Value::Missing, _) => return None,
+            (Value::Number(_), Some(Mark::Date | Mark::Time)) => return Some(text),
+            (Value::Number(number), _) => number,
+            _ => return Some(labels.level(&text).map_or(text, Cow::Owned)),
+        };
+        let by_code = (!labels.is_empty()).then(|| labels.level(&Code::Number(number).text()));
+        Some(match by_code.flatten().or_else(|| labels.level(&text)) {
             // Which of its codes a shared label stands for, nobody can tell.
-            Value::Number(_)
-                if self.labels.is_shared(&text) && self.labels.label(&text).is_none() =>
-            {
-                text
-            }
-            _ if let Some(level) = self.labelled(&text, value) => Cow::Owned(level),
+            _ if labels.is_shared(&text) && labels.label(&text).is_none() => text,
+            Some(level) => level.into(),
             // Programs write the code 3 as 3.0 or +3, but 003 is a code of its own.
-            Value::Number(value)
-                if value.fract() == 0.0 && value.abs() < 1e15 && text.contains(['.', ',', '+']) =>
+            None if number.fract() == 0.0
+                && number.abs() < 1e15
+                && text.contains(['.', ',', '+']) =>
             {
-                Cow::Owned(value.to_string())
+                number.to_string().into()
             }
-            Value::Number(_) if self.decimal == Decimal::Comma => {
-                Cow::Owned(text.replace(',', "."))
-            }
-            _ => text,
+            None if self.decimal == Decimal::Comma => text.replace(',', ".").into(),
+            None => text,
         })
     }
 }

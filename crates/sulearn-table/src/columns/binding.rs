@@ -1,137 +1,117 @@
 //! Finding a model's columns in another table.
 
 use std::collections::HashMap;
+use std::ops::Range;
+
+use itertools::Itertools;
 
 use super::encoding::{Encoded, Encoding, Kind};
-use crate::source::{Data, Indices};
-use crate::words::{counted, listed, quoted};
-use crate::{Error, Remarks, Remedy, Result, Warning};
+use super::spellings::Spellings;
+use crate::cell::spelling::Spelling;
+use crate::source::Data;
+use crate::words::{counted, quoted_list};
+use crate::{Error, Remarks, Result};
 
-/// A table, and where in it an encoding's columns are.
+/// A table, where in it an encoding's columns are, and how they are read.
 pub(crate) struct Binding<'a> {
     pub data: Data<'a>,
     /// For each encoded column. One that was empty in training need not be there.
     pub columns: Vec<Option<usize>>,
     pub id: Option<usize>,
-    pub remarks: Remarks,
+    pub spellings: Spellings,
 }
 
 impl<'a> Binding<'a> {
     /// Matches by name where both sides have names, and else by position. `extra` is a column that
     /// the training table is not expected to have had, such as a label.
     pub(crate) fn new(encoding: &Encoding, data: &Data<'a>, extra: Option<usize>) -> Result<Self> {
-        let mut remarks = Remarks::default();
+        let (mut remarks, width) = (Remarks::default(), data.full_width());
         let mut data = match data.indices() {
             Some(found) => {
                 let indices = libsvm_indices(encoding, found, data, &mut remarks);
-                data.seen_through(
-                    indices.map_err(|error| data.blame(error))?,
-                    encoding.positions(),
-                )
+                data.seen_through(indices.map_err(|e| data.blame(e))?, encoding.positions())
             }
-            None if data.positions().is_some() => {
-                let end = data.full_width();
-                if end != encoding.full_width() {
-                    return Err(other_width(end, encoding));
-                }
-                data.seen_through(Indices { first: 0, end }, encoding.positions())
-            }
-            None => data.clone(),
+            None if data.positions().is_none() => data.clone(),
+            None if width != encoding.full_width() => return Err(other_width(width, encoding)),
+            None => data.seen_through(0..width, encoding.positions()),
         };
         let used = encoding.columns.iter().map(|column| &column.name);
-        let wanted: Vec<_> = used.chain(&encoding.id).cloned().collect();
+        let wanted = used.chain(&encoding.id).cloned().collect_vec();
         let mut found = data.find_all(&wanted);
-        let is_absent = |(column, found): &(&Encoded, &Option<usize>)| {
-            found.is_none() && column.kind != Kind::Empty
-        };
-        let absent = encoding.columns.iter().zip(&found).filter(is_absent);
-        let absent: Vec<_> = absent.map(|(column, _)| &column.name).collect();
-
+        let needed = encoding.columns.iter().zip(&found);
+        let absent = needed.filter(|(column, at)| at.is_none() && column.kind != Kind::Empty);
+        let absent = absent.map(|(column, _)| &column.name[..]).collect_vec();
         if !data.has_header || !encoding.named && !absent.is_empty() {
             found = by_position(encoding, &wanted, &data, extra).map_err(|e| data.blame(e))?;
             if header_is_a_row(encoding, &found, &data) {
                 data = data.with_header_as_row();
             }
         } else if !absent.is_empty() {
-            data.require_distinct_names(|name, _| absent.iter().any(|wanted| *wanted == name))?;
+            data.require_distinct(|name, _| absent.contains(&name))?;
             let message = format!(
                 "the model needs {} that this table lacks: {}; it has {}",
                 counted(absent.len(), "column"),
-                listed(absent.iter().map(|name| quoted(name))),
-                listed(data.names.iter().map(|name| quoted(name))),
+                quoted_list(&absent),
+                quoted_list(&data.names),
             );
             return Err(data.blame(Error::input("missing-column", message)));
         }
         let id = found.split_off(encoding.columns.len()).pop().flatten();
+        let mut spellings = Spellings::bound(&data, encoding, &found)?;
+        spellings.remarks.include("", remarks);
         Ok(Self {
             data,
             columns: found,
             id,
-            remarks,
+            spellings,
         })
+    }
+
+    /// How one of the encoded columns is read.
+    pub(crate) fn spelling(&self, at: usize) -> &Spelling {
+        self.spellings.of(self.columns[at].unwrap_or(0))
     }
 }
 
+/// The indices of a LIBSVM file that are the encoding's columns, given those that were `found` in it.
 fn libsvm_indices(
     encoding: &Encoding,
-    found: Indices,
+    found: Range<usize>,
     data: &Data,
     remarks: &mut Remarks,
-) -> Result<Indices> {
+) -> Result<Range<usize>> {
     if encoding.named {
         let message = "it is LIBSVM, but the model was fitted on named columns; give a table";
         return Err(Error::input("missing-column", message));
     }
-    let (own, width) = (
-        encoding.first_index.unwrap_or(found.first),
-        encoding.full_width(),
-    );
+    let (start, width) = (found.start, encoding.full_width());
+    let own = encoding.first_index.unwrap_or(start);
     // The chance that no row would use index 0, if the file counted as the fit's did.
-    let chance = encoding.zero_share.map_or(1.0, |share| {
-        (1.0 - share).powf(data.rows.unwrap_or(0) as f64)
-    });
-    let (lacks_zero, is_shifted) = (
-        found.first > own && chance < 1e-3,
-        found.first != own && found.end == found.first + width,
-    );
+    let chance = (1.0 - encoding.zero_share.unwrap_or(0.0)).powf(data.rows.unwrap_or(0) as f64);
+    let lacks_zero = start > own && chance < 1e-3;
+    let is_shifted = start != own && found.len() == width;
     let first = match data.options.first_index {
         Some(given) => given,
-        None if is_shifted && (lacks_zero || found.first == 0) => {
-            remarks.guessed(
-                format!(
-                    "counted its indices from {}, and the fit's from {own}",
-                    found.first
-                ),
-                "first_index",
-            );
-            found.first
+        None if is_shifted && (lacks_zero || start == 0) => {
+            let note = format!("counted its indices from {start}, and the fit's from {own}");
+            remarks.guessed(note, "first_index");
+            start
         }
-        None if is_shifted || lacks_zero || found.first < own => {
-            let sign = if found.first == 0 {
-                "it uses index 0"
-            } else {
-                "no row has index 0"
-            };
+        None if is_shifted || lacks_zero || start < own => {
+            let sign = ["it uses index 0", "no row has index 0"][start];
             let message = format!(
-                "{sign}, so it may count from {}, whereas the fit's file counted from {own}",
-                found.first
+                "{sign}, so it may count from {start}, whereas the fit's file counted from {own}"
             );
-            return Err(Error::input("index-base", message)
-                .remedy(Remedy::new("say which with {}", "first_index")));
+            return Err(Error::input("index-base", message).remedy("say which with {first_index}"));
         }
         None => own,
     };
-    let end = first + width;
-    if found.end > end {
-        let (last, known) = (found.end - 1, end.saturating_sub(1));
-        let message = format!(
-            "indices reach {last}, but the model knows none above {known} and ignores them"
-        );
-        remarks
-            .warnings
-            .push(Warning::new("unseen-features", message));
+    if found.end > first + width {
+        let (last, known) = (found.end - 1, (first + width).saturating_sub(1));
+        let finding = format!("indices reach {last}, but the model knows none above {known}");
+        remarks.warn("unseen-features", finding + " and ignores them");
     }
-    Ok(Indices { first, end })
+    Ok(first..first + width)
 }
 
 /// The table must have the training table's columns or only the used ones, but for `extra`.
@@ -141,22 +121,17 @@ fn by_position(
     data: &Data,
     extra: Option<usize>,
 ) -> Result<Vec<Option<usize>>> {
-    let all: Vec<_> = (0..data.names.len()).collect();
-    let others: Vec<_> = all.iter().copied().filter(|&c| Some(c) != extra).collect();
-    let used = &wanted[..encoding.columns.len()];
-    let filled = encoding
-        .positions()
-        .filter(|_| others.len() == encoding.full_width());
-    let filled: Option<Vec<_>> =
-        filled.map(|filled| filled.iter().map(|&at| others[at as usize]).collect());
+    let all = Vec::from_iter(0..data.names.len());
+    let others = Vec::from_iter(all.iter().copied().filter(|&column| Some(column) != extra));
+    let filled = (encoding.positions()).filter(|_| others.len() == encoding.full_width());
+    let filled = filled.map(|filled| filled.iter().map(|&at| others[at as usize]).collect());
     let layouts = [
         (&encoding.header[..], filled.as_ref().unwrap_or(&others)),
         (&encoding.header, &all),
-        (used, &others),
+        (&wanted[..encoding.columns.len()], &others),
     ];
-    let Some((names, columns)) = layouts.into_iter().find(|(n, c)| n.len() == c.len()) else {
-        return Err(other_width(others.len(), encoding));
-    };
+    let layout = layouts.into_iter().find(|(n, c)| n.len() == c.len());
+    let (names, columns) = layout.ok_or_else(|| other_width(others.len(), encoding))?;
     let positions: HashMap<_, _> = names.iter().zip(columns.iter().copied()).collect();
     Ok((wanted.iter().map(|name| positions.get(name).copied())).collect())
 }
@@ -174,13 +149,10 @@ fn other_width(width: usize, encoding: &Encoding) -> Error {
 /// Whether what was guessed to be a header holds the model's levels. A few rows of words give the
 /// guess little to go on.
 fn header_is_a_row(encoding: &Encoding, found: &[Option<usize>], data: &Data) -> bool {
-    let is_level = |(column, at): (&Encoded, &Option<usize>)| match (&column.kind, at) {
-        (Kind::Category { levels, .. }, Some(at)) => {
-            levels.contains(&Some(data.names[*at].clone()))
-        }
+    let is_level = |(column, at): (&Encoded, &Option<usize>)| match (&column.kind, *at) {
+        (Kind::Category { levels, .. }, Some(at)) => levels.contains(&Some(data.names[at].clone())),
         _ => false,
     };
-    let guessed =
-        data.has_header && data.options.header.is_none() && data.options.header_rows.is_none();
-    guessed && encoding.columns.iter().zip(found).any(is_level)
+    let is_guess = data.options.header.is_none() && data.options.header_rows.is_none();
+    data.has_header && is_guess && encoding.columns.iter().zip(found).any(is_level)
 }

@@ -1,5 +1,7 @@
 //! Numbers that are no answers: codes for a refusal at `fit`, and values far from what the fit saw.
 
+use itertools::{Itertools, chain};
+
 use super::numbers::Numbers;
 
 /// Distinct values with their counts, rising.
@@ -20,41 +22,47 @@ pub(crate) fn is_code(value: f64) -> bool {
     }
 }
 
-/// The values at the two ends of a column that look like codes, and lie apart from the answers.
-pub(crate) fn likely_codes(numbers: &Numbers) -> Vec<f64> {
+/// The values at the two ends of a column that look like codes, and lie apart from the answers; and
+/// any that is rather a [top code](is_top_code), with its count.
+pub(super) fn likely_codes(numbers: &Numbers) -> (Vec<String>, Option<(f64, usize)>) {
     let all = numbers.values();
-    let lows = all
-        .iter()
-        .take(MOST_CODES)
-        .take_while(|(x, _)| *x < 0.0 && is_code(*x))
-        .count();
+    let mirrored = |values: Values| values.iter().rev().map(|&(x, n)| (-x, n)).collect_vec();
+    let lows = all.iter().take_while(|(x, _)| *x < 0.0 && is_code(*x));
     let highs = all
         .iter()
         .rev()
-        .take(MOST_CODES)
-        .take_while(|(x, _)| *x > 0.0 && is_code(*x))
-        .count();
+        .take_while(|(x, _)| *x > 0.0 && is_code(*x));
     // The high codes come off first, since the answers' true top says whether −1 is one of them.
-    let splits = (0..=highs)
-        .rev()
-        .flat_map(|high| (0..=lows).rev().map(move |low| (low, high)));
-    for (low, high) in splits.filter(|(low, high)| low + high + 2 <= all.len()) {
+    let [highs, lows] = [highs.count(), lows.count()].map(|n| (0..=n.min(MOST_CODES)).rev());
+    let splits = highs.cartesian_product(lows);
+    for (high, low) in splits.filter(|(high, low)| low + high + 2 <= all.len()) {
         let (below, rest) = all.split_at(low);
         let (answers, above) = rest.split_at(rest.len() - high);
-        let mirrored =
-            |values: Values| -> Vec<_> { values.iter().rev().map(|&(x, n)| (-x, n)).collect() };
-        if numbers.count >= LEAST_ANSWERS
-            && (above.is_empty()
-                || is_far_above(above, answers)
-                || is_above_a_scale(above, answers))
-            && (below.is_empty()
-                || is_far_above(&mirrored(below), &mirrored(answers))
-                || is_below_zero(below, answers, numbers.count))
-        {
-            return below.iter().chain(above).map(|(code, _)| *code).collect();
+        let is_above =
+            high == 0 || is_far_above(above, answers) || is_above_a_scale(above, answers);
+        let is_below = low == 0
+            || is_far_above(&mirrored(below), &mirrored(answers))
+            || is_below_zero(below, answers, numbers.count());
+        if is_above && is_below && numbers.count() >= LEAST_ANSWERS {
+            let top = is_top_code(above, answers, numbers).then(|| above[0]);
+            let codes = below.iter().chain(above.iter().filter(|_| top.is_none()));
+            return (codes.map(|(code, _)| code.to_string()).collect(), top);
         }
     }
-    Vec::new()
+    (Vec::new(), None)
+}
+
+/// Whether a code may stand for "this much or more", as 99999 does among capital gains: it is all nines,
+/// has no sibling such as 99998, holds few rows, and lies where a long tail of answers is heading.
+fn is_top_code(codes: Values, answers: Values, numbers: &Numbers) -> bool {
+    let (&[(code, count)], &[(low, _), .., (top, _)]) = (codes, answers) else {
+        return false;
+    };
+    let mean = (numbers.sum() - code * count as f64) / (numbers.count() - count) as f64;
+    // Amounts that fill as many digits as the code could reach it; counts must come nearer to 99.
+    let reach = if code < 999.0 { 3.0 } else { 10.0 };
+    let is_near = answers.len() >= 8 && reach * top > code && top - mean >= 3.0 * (mean - low);
+    is_near && 20 * count <= numbers.count() && code.to_string().bytes().all(|digit| digit == b'9')
 }
 
 fn cells(values: Values) -> usize {
@@ -103,10 +111,7 @@ fn is_below_zero(codes: Values, answers: Values, total: usize) -> bool {
             Some((least, _)) => {
                 // A bell-shaped column falls away smoothly through 0.
                 let counts = answers.iter().take(3).map(|(_, count)| *count);
-                let is_tail = [at_nearest]
-                    .into_iter()
-                    .chain(counts)
-                    .is_sorted_by(|a, b| a < b);
+                let is_tail = chain([at_nearest], counts).is_sorted_by(|a, b| a < b);
                 is_minority && cells(codes) >= 3 && high >= 2.0 - 3.0 * least && !is_tail
             }
         }
@@ -118,25 +123,21 @@ pub(super) fn extent(numbers: &Numbers, least: usize) -> Option<([f64; 2], Optio
     let values = numbers.values();
     let (&(low, at_low), &(high, at_high)) = (values.first()?, values.last()?);
     let power = 10f64.powf(((high - low) / 5.0).log10().floor());
-    let step = [1.0, 2.0, 5.0, 10.0]
-        .map(|factor| factor * power)
-        .into_iter()
-        .find(|step| 5.0 * step >= high - low)?;
+    let steps = [1.0, 2.0, 5.0, 10.0].map(|factor| factor * power);
+    let step = steps.into_iter().find(|step| 5.0 * step >= high - low)?;
     // Rounding keeps the last bits of products out of the model.
-    let times =
-        |steps: f64, step: f64| format!("{:.14e}", steps * step).parse().unwrap_or(f64::NAN);
+    let times = |n: f64, step: f64| format!("{:.14e}", n * step).parse().unwrap_or(f64::NAN);
     let beyond = |x: f64, count: usize| match count >= least || x == 0.0 {
         true => x,
         false => f64::max(times((x / step + 1e-9).floor() + 1.0, step), x),
     };
     let (low, high) = (0.0 - beyond(-low, at_low), beyond(high, at_high));
 
-    let (mean, spread, count) = (numbers.mean(), numbers.spread(), numbers.count as f64);
-    let is_count = !numbers.has_fractions && low >= 0.0;
-    let least_margin = if is_count && high <= 7.0 {
-        spread.max(1.5)
-    } else {
-        high - low
+    let (mean, spread, count) = (numbers.mean(), numbers.spread(), numbers.count() as f64);
+    let is_count = !numbers.running.has_fractions && low >= 0.0;
+    let least_margin = match is_count && high <= 7.0 {
+        true => spread.max(1.5),
+        false => high - low,
     };
     // The further the extreme lies from the mean, the heavier the tail, and the more room it needs.
     let margin = |distance: f64| {
@@ -146,11 +147,8 @@ pub(super) fn extent(numbers: &Numbers, least: usize) -> Option<([f64; 2], Optio
     // Answers that pile up at an edge are those of a scale, which ends there.
     let is_pile = |cells: usize| is_count && count >= 100.0 && cells as f64 >= count / 25.0;
     if (4.0..=7.0).contains(&high) && is_pile(at_high) {
-        bounds[1] = if high == 7.0 && at_high >= 20 {
-            7.5
-        } else {
-            high + 1.5
-        };
+        let ends_surely = high == 7.0 && at_high >= 20;
+        bounds[1] = high + if ends_surely { 0.5 } else { 1.5 };
     }
     if is_count && count >= 100.0 && low >= 1.0 || is_pile(at_low) && high > 1.0 {
         bounds[0] = bounds[0].max(-0.5);

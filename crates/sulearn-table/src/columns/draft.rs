@@ -1,122 +1,168 @@
-//! Rows as the first pass keeps them, before the columns have types, so that no second is needed.
+//! Rows with one value for each column that is read, at a cost that follows the cells that they list.
 //!
-//! A draft has one value for each column: its number, or else a NaN. The spare bits of that NaN hold
-//! a hash of the cell's text, or nothing if it is missing.
+//! A plain number stands for itself. Any other cell is a word, and stands as a NaN whose spare bits
+//! hold its place among the block's distinct words.
 
-use sulearn::Rows;
+use indexmap::IndexMap;
+use indexmap::map::raw_entry_v1::{RawEntryApiV1, RawEntryMut};
 
-use super::encoding::{Encoding, Kind};
-use super::levels::{Found, Index};
-use super::profile::Profile;
+use crate::Result;
+use crate::cell::number::Decimal;
 use crate::cell::spelling::Spelling;
-use crate::features::{Features, stored};
+use crate::cell::{Cell, OwnedCell};
+use crate::error::Place;
+use crate::features::Features;
+use crate::source::{Block, Data, Row};
 
-const QUIET_NAN: u64 = 0x7ff8 << 48;
-pub(crate) const MISSING: f64 = f64::from_bits(QUIET_NAN);
+/// Ranges that hold every finite number, and none.
+pub(super) const ALL_NUMBERS: [f64; 2] = [f64::MIN, f64::MAX];
+pub(super) const NO_NUMBERS: [f64; 2] = [f64::MAX, f64::MIN];
 
-/// What stands for a text.
-#[inline]
-pub(super) fn token(text: &str) -> f64 {
-    // FNV-1a, of which the high bits are the best mixed. Texts that collide are found out.
-    let step = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
-    let hash = text.bytes().fold(0xcbf2_9ce4_8422_2325, step);
-    f64::from_bits(QUIET_NAN | hash.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 13)
+/// The NaN that stands for a place in some list.
+pub(super) fn token(place: usize) -> f64 {
+    f64::from_bits(f64::NAN.to_bits() | place as u64)
 }
 
-/// One column that gives features.
-struct Target<'a> {
-    kind: &'a Kind,
-    first_feature: usize,
-    /// The level that each token is, if any, by rising tokens.
-    levels: Vec<(u64, Option<usize>)>,
-}
-
-/// Turns drafts into features.
-pub(crate) struct Completion<'a> {
-    /// For each column of a draft.
-    targets: Vec<Option<Target<'a>>>,
-}
-
-impl<'a> Completion<'a> {
-    /// `columns` gives each encoded column's place in a draft, and how it was spelled. There is no
-    /// completion if two texts have one token.
-    pub(crate) fn new<'s>(
-        encoding: &'a Encoding,
-        columns: impl Iterator<Item = (usize, &'s Spelling)>,
-        profiles: &[Profile],
-    ) -> Option<Self> {
-        let mut targets: Vec<_> = profiles.iter().map(|_| None).collect();
-        let mut first_feature = 0;
-        for (column, (slot, spelling)) in encoding.columns.iter().zip(columns) {
-            let (kind, mut levels) = (&column.kind, Vec::new());
-            if let Kind::Category { .. } = kind {
-                let known = Index::new(kind);
-                let texts = profiles[slot].levels.keys();
-                levels.extend(texts.map(|text| {
-                    (
-                        token(text).to_bits(),
-                        known.level(known.find_text(text, spelling)),
-                    )
-                }));
-                levels.push((QUIET_NAN, known.level(Found::Missing)));
-                levels.sort_unstable();
-                if levels.windows(2).any(|two| two[0].0 == two[1].0) {
-                    return None;
-                }
-            }
-            targets[slot] = Some(Target {
-                kind,
-                first_feature,
-                levels,
-            });
-            first_feature += kind.width();
+/// Replaces each token by the `meaning` of its slot and its place.
+pub(super) fn resolve(drafts: &mut Features, meaning: impl Fn(usize, usize) -> f64) {
+    drafts.for_each_stored(|slot, value| {
+        if value.is_nan() {
+            *value = meaning(slot, value.to_bits() as u32 as usize);
         }
-        Some(Self { targets })
+    });
+}
+
+/// One column that is read.
+pub(super) struct Slot<'a> {
+    /// It is past the last one if the table lacks it.
+    column: usize,
+    decimal: Decimal,
+    /// The numbers that stand for themselves, unless they are among the `missing`.
+    plain: [f64; 2],
+    missing: &'a [(String, Option<f64>)],
+}
+
+impl<'a> Slot<'a> {
+    pub(super) fn new(column: Option<usize>, spelling: &'a Spelling, plain: [f64; 2]) -> Self {
+        let may_be_plain = column.is_some() && !spelling.by_label;
+        Self {
+            column: column.unwrap_or(usize::MAX),
+            decimal: spelling.decimal,
+            plain: if may_be_plain { plain } else { NO_NUMBERS },
+            missing: &spelling.missing,
+        }
     }
 
-    /// Whether each column is one feature, so that [`fill`](Self::fill) is all that drafts need.
-    pub(crate) fn keeps_the_shape(&self) -> bool {
-        let is_single = |target: &Target| matches!(target.kind, Kind::Number { .. });
-        (self.targets.iter()).all(|target| target.as_ref().is_some_and(is_single))
+    #[inline]
+    fn plain_number(&self, cell: Cell) -> Option<f64> {
+        let x = cell.plain_number(self.decimal)?;
+        let is_code = || self.missing.iter().any(|(_, code)| *code == Some(x));
+        (self.plain[0] <= x && x <= self.plain[1] && !is_code()).then_some(x)
     }
+}
 
-    /// Fills the gaps, in place.
-    pub(crate) fn fill(&self, drafts: &mut Features) {
-        drafts.for_each_stored(|slot, value| {
-            if value.is_nan() {
-                *value = self.targets[slot].as_ref().map_or(0.0, Target::fill);
+/// A cell that is no plain number, with the first row of the block that has it in this slot.
+pub(super) struct Word {
+    pub slot: usize,
+    pub cell: OwnedCell,
+    pub place: Place,
+}
+
+/// A block's distinct words, each with its count.
+#[derive(Default)]
+pub(super) struct Words(pub IndexMap<Word, usize, ahash::RandomState>);
+
+impl Words {
+    /// Counts a cell, and returns its token.
+    #[inline(never)]
+    fn add(&mut self, slot: usize, cell: Cell, place: Place) -> f64 {
+        let (hasher, next) = (self.0.hasher(), self.0.len());
+        let hash = match cell {
+            Cell::Text(text) => hasher.hash_one((slot, text)),
+            Cell::Number(x) if x.is_nan() => return self.add(slot, Cell::EMPTY, place),
+            Cell::Number(x) | Cell::Fraction(x) | Cell::Date(x, _) => {
+                hasher.hash_one((slot, x.to_bits()))
             }
-        });
+        };
+        let is_same = |word: &Word| word.slot == slot && word.cell.cell() == cell;
+        match self.0.raw_entry_mut_v1().from_hash(hash, is_same) {
+            RawEntryMut::Occupied(mut entry) => {
+                *entry.get_mut() += 1;
+                token(entry.index())
+            }
+            RawEntryMut::Vacant(entry) => {
+                let cell = OwnedCell::new(cell);
+                entry.insert_hashed_nocheck(hash, Word { slot, cell, place }, 1);
+                token(next)
+            }
+        }
+    }
+}
+
+pub(super) struct Drafter<'a> {
+    slots: Vec<Slot<'a>>,
+    /// No drafts, stored as they are to be.
+    empty: Features,
+    /// For sparse rows: the slot of each column in which 0 is plain, and so need not be stored.
+    where_listed: Vec<Option<u32>>,
+    /// The other slots, which are read in every row.
+    always: Vec<usize>,
+}
+
+impl<'a> Drafter<'a> {
+    pub(super) fn new(data: &Data, slots: Vec<Slot<'a>>) -> Self {
+        let (mut where_listed, mut always) = (vec![None; data.names.len() + 1], Vec::new());
+        for (at, slot) in slots.iter().enumerate() {
+            match slot.plain_number(Cell::Number(0.0)) {
+                Some(_) => where_listed[slot.column] = Some(at as u32),
+                None => always.push(at),
+            }
+        }
+        Self {
+            empty: Features::new(slots.len(), data.is_sparse()),
+            slots,
+            where_listed,
+            always,
+        }
     }
 
-    /// Adds the features of one draft.
-    pub(crate) fn complete(&self, drafts: Rows, row: usize, features: &mut Features) {
-        for (slot, value) in stored(drafts, row) {
-            let Some(target) = &self.targets[slot] else {
-                continue;
+    /// The drafts of a block's rows, their words, and what `aside` took from each. Rows for which it
+    /// gives `None` are skipped.
+    pub(super) fn draft<A>(
+        &self,
+        block: &Block,
+        aside: impl Fn(&Row) -> Result<Option<A>>,
+    ) -> Result<(Features, Words, Vec<A>)> {
+        let (mut drafts, mut words) = (self.empty.emptied(block.len()), Words::default());
+        let (mut asides, mut entries) = (Vec::new(), Vec::new());
+        block.for_each_row(|row| {
+            let Some(taken) = aside(&row)? else {
+                return Ok(());
             };
-            if let Kind::Category { .. } = target.kind {
-                let at = (target.levels).binary_search_by_key(&value.to_bits(), |level| level.0);
-                let level = at.ok().and_then(|at| target.levels[at].1);
-                (target.kind).push_level(level, target.first_feature, features);
+            asides.push(taken);
+            let mut value = |at: usize, slot: &Slot, cell: Option<&Cell>| {
+                let cell = *cell.unwrap_or(&Cell::EMPTY);
+                (slot.plain_number(cell)).unwrap_or_else(|| words.add(at, cell, row.place))
+            };
+            if drafts.is_sparse() {
+                let slot =
+                    |(column, cell): (usize, _)| Some((self.where_listed[column]? as usize, cell));
+                for (at, cell) in row.cells.stored().filter_map(slot) {
+                    entries.push((at, value(at, &self.slots[at], Some(&cell))));
+                }
+                for (at, slot) in self.always.iter().map(|&at| (at, &self.slots[at])) {
+                    entries.push((at, value(at, slot, row.cells.get(slot.column))));
+                }
+                entries.sort_unstable_by_key(|&(at, _)| at);
+                entries.drain(..).for_each(|(at, x)| drafts.push(at, x));
             } else {
-                let value = if value.is_nan() || *target.kind == Kind::Empty {
-                    target.fill()
-                } else {
-                    value
-                };
-                features.push(target.first_feature, value);
+                let (slots, cells) = (self.slots.iter().enumerate(), row.cells.listed);
+                (drafts.values)
+                    .extend(slots.map(|(at, slot)| value(at, slot, cells.get(slot.column))));
             }
-        }
-        features.end_row();
-    }
-}
-
-impl Target<'_> {
-    fn fill(&self) -> f64 {
-        match self.kind {
-            Kind::Number { fill } => *fill,
-            _ => 0.0,
-        }
+            drafts.end_row();
+            Ok(())
+        })?;
+        Ok((drafts, words, asides))
     }
 }

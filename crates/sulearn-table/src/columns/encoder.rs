@@ -1,14 +1,13 @@
-//! Turning the rows of one table into features.
+//! Turning the rows of one table into features, by an encoding that is already known.
 
 use super::binding::Binding;
-use super::encoding::{Encoded, Encoding, Kind};
+use super::draft::{ALL_NUMBERS, Drafter, NO_NUMBERS, Slot, Word, resolve};
+use super::encoding::{Encoding, Kind, Unit};
+use super::expansion::Expansion;
 use super::levels::{Found, Index};
-use super::spellings::Spellings;
 use super::tally::{self, Tally};
-use super::walk::{BySlot, Walk, reads_zero};
-use crate::cell::Cell;
+use super::{mixed_currencies, no_number};
 use crate::cell::spelling::{Mark, Value};
-use crate::error::Place;
 use crate::features::Features;
 use crate::source::{Block, Data, Row, Scanned};
 use crate::{Remarks, Result};
@@ -16,12 +15,8 @@ use crate::{Remarks, Result};
 pub(crate) struct Encoder<'a> {
     encoding: &'a Encoding,
     pub binding: Binding<'a>,
-    spellings: Spellings,
-    walk: Walk,
-    /// For each encoded column, its first feature and any levels.
-    targets: Vec<(usize, Option<Box<Index<'a>>>)>,
-    /// For each encoded column, whether it is to be scored as it stands.
-    as_is: Vec<bool>,
+    /// For each encoded column, any levels, and whether it is to be scored as it stands.
+    columns: Vec<(Option<Box<Index<'a>>>, bool)>,
     /// Whether a number that is out of bounds counts as missing, or only draws a warning.
     pub repairs: bool,
 }
@@ -33,42 +28,20 @@ impl<'a> Encoder<'a> {
         data: &Data<'a>,
         extra: Option<usize>,
     ) -> Result<Self> {
-        let binding = Binding::new(encoding, data, extra)?;
-        let spellings = Spellings::bound(&binding.data, encoding, &binding.columns)?;
-        Ok(Self::bound(encoding, binding, spellings))
+        Ok(Self::bound(encoding, Binding::new(encoding, data, extra)?))
     }
 
-    pub(crate) fn bound(
-        encoding: &'a Encoding,
-        binding: Binding<'a>,
-        spellings: Spellings,
-    ) -> Self {
-        let needs_zeros = |slot: usize, source: usize| {
-            let column = &encoding.columns[slot];
-            column.kind.indicated().is_some()
-                || column.reading.excludes(0.0)
-                || !reads_zero(spellings.of(source))
-        };
-        let targets = encoding
-            .columns
-            .iter()
-            .scan(0, |end, Encoded { kind, .. }| {
-                let levels = kind.indicated().map(|_| Box::new(Index::new(kind)));
-                Some((std::mem::replace(end, *end + kind.width()), levels))
-            });
+    pub(crate) fn bound(encoding: &'a Encoding, binding: Binding<'a>) -> Self {
         let as_is = binding.data.as_is();
+        let columns = (encoding.columns.iter().zip(&binding.columns)).map(|(column, source)| {
+            let levels = Index::new(&column.kind).map(Box::new);
+            (levels, source.is_none_or(|source| as_is[source]))
+        });
         Self {
             encoding,
-            as_is: binding
-                .columns
-                .iter()
-                .map(|at| at.is_none_or(|at| as_is[at]))
-                .collect(),
-            repairs: true,
-            walk: Walk::new(&binding.data, binding.columns.clone(), needs_zeros),
+            columns: columns.collect(),
             binding,
-            spellings,
-            targets: targets.collect(),
+            repairs: true,
         }
     }
 
@@ -81,106 +54,97 @@ impl<'a> Encoder<'a> {
         finish: impl Fn(Features, Vec<A>) -> Result<T> + Sync,
         mut merge: impl FnMut(T) -> Result<()> + Send,
     ) -> Result<(Remarks, Scanned)> {
-        let (data, dim) = (&self.binding.data, self.encoding.dim());
-        let is_sparse = data.is_sparse() || self.encoding.is_sparse();
-        let mut totals = vec![Tally::default(); self.targets.len()];
+        let (data, slots) = (&self.binding.data, Vec::from_iter(0..self.columns.len()));
+        let drafter = Drafter::new(data, slots.iter().map(|&at| self.slot(at)).collect());
+        let drafts = Features::new(slots.len(), data.is_sparse());
+        let expansion = Expansion::new(self.encoding, &slots, &drafts);
         let work = |block: &Block| {
-            let (mut tallies, mut asides) = (self.walk.by_slot(), Vec::new());
-            let mut features = Features::new(dim, is_sparse).with_room(block.len());
-            block.for_each_row(|row| {
-                if let Some(taken) = aside(&row)? {
-                    asides.push(taken);
-                    self.walk.visit(&row, |slot, cell| {
-                        self.encode(slot, cell, row.place, &mut features, &mut tallies)
-                    })?;
-                    features.end_row();
-                }
-                Ok(())
-            })?;
-            Ok((finish(features, asides)?, tallies))
+            let (mut features, words, asides) = drafter.draft(block, &aside)?;
+            let (mut values, mut tallies) = (Vec::new(), Vec::new());
+            for (word, &count) in &words.0 {
+                let (value, tally) = self.interpret(word, count).map_err(|e| e.at(word.place))?;
+                values.push(value);
+                tallies.push((word.slot, tally));
+            }
+            if !values.is_empty() {
+                resolve(&mut features, |_, word| values[word]);
+            }
+            if !expansion.is_identity {
+                features = expansion.expand(&features, 0..features.len())?;
+            }
+            Ok((features.len(), tallies, finish(features, asides)?))
         };
-        let width = if is_sparse { 0 } else { dim };
-        let scanned = data.scan_widened(width, work, |(result, tallies)| {
-            (tallies.into_entries()).for_each(|(slot, tally)| totals[slot].merge(tally));
+        let (mut rows, mut totals) = (0, vec![Tally::default(); slots.len()]);
+        let width = expansion.empty.dim() * usize::from(!expansion.empty.is_sparse());
+        let scanned = data.scan_widened(width, work, |(count, tallies, result)| {
+            rows += count;
+            (tallies.into_iter()).for_each(|(slot, tally)| totals[slot].merge(tally));
             merge(result)
         })?;
         data.require_rows(&scanned)?;
 
         let mut remarks = data.remarks(&scanned);
-        remarks.include("", self.spellings.remarks.clone());
-        remarks.include("", self.binding.remarks.clone());
-        let found = tally::remarks(&self.encoding.columns, &totals, scanned.rows, |slot| {
-            self.repairs(slot)
-        });
+        remarks.include("", self.binding.spellings.remarks.clone());
+        let found = tally::remarks(&self.encoding.columns, &totals, rows, self.repairs);
         remarks.include("", found.map_err(|error| data.blame(error))?);
         Ok((remarks, scanned))
     }
 
-    fn repairs(&self, slot: usize) -> bool {
-        self.repairs && self.encoding.columns[slot].reading.bounds.is_some()
+    /// The numbers that need no second look are those within a column's limits. Percentages all get
+    /// one, in case they come as fractions.
+    fn slot(&self, at: usize) -> Slot<'_> {
+        let reading = &self.encoding.columns[at].reading;
+        let plain = match self.columns[at] {
+            (Some(_), _) => NO_NUMBERS,
+            (_, true) => ALL_NUMBERS,
+            _ if reading.unit == Some(Unit::Percent) => NO_NUMBERS,
+            _ => reading.limits().unwrap_or(ALL_NUMBERS),
+        };
+        Slot::new(self.binding.columns[at], self.binding.spelling(at), plain)
     }
 
-    #[inline]
-    fn encode(
-        &self,
-        slot: usize,
-        cell: Cell,
-        place: Place,
-        features: &mut Features,
-        tallies: &mut BySlot<Tally>,
-    ) -> Result<()> {
-        let (column, (first, levels)) = (&self.encoding.columns[slot], &self.targets[slot]);
-        let spelling = self.spellings.of(self.binding.columns[slot].unwrap_or(0));
+    /// The value of a word, and the tally of the `count` cells that hold it.
+    fn interpret(&self, word: &Word, count: usize) -> Result<(f64, Tally)> {
+        let (column, (levels, as_is)) =
+            (&self.encoding.columns[word.slot], &self.columns[word.slot]);
+        let (cell, spelling) = (word.cell.cell(), self.binding.spelling(word.slot));
+        let (mut tally, reading) = (Tally::default(), &column.reading);
         if let Some(levels) = levels {
-            let (found, tally) = (levels.find(cell, spelling), tallies.at(slot));
-            tally.missing += usize::from(found == Found::Missing);
-            tally.unlisted += usize::from(found == Found::Unlisted);
-            column
-                .kind
-                .push_level(levels.level(found), *first, features);
+            let found = levels.find(cell, spelling);
+            tally.missing = count * usize::from(found == Found::Missing);
+            tally.unlisted = count * usize::from(found == Found::Unlisted);
+            return Ok((levels.value(found), tally));
         }
         let Kind::Number { fill } = column.kind else {
-            return Ok(());
+            return Ok((0.0, tally));
         };
-        let mut currency = None;
-        let value = spelling.read(cell, &mut |mark| match mark {
-            Mark::Percent => tallies.at(slot).has_percent = true,
-            Mark::Currency(name) => currency = Some(name),
-            _ => {}
-        });
-        if let (Some(found), Some(own)) = (&currency, &column.reading.currency)
+        let (value, mark) = spelling.read(cell);
+        tally.has_percent = mark == Some(Mark::Percent);
+        if let (Some(Mark::Currency(found)), Some(own), false) = (&mark, &reading.currency, as_is)
             && found != own
-            && !self.as_is[slot]
         {
-            return Err(super::mixed_currencies(
-                &column.name,
-                [own, found].into_iter(),
-            ));
+            return Err(mixed_currencies(&column.name, [own, found]));
         }
         let value = match value {
-            Value::Number(value) if self.as_is[slot] || column.reading.limits().is_none() => value,
+            Value::Number(value) if *as_is || reading.limits().is_none() => value,
             Value::Number(value) => {
-                let tally = tallies.at(slot);
-                tally.add_number(value);
-                let is_outside = column.reading.excludes(value);
-                if is_outside {
-                    tally.add_outside(value, place, self.repairs(slot));
+                tally.largest = value.abs();
+                let is_repaired = self.repairs && reading.bounds.is_some();
+                if reading.excludes(value) {
+                    tally.add_outside(value, count, word.place, is_repaired);
                 }
-                if is_outside && self.repairs(slot) {
+                if reading.excludes(value) && is_repaired {
                     fill
                 } else {
                     value
                 }
             }
             Value::Missing | Value::Na => {
-                tallies.at(slot).missing += 1;
+                tally.missing = count;
                 fill
             }
-            Value::NonFinite => return Err(super::non_finite(&column.name, cell)),
-            Value::Ambiguous => return Err(super::ambiguous_date(&column.name, cell)),
-            Value::Word => return Err(super::stray_word(&column.name, &cell.text())),
+            other => return Err(no_number(&column.name, &cell.text(), other)),
         };
-        features.push(*first, value);
-        Ok(())
+        Ok((value, tally))
     }
 }

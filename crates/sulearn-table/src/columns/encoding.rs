@@ -1,15 +1,17 @@
 //! How columns become features. It is learned at `fit` and saved in the model.
 
 use std::collections::HashSet;
+use std::ops::Range;
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use crate::cell::date::{self, DateOrder};
 use crate::cell::labels::Code;
 use crate::cell::number::Decimal;
-use crate::features::{Features, is_sparse};
+use crate::features::is_sparse;
 use crate::limits::{FEATURES, INDICES};
-use crate::words::quoted;
+use crate::words::{quoted, shown};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Encoding {
@@ -109,8 +111,7 @@ impl Reading {
 
     #[inline]
     pub(super) fn excludes(&self, value: f64) -> bool {
-        self.limits()
-            .is_some_and(|[low, high]| value < low || value > high)
+        (self.limits()).is_some_and(|[low, high]| value < low || value > high)
     }
 
     /// The day that a number stands for, if the column holds dates.
@@ -155,21 +156,6 @@ impl Kind {
     pub(crate) fn width(&self) -> usize {
         self.indicated().map_or(1, <[_]>::len)
     }
-
-    /// Sets the indicators of a category, which start at the feature `first`.
-    #[inline]
-    pub(super) fn push_level(&self, level: Option<usize>, first: usize, features: &mut Features) {
-        let implied = self.implied_levels();
-        match (level, self) {
-            (Some(level), _) if level >= implied => features.push(first + level - implied, 1.0),
-            (None, Self::Category { shares, .. }) => {
-                (first..)
-                    .zip(&shares[implied..])
-                    .for_each(|(feature, &share)| features.push(feature, share));
-            }
-            _ => {}
-        }
-    }
 }
 
 pub(crate) fn level_name(level: &Option<String>) -> &str {
@@ -179,6 +165,20 @@ pub(crate) fn level_name(level: &Option<String>) -> &str {
 impl Encoding {
     pub(crate) fn dim(&self) -> usize {
         self.columns.iter().map(|column| column.kind.width()).sum()
+    }
+
+    /// Each column's features, with the column.
+    pub(crate) fn spans(&self) -> impl Iterator<Item = (Range<usize>, &Encoded)> {
+        self.columns.iter().scan(0, |end, column| {
+            *end += column.kind.width();
+            Some((*end - column.kind.width()..*end, column))
+        })
+    }
+
+    /// The columns as the library takes them, for its controls and its messages.
+    pub(crate) fn library_columns(&self) -> Vec<sulearn::Column> {
+        let column = |(span, own): (_, &Encoded)| sulearn::Column::new(shown(&own.name), span);
+        self.spans().map(column).collect()
     }
 
     /// Whether its categories leave most features 0.
@@ -208,15 +208,12 @@ impl Encoding {
         if self.header.len().max(self.dim()) > FEATURES {
             return Some(format!("it has more than {FEATURES} columns"));
         }
-        if let Some(Filled { width, positions }) = &self.filled
-            && (self.named
-                || *width > INDICES + 1
-                || positions.len() != self.header.len()
-                || !positions.is_sorted_by(|a, b| a < b)
-                || positions
-                    .last()
-                    .is_some_and(|&last| last as usize >= *width))
-        {
+        let is_usable = |Filled { width, positions }: &Filled| {
+            let fits = positions.last().is_none_or(|&at| (at as usize) < *width);
+            let is_whole = positions.len() == self.header.len() && *width <= INDICES + 1;
+            !self.named && fits && is_whole && positions.is_sorted_by(|a, b| a < b)
+        };
+        if !self.filled.as_ref().is_none_or(is_usable) {
             return Some("the positions of its columns are unusable".to_owned());
         }
         if self.first_index.is_some_and(|first| first > 1) {
@@ -233,22 +230,13 @@ impl Encoding {
                 shares,
                 pooled,
             } => {
-                !levels.is_empty()
-                    && levels.len() == shares.len()
-                    && levels.iter().collect::<HashSet<_>>().len() == levels.len()
-                    && shares
-                        .iter()
-                        .chain(pooled)
-                        .all(|share| (0.0..=1.0).contains(share))
+                let are_shares = shares.iter().chain(pooled).all(|x| (0.0..=1.0).contains(x));
+                let is_one_each = levels.len() == shares.len() && levels.iter().all_unique();
+                !levels.is_empty() && is_one_each && are_shares
             }
-            Kind::Number { .. } | Kind::Empty => {
-                column.reading.bounds.is_none_or(|[low, high]| low <= high)
-            }
+            _ => column.reading.bounds.is_none_or(|[low, high]| low <= high),
         };
-        let unsound = self.columns.iter().find(|column| !is_sound(column))?;
-        Some(format!(
-            "the levels or bounds of {} are unusable",
-            quoted(&unsound.name)
-        ))
+        let name = quoted(&self.columns.iter().find(|column| !is_sound(column))?.name);
+        Some(format!("the levels or bounds of {name} are unusable"))
     }
 }

@@ -3,134 +3,107 @@
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
-use super::draft::token;
+use itertools::Itertools;
+
 use super::encoding::Kind;
-use super::profile::Profile;
+use super::profiler::Candidate;
 use crate::cell::spelling::{Spelling, Value};
-use crate::cell::{Cell, level_key, loose_level};
+use crate::cell::{Cell, hash, level_key, loose_level};
+use crate::words::is_among;
 
 /// The level into which rare ones are pooled.
 pub(crate) const OTHER: &str = "(other)";
 /// Of more levels than this, only those with 1% of the rows count in the average, which keeps its row sparse.
 const MANY_LEVELS: usize = 50;
 
-/// For each of these distinct texts, the commonest that differs from it only in case or punctuation.
-/// Codes such as `aB` and `x7Q` keep their case.
-pub(crate) fn usual_spellings<'a>(counts: &[(&'a str, usize)]) -> Vec<&'a str> {
-    let key = |text: &str| {
-        let key = loose_level(text);
-        let is_word =
-            key.chars().count() > 2 || "y n no ja si m f".split(' ').any(|word| word == key);
-        let is_code = key.contains(|c: char| c.is_ascii_digit()) && !key.contains(' ');
-        if is_word && !is_code {
-            key
-        } else {
-            text.to_owned()
-        }
-    };
-    let mut usual = HashMap::new();
-    for &(text, count) in counts {
-        let best = usual.entry(key(text)).or_insert((Reverse(count), text));
-        *best = (Reverse(count), text).min(*best);
+/// What the spellings of one level share. Codes such as `aB` and `x7Q` keep their case.
+fn spelling_key(text: &str) -> String {
+    let key = loose_level(text);
+    let is_word = key.chars().count() > 2 || is_among("y n no ja si m f", &key);
+    let is_code = key.contains(|c: char| c.is_ascii_digit()) && !key.contains(' ');
+    if is_word && !is_code {
+        key
+    } else {
+        text.into()
     }
-    counts.iter().map(|(text, _)| usual[&key(text)].1).collect()
 }
 
-/// How the levels of one column are chosen.
-pub(super) struct Choice<'a> {
-    /// A level of fewer rows is not named.
-    pub least: usize,
-    /// Nor is one of these.
-    pub ids: &'a HashSet<String>,
-    pub merges_spellings: bool,
-    /// Whether such levels keep an indicator each, as those of a control must.
-    pub keeps_all: bool,
+/// For each of these distinct texts, the commonest that differs from it only in case or punctuation.
+pub(crate) fn usual_spellings<'a>(counts: &[(&'a str, usize)]) -> Vec<&'a str> {
+    let keys = counts
+        .iter()
+        .map(|(text, _)| spelling_key(text))
+        .collect_vec();
+    let ranks = counts.iter().map(|&(text, count)| (Reverse(count), text));
+    let usual = keys.iter().zip(ranks).into_grouping_map().min();
+    keys.iter().map(|key| usual[key].1).collect()
 }
 
 pub(super) struct Chosen {
     pub kind: Kind,
-    /// The numbers of spellings that were merged with another, and of levels that are not named.
-    pub merged: usize,
+    pub has_merged: bool,
+    /// The number of levels that are not named. Those of a control keep an indicator each, and come last.
     pub rare: usize,
-    /// The rare levels that kept an indicator. They come last, and are to be [anonymised](anonymise).
-    pub unnamed: usize,
 }
 
-pub(super) fn choose(profile: &Profile, choice: &Choice) -> Chosen {
-    let texts: Vec<_> = profile
+/// The levels of a column. One of fewer than `least` rows is not named, and nor is one of the `ids`.
+pub(super) fn choose(own: &Candidate, least: usize, ids: &HashSet<String>) -> Chosen {
+    let profile = &own.profile;
+    let mut texts = profile
         .levels
         .iter()
-        .map(|(text, count)| (&text[..], *count))
-        .collect();
-    let usual = choice.merges_spellings.then(|| usual_spellings(&texts));
-    let mut counts = HashMap::<&str, usize>::new();
-    for (at, &(text, count)) in texts.iter().enumerate() {
-        *counts
-            .entry(usual.as_ref().map_or(text, |usual| usual[at]))
-            .or_default() += count;
+        .map(|(text, n)| (&text[..], *n))
+        .collect_vec();
+    if !own.as_is {
+        let usual = usual_spellings(&texts);
+        texts
+            .iter_mut()
+            .zip(usual)
+            .for_each(|(own, usual)| own.0 = usual);
     }
-    let is_named =
-        |&(text, count): &(&str, usize)| count >= choice.least && !choice.ids.contains(text);
-    let (named, mut rare): (Vec<_>, Vec<_>) = counts
-        .iter()
-        .map(|(text, count)| (*text, *count))
-        .partition(is_named);
-    let pooled: usize = rare.iter().map(|(_, count)| count).sum();
-
-    let mut levels: Vec<_> = named
-        .into_iter()
-        .map(|(text, count)| (Some(text), count))
-        .collect();
-    levels.extend((profile.missing >= choice.least).then_some((None, profile.missing)));
-    if !choice.keeps_all && pooled >= choice.least {
-        let own: usize = levels
-            .extract_if(.., |(level, _)| *level == Some(OTHER))
-            .map(|(_, count)| count)
-            .sum();
-        levels.push((Some(OTHER), pooled + own));
-    }
-    levels.sort_unstable();
-    let unnamed = if choice.keeps_all { rare.len() } else { 0 };
+    let mut counts = texts.into_iter().into_grouping_map().sum();
+    let has_merged = counts.len() < profile.levels.len();
+    let is_rare = |text: &&str, count: &mut usize| *count < least || ids.contains(*text);
     // In an order that says nothing of their names.
-    rare.sort_unstable_by_key(|&(text, _)| (token(text).to_bits(), text));
-    levels.extend(
-        rare[..unnamed]
-            .iter()
-            .map(|&(text, count)| (Some(text), count)),
-    );
+    let rare = counts.extract_if(is_rare);
+    let rare = Vec::from_iter(rare.sorted_by_key(|&(text, _)| (hash(text), text)));
+    let pooled: usize = rare.iter().map(|(_, count)| count).sum();
+    if !own.control && pooled >= least {
+        *counts.entry(OTHER).or_default() += pooled;
+    }
+    let mut levels = Vec::from_iter((profile.missing >= least).then_some((None, profile.missing)));
+    let unnamed = rare.iter().copied().filter(|_| own.control);
+    let texts = counts.into_iter().sorted().chain(unnamed);
+    levels.extend(texts.map(|(text, count)| (Some(text.to_owned()), count)));
 
-    let total = levels.iter().map(|(_, count)| count).sum::<usize>() as f64;
-    let share = |count: usize| {
-        Some(count as f64 / total).filter(|&share| levels.len() <= MANY_LEVELS || share >= 0.01)
+    let (levels, counts): (Vec<_>, Vec<_>) = levels.into_iter().unzip();
+    let total = counts.iter().sum::<usize>() as f64;
+    let least_share = if levels.len() <= MANY_LEVELS {
+        0.0
+    } else {
+        0.01
+    };
+    let shares = counts.iter().map(|&count| count as f64 / total);
+    let rows = profile.missing + profile.na + profile.words;
+    let kind = Kind::Category {
+        levels,
+        shares: (shares.map(|share| if share < least_share { 0.0 } else { share })).collect(),
+        pooled: (pooled > 0).then(|| pooled as f64 / rows as f64),
     };
     Chosen {
-        kind: Kind::Category {
-            levels: levels
-                .iter()
-                .map(|(level, _)| level.map(String::from))
-                .collect(),
-            shares: levels
-                .iter()
-                .map(|&(_, count)| share(count).unwrap_or(0.0))
-                .collect(),
-            pooled: (pooled > 0)
-                .then(|| pooled as f64 / (profile.missing + profile.na + profile.words) as f64),
-        },
-        merged: texts.len() - counts.len(),
+        kind,
+        has_merged,
         rare: rare.len(),
-        unnamed,
     }
 }
 
 /// Renames the `count` last levels, once the rows have been encoded.
 pub(crate) fn anonymise(kind: &mut Kind, count: usize) {
     if let Kind::Category { levels, .. } = kind {
-        let named = levels.len() - count;
-        let taken: HashSet<_> = levels[..named].iter().cloned().collect();
-        let names = (1..)
-            .map(|number| Some(format!("(rare {number})")))
-            .filter(|name| !taken.contains(name));
-        (levels[named..].iter_mut().zip(names)).for_each(|(level, name)| *level = name);
+        levels.truncate(levels.len() - count);
+        let taken: HashSet<_> = levels.iter().cloned().collect();
+        let names = (1..).map(|number| Some(format!("(rare {number})")));
+        levels.extend(names.filter(|name| !taken.contains(name)).take(count));
     }
 }
 
@@ -153,21 +126,23 @@ pub(super) struct Index<'a> {
 }
 
 impl<'a> Index<'a> {
-    pub(super) fn new(kind: &'a Kind) -> Self {
+    /// `None` if it is no category.
+    pub(super) fn new(kind: &'a Kind) -> Option<Self> {
+        let Kind::Category { levels, pooled, .. } = kind else {
+            return None;
+        };
         let mut index = Self::default();
-        if let Kind::Category { levels, pooled, .. } = kind {
-            for (at, level) in levels.iter().enumerate() {
-                let Some(level) = level else {
-                    index.missing = Some(at);
-                    continue;
-                };
-                index.exact.insert(level, at);
-                let entry = index.loose.entry(level_key(level));
-                entry.and_modify(|one| *one = None).or_insert(Some(at));
-            }
-            index.other = pooled.and(index.exact.get(OTHER).copied());
+        for (at, level) in levels.iter().enumerate() {
+            let Some(level) = level else {
+                index.missing = Some(at);
+                continue;
+            };
+            index.exact.insert(level, at);
+            let entry = index.loose.entry(level_key(level));
+            entry.and_modify(|one| *one = None).or_insert(Some(at));
         }
-        index
+        index.other = pooled.and(index.exact.get(OTHER).copied());
+        Some(index)
     }
 
     fn named(&self, level: &str) -> Option<usize> {
@@ -184,30 +159,29 @@ impl<'a> Index<'a> {
         let Some(level) = spelling.level(cell) else {
             return Found::Missing;
         };
-        // The fit may have seen a code where this file has its label too, a day as its number, or one
-        // level for the codes that share a label.
-        let otherwise = || match spelling.value(cell) {
+        if let Some(level) = self.named(&level).or_else(|| self.named(&cell.text())) {
+            return Found::Level(level);
+        }
+        match spelling.value(cell) {
+            // The fit may have seen a day as its number, or one level for the codes that share a label.
             Value::Number(code) => {
                 let code = code.to_string();
-                let is_same = matches!(cell, Cell::Date { .. });
-                let label = spelling.labels.label(&code).or(is_same.then_some(&code))?;
-                self.named(label)
+                let day = matches!(cell, Cell::Date(..)).then_some(&code[..]);
+                let level = spelling.labels.label(&code).or(day);
+                (level.and_then(|level| self.named(level))).map_or(Found::Unlisted, Found::Level)
             }
-            _ => None,
-        };
-        match (self.named(&level).or_else(|| self.named(&cell.text()))).or_else(otherwise) {
-            Some(level) => Found::Level(level),
-            None if self.other.is_none() && spelling.value(cell) == Value::Na => Found::Missing,
-            None => Found::Unlisted,
+            Value::Na if self.other.is_none() => Found::Missing,
+            _ => Found::Unlisted,
         }
     }
 
-    /// The level whose indicator is set, or `None` for the average of them all.
-    pub(super) fn level(&self, found: Found) -> Option<usize> {
-        match found {
+    /// The value that [expands](super::expansion) into its indicators.
+    pub(super) fn value(&self, found: Found) -> f64 {
+        let level = match found {
             Found::Level(level) => Some(level),
             Found::Missing => self.missing,
             Found::Unlisted => self.other,
-        }
+        };
+        level.map_or(f64::NAN, |level| level as f64)
     }
 }

@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use super::codes::is_code;
 use crate::cell::Cell;
 use crate::cell::date::{self, DateOrder, Moment};
-use crate::cell::number::{Decimal, parse, parse_plain};
+use crate::cell::number::{Decimal, parse};
 use crate::error::Place;
 use crate::source::{Blocks, Data, Row};
 use crate::words::quoted;
-use crate::{Error, Remedy, Result};
+use crate::{Error, Result};
 
 /// The most options that a tick-all question is taken to have, so that 7,50 stays a price.
 const OPTIONS: u8 = 30;
@@ -52,8 +52,7 @@ struct Lists {
 
 /// The options of a tick-all answer.
 pub(super) fn options(text: &str) -> Option<Vec<u8>> {
-    let is_option =
-        |part: &&str| part.len() == 1 || part.len() == 2 && !part.starts_with(['0', '+']);
+    let is_option = |part: &&str| matches!(part.as_bytes(), [_] | [b'1'..=b'9', _]);
     let option = |part: &str| Some(part.trim()).filter(is_option)?.parse().ok();
     text.split(',').map(option).collect()
 }
@@ -98,11 +97,8 @@ impl Spaced {
         if self.has_misfit {
             return;
         }
-        let option = |part: &str| {
-            part.parse()
-                .ok()
-                .filter(|_| part.len() == 1 || !part.starts_with('0'))
-        };
+        let is_padded = |part: &str| part.len() > 1 && part.starts_with('0');
+        let option = |part: &str| part.parse().ok().filter(|_| !is_padded(part));
         let parts = text.split([' ', ';', '|']).filter(|part| !part.is_empty());
         match parts.map(option).collect::<Option<Vec<u32>>>().as_deref() {
             Some(&[only]) => drop(self.alone.insert(only)),
@@ -112,17 +108,14 @@ impl Spaced {
             }
             _ => self.has_misfit = !is_code(text.parse().unwrap_or(0.0)),
         }
-        self.has_misfit |=
-            self.first.len().max(self.later.len()).max(self.alone.len()) > 3 * usize::from(OPTIONS);
+        let most = self.first.len().max(self.later.len()).max(self.alone.len());
+        self.has_misfit |= most > 3 * usize::from(OPTIONS);
     }
 
     /// Options turn up in any place, whereas the thousands of an amount are never its hundreds.
     fn are_answers(&self) -> bool {
         let recur = |own: &BTreeSet<u32>, other: &BTreeSet<u32>| {
-            let elsewhere = own
-                .iter()
-                .filter(|option| other.contains(option) || self.alone.contains(option));
-            2 * elsewhere.count() >= own.len().max(1)
+            2 * own.intersection(&(other | &self.alone)).count() >= own.len().max(1)
         };
         !self.has_misfit && recur(&self.first, &self.later) && recur(&self.later, &self.first)
     }
@@ -142,21 +135,17 @@ impl Clues {
             return;
         }
         // A point that marks thousands has three digits after it, which spares most cells a slow parse.
-        let digits =
-            |(_, after): (&str, &str)| after.bytes().take_while(u8::is_ascii_digit).count();
-        let is_fraction = text
-            .split_once('.')
-            .map(digits)
-            .is_some_and(|count| count != 3)
-            && parse_plain(text.as_bytes(), Decimal::Point).is_some();
+        let decimals = text.split_once('.').map_or("000", |(_, after)| after);
+        let is_fraction = decimals.len() != 3 && decimals.bytes().all(|byte| byte.is_ascii_digit());
+        let is_fraction = is_fraction && by_point.is_some();
         let by_comma = (!is_fraction).then(|| parse(text, Decimal::Comma));
         match (by_point, by_comma.flatten()) {
             (Some(_), None) => self.points += 1,
             (None, Some(_)) => self.commas += 1,
             (Some(a), Some(b)) if a == b => {}
             (Some(_), Some(_)) => {
-                (self.doubts[usize::from(text.contains(','))])
-                    .get_or_insert_with(|| (place, text.to_owned()));
+                let doubt = &mut self.doubts[usize::from(text.contains(','))];
+                doubt.get_or_insert_with(|| (place, text.to_owned()));
             }
             (None, None) => match date::parse(text) {
                 Some(Moment::Date([Some(_), None])) => self.day_first = true,
@@ -176,20 +165,14 @@ impl Clues {
 
     /// A number that the separator doesn't settle. Thousands have points in files with semicolons.
     fn doubt(&self, separator: u8) -> Option<&(Place, String)> {
-        let [point, comma] = &self.doubts;
-        (point
-            .as_ref()
-            .filter(|_| separator == b';' || self.hundreds))
-        .or(comma.as_ref().filter(|_| separator != b','))
+        let [point, comma] = self.doubts.each_ref().map(Option::as_ref);
+        (point.filter(|_| separator == b';' || self.hundreds))
+            .or(comma.filter(|_| separator != b','))
     }
 }
 
 fn order(day_first: bool, month_first: bool) -> Option<DateOrder> {
-    (day_first != month_first).then_some(if day_first {
-        DateOrder::Dmy
-    } else {
-        DateOrder::Mdy
-    })
+    (day_first != month_first).then_some([DateOrder::Mdy, DateOrder::Dmy][usize::from(day_first)])
 }
 
 /// The clues of some columns of one table.
@@ -209,43 +192,45 @@ impl<'a> Marks<'a> {
             columns: Vec::new(),
             separator: data.separator().unwrap_or(b','),
         };
-        if data.indices().is_some() || data.matrix().is_some() {
+        if !data.may_hold_text() {
             return Ok(marks);
         }
         marks.columns = columns.iter().map(|&c| (c, Clues::default())).collect();
         let mut doubtful = 0;
-        for (at, block) in Blocks::new(data, data.names.len())?
-            .map_while(Result::ok)
-            .enumerate()
-        {
-            let dates_open = |marks: &Self| marks.columns.iter().any(|c| c.1.is_date_in_doubt());
-            if at > 0 && !dates_open(&marks) && !block.may_hold_marks() {
+        for (at, block) in Blocks::new(data, 0)?.map_while(Result::ok).enumerate() {
+            if at > 0 && !marks.any(Clues::is_date_in_doubt) && !block.may_hold_marks() {
                 continue;
             }
-            let sound = block.for_each_row(|row: Row| {
-                for (column, clues) in &mut marks.columns {
-                    if let cell @ Cell::Text(_) = row.cells[*column] {
-                        let text = cell.typed();
-                        if !missing.iter().any(|code| *code == text) {
-                            clues.add(&text, row.place);
-                        }
-                    }
-                }
+            let sound = block.for_each_row(|row| {
+                marks.add(&row, missing);
                 Ok(())
             });
-            let settled = marks.columns.iter().any(|(_, c)| c.points + c.commas > 0);
             let in_doubt = marks.doubt().is_some();
             doubtful += usize::from(in_doubt);
-            let expected = marks.separator == b',' && !in_doubt || data.options.decimal.is_some();
-            let enough = settled
-                || expected
+            let enough = marks.any(|clues| clues.points + clues.commas > 0)
+                || marks.separator == b',' && !in_doubt
+                || data.options.decimal.is_some()
                 || doubtful >= DOUBTFUL_BLOCKS
                 || at >= DOUBTFUL_BLOCKS && block.may_hold_marks();
-            if sound.is_err() || enough && !dates_open(&marks) {
+            if sound.is_err() || enough && !marks.any(Clues::is_date_in_doubt) {
                 break;
             }
         }
         Ok(marks)
+    }
+
+    fn add(&mut self, row: &Row, missing: &[String]) {
+        for (column, clues) in &mut self.columns {
+            if let cell @ Cell::Text(_) = row.cells[*column]
+                && !missing.iter().any(|code| *code == cell.typed())
+            {
+                clues.add(&cell.typed(), row.place);
+            }
+        }
+    }
+
+    fn any(&self, shows: fn(&Clues) -> bool) -> bool {
+        self.columns.iter().any(|(_, clues)| shows(clues))
     }
 
     fn doubt(&self) -> Option<&(Place, String)> {
@@ -254,16 +239,11 @@ impl<'a> Marks<'a> {
 
     /// The columns that hold tick-all answers.
     pub(super) fn lists(&self) -> Vec<usize> {
-        let has_decimal_commas =
-            |(_, c): &(usize, Clues)| c.commas > 0 && !c.lists.are_answers(true);
         let commas = self.data.options.decimal == Some(Decimal::Comma)
-            || self.columns.iter().any(has_decimal_commas);
-        let points = self.columns.iter().any(|(_, clues)| clues.points > 0);
-        let unlikely = !commas && (points || self.separator == b',');
-        let lists = self
-            .columns
-            .iter()
-            .filter(|(_, c)| c.lists.are_answers(unlikely) || c.spaced.are_answers());
+            || self.any(|clues| clues.commas > 0 && !clues.lists.are_answers(true));
+        let unlikely = !commas && (self.any(|clues| clues.points > 0) || self.separator == b',');
+        let are_answers = |own: &Clues| own.lists.are_answers(unlikely) || own.spaced.are_answers();
+        let lists = self.columns.iter().filter(|(_, clues)| are_answers(clues));
         lists.map(|(column, _)| *column).collect()
     }
 
@@ -273,52 +253,37 @@ impl<'a> Marks<'a> {
         lists: &[usize],
         usual: Option<Decimal>,
     ) -> Result<Option<Decimal>> {
-        if !self.data.is_laid_out() || self.data.options.decimal.is_some() {
+        if self.data.body.is_none() || self.data.options.decimal.is_some() {
             return Ok(self.data.options.decimal);
         }
-        let numeric = self
-            .columns
-            .iter()
-            .filter(|(column, _)| !lists.contains(column));
-        let (points, commas) = numeric.fold((0, 0), |(p, c), (_, clues)| {
-            (p + clues.points, c + clues.commas)
-        });
-        match self.doubt() {
-            _ if points > commas || points > 0 && self.separator == b',' => {
-                Ok(Some(Decimal::Point))
-            }
-            _ if commas > 0 => Ok(Some(Decimal::Comma)),
+        let numeric = self.columns.iter().filter(|(at, _)| !lists.contains(at));
+        let points: usize = numeric.clone().map(|(_, clues)| clues.points).sum();
+        let commas: usize = numeric.map(|(_, clues)| clues.commas).sum();
+        Ok(match self.doubt() {
+            _ if points > commas || points > 0 && self.separator == b',' => Some(Decimal::Point),
+            _ if commas > 0 => Some(Decimal::Comma),
             Some((place, text)) if usual.is_none() => {
                 let message = format!(
                     "{} could be a decimal or have its thousands marked, and no other cell tells",
                     quoted(text)
                 );
                 let error = Error::input("ambiguous-number", message).at(*place);
-                let error = error.remedy(Remedy::new("give {}", "decimal").with("point"));
-                Err(self
-                    .data
-                    .blame(error.remedy(Remedy::new("{}", "decimal").with("comma"))))
+                let error = error.remedy("give {decimal=point}");
+                return Err(self.data.blame(error.remedy("{decimal=comma}")));
             }
-            Some(_) => Ok(usual),
+            Some(_) => usual,
             // Nothing here is in doubt, but a later table is written as this one is.
-            None if usual.is_none() && self.columns.iter().any(|(_, c)| c.doubts[0].is_some()) => {
-                Ok(Some(Decimal::Point))
-            }
-            None => Ok(usual.filter(|_| self.columns.iter().any(|(_, c)| c.doubts[0].is_some()))),
-        }
+            None => (self.any(|own| own.doubts[0].is_some())).then(|| usual.unwrap_or_default()),
+        })
     }
 
     /// Each column in which the order of day and month matters, with the order that it shows, or else
     /// that the other columns show. Dates with points put the day first everywhere.
     pub(super) fn date_orders(&self) -> Vec<(usize, Option<DateOrder>)> {
-        let any = |shows: fn(&Clues) -> bool| self.columns.iter().any(|(_, clues)| shows(clues));
-        let common = order(any(|c| c.day_first), any(|c| c.month_first));
-        let own = |(column, clues): &(usize, Clues)| {
-            if clues.is_date_in_doubt() {
-                Some((*column, common.or(order(clues.dotted_date, false))))
-            } else {
-                order(clues.day_first, clues.month_first).map(|order| (*column, Some(order)))
-            }
+        let common = order(self.any(|c| c.day_first), self.any(|c| c.month_first));
+        let own = |(column, clues): &(usize, Clues)| match clues.is_date_in_doubt() {
+            true => Some((*column, common.or(order(clues.dotted_date, false)))),
+            false => Some((*column, Some(order(clues.day_first, clues.month_first)?))),
         };
         self.columns.iter().filter_map(own).collect()
     }

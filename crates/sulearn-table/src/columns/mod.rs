@@ -1,81 +1,63 @@
 //! From cells to features: what each column holds, its type, and its encoding.
+//!
+//! Fitting and scoring take the same three steps. A block of rows is [drafted](draft), which leaves
+//! each distinct word to be interpreted once; the words are replaced by numbers; and categories are
+//! [expanded](expansion) into indicators.
 
 pub(crate) mod binding;
 pub(crate) mod codes;
-pub(crate) mod draft;
+mod draft;
 pub(crate) mod encoder;
 pub(crate) mod encoding;
+pub(crate) mod expansion;
 pub(crate) mod identifiers;
 pub(crate) mod levels;
 mod marks;
-pub(crate) mod numbers;
-pub(crate) mod profile;
-pub(crate) mod repeats;
+mod numbers;
+mod profile;
+pub(crate) mod profiler;
 pub(crate) mod spellings;
 pub(crate) mod tally;
 mod totals;
 pub(crate) mod typing;
-pub(crate) mod walk;
 
+use crate::Error;
+use crate::cell::date;
 use crate::cell::number::is_number;
-use crate::cell::{Cell, date};
-use crate::words::{listed, quoted};
-use crate::{Error, Remedy};
+use crate::cell::spelling::Value;
+use crate::words::{quoted, quoted_list};
 
-/// The error for a date such as 03/04/2024.
-fn ambiguous_date(column: &str, cell: Cell) -> Error {
-    let (column, text) = (quoted(column), quoted(&cell.text()));
-    let message = format!(
-        "{text} in column {column} could have the day or the month first, and the other dates don't tell"
-    );
-    (Error::input("ambiguous-date", message))
-        .remedy(Remedy::new("give {}", "date_order").with("dmy"))
-        .remedy(Remedy::new("{}", "date_order").with("mdy"))
-}
-
-fn mixed_currencies<'a>(column: &str, names: impl Iterator<Item = &'a String>) -> Error {
-    let names = listed(names.map(|name| quoted(name)));
+fn mixed_currencies<'a>(column: &str, names: impl IntoIterator<Item = &'a String>) -> Error {
+    let names = quoted_list(names);
     let message = format!("column {} would mix the currencies {names}", quoted(column));
-    let remedy = Remedy::new(
-        "convert it to one, or give {} if they are the same",
-        "as_is",
-    );
-    Error::input("mixed-currencies", message).remedy(remedy.with(column))
+    let advice = "convert it to one, or give {as_is} if they are the same";
+    Error::input("mixed-currencies", message).remedy((advice, column))
 }
 
-fn declare_missing(text: &str) -> Remedy {
-    Remedy::new(
-        "correct it, or give {} if it stands for a missing value",
-        "missing",
-    )
-    .with(text)
-}
-
-/// The error for a cell that is infinite or NaN.
-fn non_finite(column: &str, cell: Cell) -> Error {
-    let (column, text) = (quoted(column), cell.text());
-    let message = format!(
-        "column {column} holds {}, which is not a finite number",
-        quoted(&text)
-    );
-    Error::input("non-finite", message).remedy(declare_missing(&text))
-}
-
-/// The error for a word among numbers.
-fn stray_word(column: &str, word: &str) -> Error {
-    let (column, shown) = (quoted(column), quoted(word));
-    let message = format!("column {column} holds numbers, but this cell is {shown}");
-    if is_number(word) {
-        let remedy = Remedy::new("use one mark throughout, or give {}", "decimal");
-        Error::input("not-a-number", message + ", with another decimal mark").remedy(remedy)
-    } else if date::parse(word).is_some() {
-        let remedy = Remedy::new("write all dates in one order, or correct {}", "date_order");
-        Error::input(
-            "not-a-number",
-            message + ", with day and month the other way round",
-        )
-        .remedy(remedy)
-    } else {
-        Error::input("not-a-number", message).remedy(declare_missing(word))
+/// The error for a cell among numbers whose `text` was read as this `value`.
+fn no_number(column: &str, text: &str, value: Value) -> Error {
+    let (column, cell) = (quoted(column), quoted(text));
+    let declare = "correct it, or give {missing} if it stands for a missing value";
+    let stray = |detail: &str| {
+        let message = format!("column {column} holds numbers, but this cell is {cell}{detail}");
+        Error::input("not-a-number", message)
+    };
+    match value {
+        Value::NonFinite => {
+            let message = format!("column {column} holds {cell}, which is not a finite number");
+            Error::input("non-finite", message).remedy((declare, text))
+        }
+        Value::Ambiguous => {
+            let message = format!(
+                "{cell} in column {column} could have the day or the month first, and the other dates don't tell"
+            );
+            let error = Error::input("ambiguous-date", message).remedy("give {date_order=dmy}");
+            error.remedy("{date_order=mdy}")
+        }
+        _ if is_number(text) => stray(", with another decimal mark")
+            .remedy("use one mark throughout, or give {decimal}"),
+        _ if date::parse(text).is_some() => stray(", with day and month the other way round")
+            .remedy("write all dates in one order, or correct {date_order}"),
+        _ => stray("").remedy((declare, text)),
     }
 }

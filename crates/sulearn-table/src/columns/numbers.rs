@@ -2,46 +2,36 @@
 
 /// How many distinct values are counted at each end: enough for some codes, and the answers beside them.
 const END_VALUES: usize = 12;
-
 /// From here on, every number is whole.
 const WHOLE: f64 = (1_u64 << 52) as f64;
 
 /// The least distinct values so far, rising, with their counts.
-#[derive(Debug, Clone)]
-struct End {
-    values: Vec<(f64, usize)>,
-    /// No greater value can be among them.
-    gate: f64,
-}
-
-impl Default for End {
-    fn default() -> Self {
-        Self {
-            values: Vec::new(),
-            gate: f64::INFINITY,
-        }
-    }
-}
+#[derive(Debug, Clone, Default)]
+struct End(Vec<(f64, usize)>);
 
 impl End {
+    /// No greater value can be among them.
+    fn gate(&self) -> f64 {
+        (self.0.get(END_VALUES - 1)).map_or(f64::INFINITY, |last| last.0)
+    }
+
+    /// Returns the new gate.
     #[cold]
-    fn add(&mut self, value: f64) {
-        let at = self.values.partition_point(|(other, _)| *other < value);
-        match self.values.get_mut(at) {
+    fn add(&mut self, value: f64) -> f64 {
+        let at = self.0.partition_point(|(other, _)| *other < value);
+        match self.0.get_mut(at) {
             Some((other, count)) if *other == value => *count += 1,
-            _ => self.values.insert(at, (value, 1)),
+            _ => self.0.insert(at, (value, 1)),
         }
-        self.values.truncate(END_VALUES);
-        self.gate = self
-            .values
-            .get(END_VALUES - 1)
-            .map_or(self.gate, |last| last.0);
+        self.0.truncate(END_VALUES);
+        self.gate()
     }
 }
 
-#[derive(Debug, Clone, Default)]
-pub(crate) struct Numbers {
-    pub count: usize,
+/// The figures that every number changes.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Running {
+    count: usize,
     sum: f64,
     /// What rounding took from `sum`. With it, the mean doesn't depend on the order of the rows.
     lost: f64,
@@ -52,6 +42,11 @@ pub(crate) struct Numbers {
     pub has_fractions: bool,
     /// Whether some value was no greater than the one before.
     pub falls: bool,
+}
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Numbers {
+    pub running: Running,
     /// The count of each whole number from −9 to 9.
     small: [u32; 19],
     /// Of the other values, the least, and the negatives of the greatest.
@@ -59,68 +54,58 @@ pub(crate) struct Numbers {
 }
 
 impl Numbers {
-    #[inline]
-    pub(crate) fn add(&mut self, value: f64) {
-        self.extend([value]);
-    }
-
     /// Adds all but the NaNs. The running figures stay in registers, which matters for a long table.
     #[inline]
     pub(crate) fn extend(&mut self, values: impl IntoIterator<Item = f64>) {
-        let (mut count, mut sum, mut lost, mut squares) =
-            (self.count, self.sum, self.lost, self.squares);
-        let (mut first, mut last, mut falls, mut has_fractions) =
-            (self.first, self.last, self.falls, self.has_fractions);
+        let (mut own, mut gates) = (self.running, [f64::INFINITY; 2]);
         for value in values.into_iter().filter(|value| !value.is_nan()) {
-            if count == 0 {
-                (first, last) = (value, f64::NEG_INFINITY);
+            if own.count == 0 {
+                own.first = value;
+                own.last = f64::NEG_INFINITY;
             }
             // Knuth's two-sum.
-            let added = (sum + value) - sum;
-            lost += (sum - ((sum + value) - added)) + (value - added);
-            (count, sum, squares) = (count + 1, sum + value, squares + (value - first).powi(2));
-            (falls, last) = (falls | (value <= last), value);
+            let added = (own.sum + value) - own.sum;
+            own.lost += (own.sum - ((own.sum + value) - added)) + (value - added);
+            own.sum += value;
+            own.count += 1;
+            own.squares += (value - own.first).powi(2);
+            own.falls |= value <= std::mem::replace(&mut own.last, value);
             // Adding 2⁵² rounds away any fraction, and costs less than a cast.
             let size = value.abs();
             let is_whole = (size + WHOLE) - WHOLE == size || size >= WHOLE;
-            has_fractions |= !is_whole;
+            own.has_fractions |= !is_whole;
             if is_whole && size <= 9.0 {
                 let count = &mut self.small[(value + 9.0) as usize];
                 *count = count.saturating_add(1);
                 continue;
             }
-            for (end, value) in self.ends.iter_mut().zip([value, -value]) {
-                if value <= end.gate {
-                    end.add(value);
+            for (side, value) in [value, -value].into_iter().enumerate() {
+                if value <= gates[side] {
+                    gates[side] = self.ends[side].gate();
+                    if value <= gates[side] {
+                        gates[side] = self.ends[side].add(value);
+                    }
                 }
             }
         }
-        (self.count, self.sum, self.lost, self.squares) = (count, sum, lost, squares);
-        (self.first, self.last, self.falls, self.has_fractions) =
-            (first, last, falls, has_fractions);
+        self.running = own;
     }
 
     /// Adds the zeros that sparse rows left out.
     pub(crate) fn add_zeros(&mut self, count: usize) {
-        self.small[9] = self.small[9].saturating_add(count.try_into().unwrap_or(u32::MAX));
-        self.squares += count as f64 * self.first.powi(2);
-        self.count += count;
+        if count > 0 {
+            self.small[9] = self.small[9].saturating_add(count.try_into().unwrap_or(u32::MAX));
+            self.running.squares += count as f64 * self.running.first.powi(2);
+            self.running.count += count;
+        }
     }
 
     /// Distinct values with their counts, rising: all those at either end, and the small whole ones.
     pub(crate) fn values(&self) -> Vec<(f64, usize)> {
-        let small = (-9..)
-            .zip(self.small)
-            .map(|(value, count)| (f64::from(value), count as usize));
-        let greatest = self.ends[1]
-            .values
-            .iter()
-            .map(|&(value, count)| (-value, count));
-        let mut all: Vec<_> = small
-            .chain(greatest)
-            .chain(self.ends[0].values.clone())
-            .collect();
-        all.retain(|(_, count)| *count > 0);
+        let mut all = self.ends[0].0.clone();
+        all.extend(self.ends[1].0.iter().map(|&(x, count)| (-x, count)));
+        let small = (-9..).zip(self.small).filter(|&(_, count)| count > 0);
+        all.extend(small.map(|(x, count)| (f64::from(x), count as usize)));
         all.sort_by(|a, b| a.0.total_cmp(&b.0));
         all.dedup();
         all
@@ -132,24 +117,28 @@ impl Numbers {
         Some((values.first()?.0, values.last()?.0))
     }
 
+    pub(crate) fn count(&self) -> usize {
+        self.running.count
+    }
+
     pub(crate) fn zeros(&self) -> usize {
         self.small[9] as usize
     }
 
     pub(crate) fn sum(&self) -> f64 {
-        self.sum + self.lost
+        self.running.sum + self.running.lost
     }
 
     /// The standard deviation.
     pub(crate) fn spread(&self) -> f64 {
-        (self.squares / self.count as f64 - (self.mean() - self.first).powi(2))
-            .max(0.0)
-            .sqrt()
+        let Running { squares, first, .. } = self.running;
+        let variance = squares / self.count() as f64 - (self.mean() - first).powi(2);
+        variance.max(0.0).sqrt()
     }
 
     pub(crate) fn mean(&self) -> f64 {
         let (low, high) = self.range().unwrap_or((f64::MIN, f64::MAX));
-        match self.sum() / self.count as f64 {
+        match self.sum() / self.count() as f64 {
             mean if mean.is_finite() => mean.clamp(low, high),
             _ => low / 2.0 + high / 2.0,
         }

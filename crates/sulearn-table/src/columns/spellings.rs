@@ -1,6 +1,6 @@
 //! How each column of a table is read: from the options, the file itself, and any model.
 
-use std::collections::HashMap;
+use itertools::Itertools;
 
 use super::encoding::{Encoded, Encoding, Kind, Unit};
 use super::marks::{Marks, options};
@@ -8,12 +8,12 @@ use crate::cell::date::DateOrder;
 use crate::cell::number::Decimal;
 use crate::cell::spelling::Spelling;
 use crate::source::Data;
-use crate::words::{listed, quoted};
-use crate::{Remarks, Result, Warning};
+use crate::words::quoted_list;
+use crate::{Remarks, Result};
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct Spellings {
-    common: Spelling,
+    pub common: Spelling,
     /// For the columns that differ from it.
     own: Vec<Option<Box<Spelling>>>,
     /// The decimal mark, if the table showed one or was given one.
@@ -27,88 +27,87 @@ pub(crate) struct Spellings {
 impl Spellings {
     /// From the options and the file's codebooks alone, for columns that hold no quantities.
     pub(crate) fn declared(data: &Data) -> Self {
-        Self::with_mark(data, None, &[])
+        Self::default().with_declared(data, &[])
     }
 
-    fn with_mark(data: &Data, decimal: Option<Decimal>, missing: &[String]) -> Self {
-        let declared = data.declared_missing();
-        let mut common = Spelling::new(decimal.unwrap_or(Decimal::Point), missing);
-        common.declare_missing(&declared.everywhere);
-        common.date_order = data.options.date_order;
-        let mut all = Self {
-            common,
-            own: Vec::new(),
-            decimal,
-            lists: Vec::new(),
-            remarks: Remarks::default(),
-        };
-        for (column, text) in declared.by_column {
-            all.edit(column).declare_missing(&[text]);
+    /// The same with its mark and its lists put to use, and with further `missing` values.
+    fn with_declared(mut self, data: &Data, missing: &[String]) -> Self {
+        self.common.decimal = self.decimal.unwrap_or_default();
+        self.common.date_order = data.options.date_order;
+        self.common.declare_missing(missing);
+        for (column, text) in data.declared_missing().sorted_by_key(|own| own.0) {
+            match column {
+                None => self.common.declare_missing(&[text]),
+                Some(column) => self.edit(column).declare_missing(&[text]),
+            }
         }
         for (&column, codebook) in &data.codebooks {
-            let spelling = all.edit(column);
-            spelling.declare_missing(&codebook.missing);
-            spelling.labels.extend(&codebook.values);
+            self.edit(column).declare_missing(&codebook.missing);
+            self.edit(column).labels.extend(&codebook.values);
         }
-        all
+        for column in self.lists.clone() {
+            self.edit(column).decimal = Decimal::Point;
+        }
+        self
     }
 
     /// For these columns of a table to learn from. Percentages stay as its cells hold them.
     pub(crate) fn found(data: &Data, columns: &[usize]) -> Result<Self> {
         let marks = Marks::new(data, columns, &data.options.missing)?;
-        let lists = marks.lists();
-        let mut all = Self::with_mark(data, marks.decimal(&lists, None)?, &[]);
-        all.keep_lists(lists);
-        all.settle_dates(data, &marks, &HashMap::new());
-        for spelling in
-            (all.own.iter_mut().flatten().map(|own| &mut **own)).chain([&mut all.common])
-        {
-            spelling.fractions = Some(data.sheet.is_some());
-            spelling.one_epoch = true;
-        }
+        let mut all = Self::default();
+        all.common.fractions = Some(data.sheet.is_some());
+        all.common.one_epoch = true;
+        all.lists = marks.lists();
+        all.decimal = marks.decimal(&all.lists, None)?;
+        all = all.with_declared(data, &[]);
+        all.settle_dates(data, &marks, |_| None);
         if all.decimal == Some(Decimal::Comma) && data.options.decimal.is_none() {
             (all.remarks).guessed("read commas in numbers as decimal marks", "decimal");
         }
         if !all.lists.is_empty() {
-            let names = listed(all.lists.iter().map(|&c| quoted(&data.names[c])));
-            let note =
-                format!("took {names} for tick-all answers, and each combination as a category");
-            all.remarks.notes.push(note);
+            let names = quoted_list(all.lists.iter().map(|&column| &data.names[column]));
+            let how = "tick-all answers, and each combination as a category";
+            all.remarks.note(format!("took {names} for {how}"));
         }
         Ok(all)
     }
 
     /// For a table to score, in which the encoding's columns are at `sources`.
-    pub(crate) fn bound(
+    pub(super) fn bound(
         data: &Data,
         encoding: &Encoding,
         sources: &[Option<usize>],
     ) -> Result<Self> {
-        let bound = || {
-            sources
-                .iter()
-                .zip(&encoding.columns)
-                .filter_map(|(at, column)| Some(((*at)?, column)))
-        };
+        let bound = sources.iter().zip(&encoding.columns);
+        let bound = bound.filter_map(|(at, column)| Some(((*at)?, column)));
         let missing = [&encoding.missing[..], &data.options.missing].concat();
         let marks = Marks::new(
             data,
-            &bound().map(|(at, _)| at).collect::<Vec<_>>(),
+            &bound.clone().map(|(at, _)| at).collect_vec(),
             &missing,
         )?;
-        let lists: Vec<_> = bound()
-            .filter(|(_, c)| holds_lists(c))
-            .map(|(at, _)| at)
-            .collect();
-        let decimal = marks.decimal(&lists, encoding.decimal)?;
-        let mut all = Self::with_mark(data, decimal, &encoding.missing);
-        all.keep_lists(lists);
-        let usual = bound().filter_map(|(at, column)| Some((at, column.reading.date_order?)));
-        all.settle_dates(data, &marks, &usual.collect());
-        if data.indices().is_none() && data.matrix().is_none() {
-            bound().for_each(|(at, column)| convert_to(column, all.edit(at)));
-        }
-        for (at, Encoded { reading, .. }) in bound() {
+        let mut all = Self::default();
+        (all.lists).extend(
+            bound
+                .clone()
+                .filter(|own| holds_lists(own.1))
+                .map(|own| own.0),
+        );
+        all.decimal = marks.decimal(&all.lists, encoding.decimal)?;
+        all = all.with_declared(data, &encoding.missing);
+        let usual = |column| {
+            bound
+                .clone()
+                .find(|own| own.0 == column)?
+                .1
+                .reading
+                .date_order
+        };
+        all.settle_dates(data, &marks, usual);
+        for (at, column @ Encoded { reading, .. }) in bound {
+            if data.may_hold_text() {
+                convert_to(column, all.edit(at));
+            }
             if !reading.missing.is_empty() || !reading.labels.is_empty() {
                 let spelling = all.edit(at);
                 let has_codebook = !spelling.labels.is_empty();
@@ -124,7 +123,7 @@ impl Spellings {
 
     /// Where labels are numerals, finds whether a column holds the codes or the labels.
     fn settle_labels(&mut self, data: &Data, column: usize) -> Result<()> {
-        let spelling = self.edit(column);
+        let (spelling, name) = (self.edit(column), data.quoted(column));
         let signs = data.collect(|row| {
             let (labels, text) = (&spelling.labels, row.cells[column].text());
             let text = text.strip_suffix(".0").unwrap_or(&text);
@@ -133,46 +132,30 @@ impl Spellings {
         })?;
         // A refusal's code is no label in either kind of export.
         spelling.by_label = signs.contains(&true) || signs.is_empty();
-        let name = quoted(&data.names[column]);
-        match (signs.is_empty(), spelling.by_label) {
-            (true, _) => {
-                let message = format!(
-                    "the numbers in column {name} could be the fit's codes or their labels, and were taken as labels"
-                );
-                self.remarks
-                    .warnings
-                    .push(Warning::new("ambiguous-number", message));
-            }
-            (_, true) => {
-                (self.remarks.notes).push(format!("took the numbers in {name} as value labels"))
-            }
-            _ => {}
+        if signs.is_empty() {
+            let message = format!(
+                "the numbers in column {name} could be the fit's codes or their labels, and were taken as labels"
+            );
+            self.remarks.warn("ambiguous-number", message);
+        } else if spelling.by_label {
+            (self.remarks).note(format!("took the numbers in {name} as value labels"));
         }
         Ok(())
     }
 
-    fn keep_lists(&mut self, lists: Vec<usize>) {
-        (lists.iter()).for_each(|&column| self.edit(column).decimal = Decimal::Point);
-        self.lists = lists;
-    }
-
-    /// Takes the order that was given, or else that the table shows, or else the `usual` one.
-    fn settle_dates(&mut self, data: &Data, marks: &Marks, usual: &HashMap<usize, DateOrder>) {
+    /// Takes the order that was given, or else that the table shows, or else a column's `usual` one.
+    fn settle_dates(
+        &mut self,
+        data: &Data,
+        marks: &Marks,
+        usual: impl Fn(usize) -> Option<DateOrder>,
+    ) {
         for (column, shown) in marks.date_orders() {
-            if let (None, Some(order)) = (
-                data.options.date_order,
-                shown.or(usual.get(&column).copied()),
-            ) {
+            if let (None, Some(order)) = (data.options.date_order, shown.or_else(|| usual(column)))
+            {
                 self.edit(column).date_order = Some(order);
-                let first = if order == DateOrder::Dmy {
-                    "day"
-                } else {
-                    "month"
-                };
-                let note = format!(
-                    "read the dates in {} with the {first} first",
-                    quoted(&data.names[column])
-                );
+                let (name, first) = (data.quoted(column), ["day", "month"][order as usize]);
+                let note = format!("read the dates in {name} with the {first} first");
                 self.remarks.guessed(note, "date_order");
             }
         }
@@ -183,9 +166,15 @@ impl Spellings {
         (self.own.get(column).and_then(Option::as_deref)).unwrap_or(&self.common)
     }
 
-    pub(crate) fn edit(&mut self, column: usize) -> &mut Spelling {
+    pub(super) fn edit(&mut self, column: usize) -> &mut Spelling {
         self.own.resize(self.own.len().max(column + 1), None);
         self.own[column].get_or_insert_with(|| Box::new(self.common.clone()))
+    }
+
+    /// The spellings of a missing value that hold for this column alone.
+    pub(crate) fn missing_only_in(&self, column: usize) -> Vec<String> {
+        let own = &self.of(column).missing[self.common.missing.len()..];
+        own.iter().map(|(text, _)| text.clone()).collect()
     }
 }
 

@@ -2,15 +2,17 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
+
 use super::numbers::Numbers;
 use super::spellings::Spellings;
 use crate::cell::number::{Decimal, parse};
 use crate::cell::spelling::Value;
 use crate::cell::{Cell, loose_level};
 use crate::error::Place;
-use crate::source::{Blocks, Data, Row};
+use crate::source::{Data, Row};
 use crate::words::counted;
-use crate::{Error, Remedy, Result};
+use crate::{Error, Result};
 
 /// How many of the last rows may be summaries, and how many rows at each end they are first compared with.
 const LAST_ROWS: usize = 5;
@@ -21,255 +23,180 @@ const LEAST_ROWS: usize = 5;
 const SUM_ODDS: f64 = 20.0;
 const MEAN_ODDS: f64 = 1e5;
 
-/// One cell of an edge row, beside the other rows of its column.
-struct Entry {
-    value: f64,
-    sum: f64,
-    count: usize,
-    span: f64,
+/// A row's numbers, with NaN for other cells.
+struct Line {
+    place: Place,
+    numbers: Vec<f64>,
+    /// Whether its first words call it a total.
+    is_titled: bool,
 }
 
-impl Entry {
-    /// One in the last decimal place.
-    fn unit(&self) -> f64 {
-        let text = self.value.to_string();
-        let decimals = text
-            .split_once('.')
-            .map_or(0, |(_, decimals)| decimals.len());
-        10f64.powi(-(decimals as i32)).max(1e-9 * self.value.abs())
-    }
-
-    /// The odds against its being their sum by chance, if it is.
-    fn as_sum(&self) -> Option<f64> {
-        // The cells shown may have been rounded after they were summed.
-        let tolerance = (self.unit() / 2.0).max(1e-4 * self.value.abs());
-        let is_sum = self.value != 0.0 && (self.value - self.sum).abs() <= tolerance;
-        is_sum.then(|| (self.value.abs() / (2.0 * tolerance)).max(1.0))
-    }
-
-    fn as_mean(&self) -> Option<f64> {
-        let is_mean = (self.value - self.sum / self.count as f64).abs() <= 0.6 * self.unit();
-        // The middle of a scale is a common answer.
-        let is_answer = self.value.fract() == 0.0 && self.span < 100.0;
-        is_mean.then(|| {
-            if is_answer {
-                1.0
-            } else {
-                (self.span / 4.0 / self.unit()).max(1.0)
-            }
-        })
-    }
-}
-
-fn sums_up(entries: &[Entry]) -> bool {
-    let is_shown = |odds_of: fn(&Entry) -> Option<f64>, needed: f64| {
-        let odds: Vec<_> = entries.iter().filter_map(odds_of).collect();
-        2 * odds.len() > entries.len() && odds.iter().product::<f64>() >= needed
+/// The first row of some data and so many last ones; the numbers of all, by column; and their count.
+fn read_edges(
+    data: &Data,
+    last: usize,
+    number: impl Fn(usize, Cell) -> Option<f64> + Sync,
+) -> Result<(Vec<Line>, Vec<Numbers>, usize)> {
+    let line = |Row { place, cells, .. }: Row| {
+        let first = cells.iter().find(|cell| !cell.is_empty());
+        let title = first.map_or(String::new(), |cell| loose_level(&cell.text()));
+        let finite = |(column, cell)| number(column, cell).filter(|x| x.is_finite());
+        Ok([Line {
+            place,
+            numbers: cells
+                .stored()
+                .map(|own| finite(own).unwrap_or(f64::NAN))
+                .collect(),
+            is_titled: ["total", "totals", "grand total"].contains(&title.trim_end_matches(':')),
+        }])
     };
-    is_shown(Entry::as_sum, SUM_ODDS) || is_shown(Entry::as_mean, MEAN_ODDS)
-}
-
-/// A row's place, its numbers with NaN for other cells, and whether its first words call it a total.
-type Glance = (Place, Vec<f64>, bool);
-
-/// The rows of `data` from its last blocks, roughly read. Any fault is left for the pass proper to report.
-fn glance(data: &Data) -> Option<Vec<Glance>> {
-    let mark = if data.separator() == Some(b';') {
-        Decimal::Comma
-    } else {
-        Decimal::Point
-    };
-    let number = |cell: &Cell| match *cell {
-        Cell::Number(value) | Cell::Fraction(value) => Some(value),
-        Cell::Text(text) => [mark, Decimal::Point, Decimal::Comma]
-            .into_iter()
-            .find_map(|mark| parse(text, mark)),
-        Cell::Date { .. } => None,
-    };
-    let (mut blocks, mut rows) = (Vec::new(), Vec::new());
-    for block in Blocks::new(data, data.names.len()).ok()? {
-        blocks.push(block.ok()?);
-        blocks.drain(..blocks.len().saturating_sub(3));
-    }
-    let mut unwanted = blocks
-        .iter()
-        .map(|block| block.len())
-        .sum::<usize>()
-        .saturating_sub(NEAR_ROWS);
-    let mut visit = |row: Row| {
-        if unwanted == 0 {
-            let title = row
-                .cells
-                .iter()
-                .find(|cell| !cell.is_empty())
-                .map(|cell| loose_level(&cell.text()));
-            let is_titled = title.is_some_and(|title| {
-                ["total", "totals", "grand total"].contains(&title.trim_end_matches(':'))
-            });
-            rows.push((
-                row.place,
-                row.cells
-                    .iter()
-                    .map(|cell| number(cell).unwrap_or(f64::NAN))
-                    .collect(),
-                is_titled,
-            ));
-        }
-        unwanted = unwanted.saturating_sub(1);
+    let (mut edges, mut columns) = (Vec::new(), vec![Numbers::default(); data.names.len()]);
+    let scanned = data.for_each(usize::MAX, line, |line| {
+        add(&mut columns, &line);
+        edges.push(line);
+        edges.drain(1..edges.len().saturating_sub(last).max(1));
         Ok(())
-    };
-    blocks
-        .iter()
-        .try_for_each(|block| block.for_each_row(&mut visit))
-        .ok()?;
-    Some(rows)
+    })?;
+    Ok((edges, columns, scanned.rows))
+}
+
+fn add(columns: &mut [Numbers], line: &Line) {
+    (columns.iter_mut().zip(&line.numbers)).for_each(|(numbers, &x)| numbers.extend([x]));
 }
 
 /// Whether a row is so much greater than these `others`, or so near their mean, as to be worth a pass.
-fn stands_out(row: &[f64], others: &[Numbers]) -> bool {
+fn stands_out(line: &Line, others: &[Numbers]) -> bool {
     let (mut cells, mut great, mut central) = (0, 0, 0);
-    for (value, numbers) in row
-        .iter()
-        .zip(others)
-        .filter(|(value, _)| value.is_finite())
-    {
-        let (low, high) = numbers.range().unwrap_or((*value, *value));
-        let is_new = value.fract() != 0.0 || high - low >= 100.0;
+    for (&x, numbers) in line.numbers.iter().zip(others).filter(|(x, _)| !x.is_nan()) {
+        let (low, high) = numbers.range().unwrap_or((x, x));
+        let is_new = x.fract() != 0.0 || high - low >= 100.0;
         cells += 1;
-        great += usize::from(value.abs() > 1.5 * high.max(-low));
-        central += usize::from(is_new && (value - numbers.mean()).abs() <= 0.25 * numbers.spread());
+        great += usize::from(x.abs() > 1.5 * high.max(-low));
+        central += usize::from(is_new && (x - numbers.mean()).abs() <= 0.25 * numbers.spread());
     }
     cells > 0 && (3 * great >= cells || 2 * central > cells)
 }
 
-fn add_row(columns: &mut [Numbers], row: &[f64]) {
-    (columns.iter_mut().zip(row))
-        .for_each(|(numbers, value)| numbers.extend(Some(*value).filter(|x| x.is_finite())));
+/// The odds against chance, if `value` is the sum of `count` others, and if it is their mean.
+fn odds(value: f64, sum: f64, count: usize, span: f64) -> [Option<f64>; 2] {
+    let decimals = value.to_string().split('.').nth(1).map_or(0, str::len);
+    let unit = 10f64.powi(-(decimals as i32)).max(1e-9 * value.abs());
+    // The cells shown may have been rounded after they were summed.
+    let tolerance = (unit / 2.0).max(1e-4 * value.abs());
+    let is_sum = value != 0.0 && (value - sum).abs() <= tolerance;
+    let is_mean = (value - sum / count as f64).abs() <= 0.6 * unit;
+    // The middle of a scale is a common answer.
+    let is_answer = value.fract() == 0.0 && span < 100.0;
+    let as_sum = is_sum.then_some(value.abs() / (2.0 * tolerance));
+    let as_mean = is_mean.then_some(if is_answer { 1.0 } else { span / 4.0 / unit });
+    [as_sum, as_mean].map(|odds| Some(odds?.max(1.0)))
+}
+
+/// Whether the first of the rows that are set `aside` sums up the rest of these `columns`.
+fn is_summary(aside: &[Line], columns: &[Numbers]) -> bool {
+    let entry = |(column, numbers): (usize, &Numbers)| {
+        let own = aside.iter().map(|line| line.numbers[column]);
+        let own = own.filter(|x| !x.is_nan()).collect_vec();
+        let count = numbers.count() - own.len();
+        let sum = numbers.sum() - own.iter().sum::<f64>();
+        let (value, (low, high)) = (aside[0].numbers[column], numbers.range()?);
+        (!value.is_nan() && count >= LEAST_ROWS).then(|| odds(value, sum, count, high - low))
+    };
+    let entries = columns.iter().enumerate().filter_map(entry).collect_vec();
+    let is_shown = |kind: usize, needed: f64| {
+        let odds = entries.iter().filter_map(|odds| odds[kind]).collect_vec();
+        2 * odds.len() > entries.len() && odds.iter().product::<f64>() >= needed
+    };
+    is_shown(0, SUM_ODDS) || is_shown(1, MEAN_ODDS)
 }
 
 impl Data<'_> {
     /// The same file without its rows of totals or means.
-    pub(crate) fn without_totals(self) -> Self {
-        let Some((people, place, count)) = self.totals() else {
-            return self;
+    pub(crate) fn without_totals(self) -> Result<Self> {
+        let Some((people, place, count)) = self.totals()? else {
+            return Ok(self);
         };
-        let mut data = self.within(people);
-        let note = format!(
-            "passed over {} of totals or means, from {place}",
-            counted(count, "row")
-        );
+        let (mut data, rows) = (self.within(people), counted(count, "row"));
+        let note = format!("passed over {rows} of totals or means, from {place}");
         data.remarks.guessed(note, "keep_totals");
-        data
+        Ok(data)
     }
 
     /// Rows in memory go with their weights and positions, so the caller must remove such a row.
     pub(crate) fn refuse_totals(&self) -> Result<()> {
-        let Some((_, place, _)) = self.file.is_none().then(|| self.totals()).flatten() else {
-            return Ok(());
-        };
-        let error = Error::input(
-            "total-row",
-            "this row holds the totals or means of the others",
-        );
-        Err(error.at(place).remedy(Remedy::new(
-            "remove it, or give {} if it is a person's",
-            "keep_totals",
-        )))
+        if self.file.is_none()
+            && let Some((_, place, _)) = self.totals()?
+        {
+            let message = "this row holds the totals or means of the others";
+            let error = Error::input("total-row", message).at(place);
+            return Err(error.remedy("remove it, or give {keep_totals} if it is a person's"));
+        }
+        Ok(())
     }
 
-    /// The rows that are no summaries; and the place of the first that is one, and their number.
-    fn totals(&self) -> Option<(Range<usize>, Place, usize)> {
-        if self.options.keep_totals || self.is_sparse() || self.indices().is_some() {
-            return None;
+    /// The rows that are no summaries; and the place of the first that is one, and their number. A
+    /// fault in the rows is left for the pass proper to report.
+    fn totals(&self) -> Result<Option<(Range<usize>, Place, usize)>> {
+        if self.options.keep_totals || self.holds_only_features() {
+            return Ok(None);
         }
-        let (head, tail) = (
-            glance(&self.within(0..NEAR_ROWS))?,
-            glance(&self.ending(NEAR_ROWS)?)?,
-        );
+        self.find_totals().or_else(|error| match error.code() {
+            "cancelled" => Err(error),
+            _ => Ok(None),
+        })
+    }
+
+    /// Glances at the two ends. Tells whether a row there may be a summary, and how many of the last
+    /// rows begin at one that is called a total.
+    fn glance(&self) -> Result<(bool, Option<usize>)> {
+        let marks = match self.separator() {
+            Some(b';') => [Decimal::Comma, Decimal::Point],
+            _ => [Decimal::Point, Decimal::Comma],
+        };
+        let number = |_, cell: Cell| match cell {
+            Cell::Number(value) | Cell::Fraction(value) => Some(value),
+            Cell::Text(text) => marks.iter().find_map(|&mark| parse(text, mark)),
+            Cell::Date(..) => None,
+        };
+        let last_rows = |data: &Data| read_edges(data, NEAR_ROWS, number).map(|(rows, ..)| rows);
+        let head = last_rows(&self.within(0..NEAR_ROWS))?;
+        // The tail of a text may begin inside a quoted cell.
+        let tail = last_rows(&self.ending(NEAR_ROWS)).or_else(|_| last_rows(self))?;
         let (before, last) = tail.split_at(tail.len().saturating_sub(LAST_ROWS));
         let mut near = vec![Numbers::default(); self.names.len()];
-        head.iter()
-            .skip(1)
-            .chain(before)
-            .for_each(|row| add_row(&mut near, &row.1));
+        (head.iter().skip(1).chain(before.iter().skip(1))).for_each(|line| add(&mut near, line));
         // Such a row ends the table, unless it is one of several subtotals.
-        let is_only = head
-            .iter()
-            .take(head.len().saturating_sub(LAST_ROWS))
-            .skip(1)
-            .chain(before)
-            .all(|row| !row.2);
-        let titled = last
-            .iter()
-            .position(|row| row.2 && is_only)
-            .filter(|&at| at + before.len() > 0);
-        let is_short = head.len() < NEAR_ROWS;
-        if !is_short
-            && titled.is_none()
-            && !head[..1]
+        let mut middle = head.iter().dropping_back(LAST_ROWS).skip(1).chain(before);
+        let is_only = middle.all(|line| !line.is_titled);
+        let titled = last.iter().position(|line| line.is_titled && is_only);
+        let titled = titled.filter(|&at| at + before.len() > 0);
+        let is_suspect = head.len() < NEAR_ROWS
+            || titled.is_some()
+            || head[..1]
                 .iter()
                 .chain(last)
-                .any(|row| stands_out(&row.1, &near))
-        {
-            return None;
-        }
+                .any(|line| stands_out(line, &near));
+        Ok((is_suspect, titled.map(|at| last.len() - at)))
+    }
 
-        let spellings = Spellings::found(self, &(0..self.names.len()).collect::<Vec<_>>()).ok()?;
-        let numbers = |row: Row| {
-            let number = |(column, cell): (usize, &Cell)| match spellings.of(column).value(*cell) {
-                Value::Number(value) => value,
-                _ => f64::NAN,
-            };
-            Ok(Some((
-                row.place,
-                row.cells.iter().enumerate().map(number).collect::<Vec<_>>(),
-            )))
+    fn find_totals(&self) -> Result<Option<(Range<usize>, Place, usize)>> {
+        let (true, titled) = self.glance()? else {
+            return Ok(None);
         };
-        // The first row, and the last ones.
-        let (mut columns, mut edges) = (vec![Numbers::default(); self.names.len()], Vec::new());
-        let merge = |rows: Vec<(Place, Vec<f64>)>| {
-            rows.iter().for_each(|(_, row)| add_row(&mut columns, row));
-            edges.extend(rows);
-            edges.drain(1..edges.len().saturating_sub(LAST_ROWS).max(1));
-            Ok(())
+        let spellings = Spellings::found(self, &Vec::from_iter(0..self.names.len()))?;
+        let number = |column, cell: Cell| match spellings.of(column).value(cell) {
+            Value::Number(value) => Some(value),
+            _ => None,
         };
-        let rows = self.scan(|block| block.collect(numbers), merge).ok()?.rows;
-        let is_summary = |&at: &usize| {
-            // A total is of the rows above it, and those below it are further summaries.
-            let aside = if at == 0 { &edges[..1] } else { &edges[at..] };
-            let entry = |(column, numbers): (usize, &Numbers)| {
-                let values = || {
-                    aside
-                        .iter()
-                        .map(|(_, row)| row[column])
-                        .filter(|x| x.is_finite())
-                };
-                let (count, (low, high)) = (numbers.count - values().count(), numbers.range()?);
-                let (value, sum) = (edges[at].1[column], numbers.sum() - values().sum::<f64>());
-                (value.is_finite() && count >= LEAST_ROWS).then_some(Entry {
-                    value,
-                    sum,
-                    count,
-                    span: high - low,
-                })
-            };
-            sums_up(
-                &columns
-                    .iter()
-                    .enumerate()
-                    .filter_map(entry)
-                    .collect::<Vec<_>>(),
-            )
-        };
-        let titled = titled.and_then(|at| edges.len().checked_sub(last.len() - at));
-        match (0..edges.len())
-            .find(is_summary)
-            .into_iter()
-            .chain(titled)
-            .min()?
-        {
-            0 => Some((1..rows, edges[0].0, 1)),
-            at => Some((0..rows - (edges.len() - at), edges[at].0, edges.len() - at)),
-        }
+        let (edges, columns, rows) = read_edges(self, LAST_ROWS, number)?;
+        // A total is of the rows above it, and those below it are further summaries.
+        let aside = |at: usize| if at == 0 { &edges[..1] } else { &edges[at..] };
+        let summary = (0..edges.len()).find(|&at| is_summary(aside(at), &columns));
+        let titled = titled.and_then(|count| edges.len().checked_sub(count));
+        Ok(summary.into_iter().chain(titled).min().map(|at| {
+            let count = aside(at).len();
+            let people = if at == 0 { 1..rows } else { 0..rows - count };
+            (people, edges[at].place, count)
+        }))
     }
 }

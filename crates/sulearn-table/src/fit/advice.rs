@@ -1,9 +1,10 @@
-//! The library's warnings, with the options that answer them.
+//! What the library found, in the table's terms and with the options that answer it.
 
-use sulearn::{Estimator, Fit, Options, Verdict};
+use itertools::Itertools;
+use sulearn::{Estimator, Fit, Options, Report, Sampled, Verdict};
 
 use crate::columns::encoding::Encoding;
-use crate::words::{quoted, shown};
+use crate::words::{counted, quoted, shown};
 use crate::{Remedy, Warning};
 
 /// A suspect is offered as a control if partners are this much as alike in it as in the first.
@@ -23,36 +24,34 @@ pub(super) fn warnings(
         Estimator::Unbiased => "fit the default estimator with {}",
         _ => "fit again with {}",
     };
-    let advised = |found: &sulearn::Warning| {
-        let remedy = match &found.code[..] {
-            "several-traits" => controls(fit, &found.message, encoding)
-                .map(|columns| Remedy::new(advice, "control").with_list(columns)),
-            "too-few-classes" => Some(Remedy::new(advice, "n_classes").with(
-                &match options.n_classes {
-                    Some(_) => "auto".to_owned(),
-                    None => (fit.classifier.n_classes() + 1).to_string(),
-                },
-            )),
-            _ => None,
-        };
-        let warning = Warning::new(&found.code, &found.message);
-        (remedy.into_iter().fold(warning, Warning::remedy), found.row)
+    let more_classes = match options.n_classes {
+        Some(_) => "auto".to_owned(),
+        None => (fit.classifier.n_classes() + 1).to_string(),
     };
-    let verdict = fit.report.assessment.as_ref().map(|found| found.verdict);
-    let message = "held-out pairs don't bear the classes out, so they may mean nothing; \
-                   check the pairs, collect more, or add columns that bear on the trait";
-    let no_signal =
-        (verdict == Some(Verdict::NoSignal)).then(|| (Warning::new("no-signal", message), None));
-    fit.report
-        .warnings
-        .iter()
-        .map(advised)
-        .chain(no_signal)
-        .collect()
+    let advised = |found: &sulearn::Warning| {
+        let (option, value) = match &found.code[..] {
+            "several-traits" => ("control", controls(fit, &found.message, encoding)),
+            "too-few-classes" => ("n_classes", Some(more_classes.clone())),
+            _ => ("", None),
+        };
+        let mut remedy = Remedy::new(advice, option);
+        remedy.value = value;
+        match (Warning::new(&found.code, &found.message), &remedy.value) {
+            (warning, None) => (warning, found.row),
+            (warning, _) => (warning.remedy(remedy), found.row),
+        }
+    };
+    let mut warnings = fit.report.warnings.iter().map(advised).collect_vec();
+    if (fit.report.assessment.as_ref()).is_some_and(|own| own.verdict == Verdict::NoSignal) {
+        let message = "held-out pairs don't bear the classes out, so they may mean nothing; \
+                       check the pairs, collect more, or add columns that bear on the trait";
+        warnings.push((Warning::new("no-signal", message), None));
+    }
+    warnings
 }
 
-/// The controls so far and the suspects that `message` names, unless it names no new one.
-fn controls(fit: &Fit, message: &str, encoding: &Encoding) -> Option<Vec<String>> {
+/// The controls so far and the suspects that `message` names, joined by commas, unless it names no new one.
+fn controls(fit: &Fit, message: &str, encoding: &Encoding) -> Option<String> {
     let name = |column: usize| &encoding.columns[column].name;
     let assessment = fit.report.assessment.as_ref()?;
     let mut suspects: Vec<_> = (assessment.shared_columns.iter())
@@ -60,25 +59,43 @@ fn controls(fit: &Fit, message: &str, encoding: &Encoding) -> Option<Vec<String>
         .filter(|found| message.contains(&quoted(name(found.column))))
         .collect();
     suspects.sort_by(|a, b| b.observed.total_cmp(&a.observed));
-    let least = suspects
-        .first()
-        .map(|first| first.observed.min(AS_ALIKE * first.observed))?;
-    suspects.retain(|found| found.observed >= least);
+    let most = suspects.first()?.observed;
+    suspects.retain(|found| found.observed >= most.min(AS_ALIKE * most));
     // A name that a list or a command line would garble goes by its column's number.
-    let spelled = |column: usize| {
-        let name = name(column);
-        let number =
-            || Some((encoding.header.iter().position(|other| other == name)? + 1).to_string());
+    let spelled = |name: &String| {
         let is_awkward = name.contains(',') || name.starts_with('-') || shown(name) != *name;
-        is_awkward
-            .then(number)
-            .flatten()
-            .unwrap_or_else(|| name.clone())
+        let at = (encoding.header.iter()).position(|other| is_awkward && other == name);
+        at.map_or(name.clone(), |at| (at + 1).to_string())
     };
-    let columns = assessment
-        .controls
-        .iter()
-        .copied()
-        .chain(suspects.iter().map(|found| found.column));
-    Some(columns.map(spelled).collect())
+    let columns = (assessment.controls.iter()).chain(suspects.iter().map(|found| &found.column));
+    Some(columns.map(|&column| spelled(name(column))).join(","))
+}
+
+/// Puts the `names` of the classes where the library, which knows none, gives a share by its class's
+/// number. Class k is the one that the library called `order[k]`.
+pub(super) fn retitle(report: &mut Report, names: Option<&[String]>, order: &[usize]) {
+    let numbered = |class: usize| format!("share of class {} ", order[class] + 1);
+    let title = |class: usize| match names {
+        Some(names) => quoted(&names[class]),
+        None if order.len() == 2 && class == 1 => "class -1".to_owned(),
+        None => format!("class {}", class + 1),
+    };
+    let reasons = (report.assessment.iter_mut()).flat_map(|found| &mut found.reasons);
+    for text in reasons.chain(report.warnings.iter_mut().map(|found| &mut found.message)) {
+        if let Some(class) = (0..order.len()).find(|&class| text.contains(&numbered(class))) {
+            *text = text.replace(&numbered(class), &format!("share of {} ", title(class)));
+        }
+    }
+}
+
+pub(super) fn sampling_note(sampled: Sampled) -> String {
+    let others = format!("a random {} of", counted(sampled.others, "row"));
+    match sampled.named {
+        0 => format!("sampled {others} the {}", counted(sampled.of, "row")),
+        named => format!(
+            "kept the {} that pairs, groups or labels name, and sampled {others} the {}",
+            counted(named, "row"),
+            counted(sampled.of, "other")
+        ),
+    }
 }

@@ -16,10 +16,11 @@ pub(super) struct Kept<'a> {
 }
 
 impl Kept<'_> {
-    pub(super) fn new(features: Features, subsample: Option<Subsample>) -> Self {
+    /// For rows that are stored `like` these.
+    pub(super) fn new(like: &Features, subsample: Option<Subsample>) -> Self {
         Self {
             borrowed: None,
-            features,
+            features: like.emptied(0),
             weights: Vec::new(),
             subsample,
         }
@@ -65,9 +66,7 @@ impl Kept<'_> {
 
     /// Its subsample, if that left out any row.
     pub(super) fn drawn(&self) -> Option<&Subsample> {
-        self.subsample
-            .as_ref()
-            .filter(|own| own.sampled().is_some())
+        (self.subsample.as_ref()).filter(|own| own.sampled().is_some())
     }
 
     /// Where a named row of the table is among these.
@@ -80,7 +79,7 @@ impl Kept<'_> {
 fn the_rows_that_are_kept_do_not_depend_on_the_blocks_or_the_storage() {
     let keep = |block: usize, sparse: bool| {
         let subsample = Subsample::with_capacity(50, vec![999, 0, 500], 7);
-        let mut kept = Kept::new(Features::new(2, sparse), Some(subsample));
+        let mut kept = Kept::new(&Features::new(2, sparse), Some(subsample));
         for rows in (0..1000).collect::<Vec<_>>().chunks(block) {
             let mut features = Features::new(2, sparse);
             for &row in rows {

@@ -7,8 +7,7 @@ use sulearn::{Column, Fit, Options, Pairs, Points, Rows, Sample, Sampled, Stream
 
 use super::kept::Kept;
 use crate::Result;
-use crate::columns::draft::Completion;
-use crate::columns::encoding::Encoding;
+use crate::columns::expansion::Expansion;
 use crate::features::Features;
 use crate::limits::check_matrix;
 
@@ -22,9 +21,10 @@ const STREAMED_SPARSE_FEATURES: usize = 256;
 /// batches of [`STREAM_CELLS`].
 const MEMBER_CELLS: usize = 1 << 20;
 /// About how many numbers of streamed rows are kept to describe the fit, and the fewest such rows.
-const PREVIEW: (usize, usize) = (1 << 19, 200);
-/// About how many values of drafts are completed at a time.
-const COMPLETED_CELLS: usize = 1 << 20;
+const PREVIEW_CELLS: usize = 1 << 19;
+const PREVIEW_ROWS: usize = 200;
+/// About how many features one thread expands at a time.
+const EXPANDED_CELLS: usize = 1 << 17;
 
 /// What every sink of one fit shares.
 #[derive(Clone, Copy)]
@@ -44,32 +44,28 @@ pub(super) struct Plan<'a> {
 
 impl Plan<'_> {
     fn streams(&self, rows: usize, like: &Features) -> bool {
-        let dim = like.dim();
         self.may_stream
-            && rows.saturating_mul(dim) > STREAM_CELLS
-            && rows >= STREAM_ROWS_PER_FEATURE * dim
-            && (!like.is_sparse() || dim <= STREAMED_SPARSE_FEATURES)
+            && rows.saturating_mul(like.dim()) > STREAM_CELLS
+            && rows >= STREAM_ROWS_PER_FEATURE * like.dim()
+            && (!like.is_sparse() || like.dim() <= STREAMED_SPARSE_FEATURES)
     }
 
     /// Refuses in advance so many rows `like` these, if they could not be held.
     pub(super) fn check_size(&self, rows: usize, like: &Features) -> Result<()> {
-        if like.is_sparse() || self.to_draw.is_some() || self.streams(rows, like) {
-            Ok(())
-        } else {
-            check_matrix(rows, like.dim())
-        }
+        let is_held = !like.is_sparse() && self.to_draw.is_none() && !self.streams(rows, like);
+        check_matrix(if is_held { rows } else { 0 }, like.dim())
     }
 }
 
 pub(super) struct Sink<'a> {
     plan: Plan<'a>,
-    /// While streaming, the rows of the next batch.
-    kept: Kept<'a>,
+    /// The unlabeled rows. Of those that went into a stream, it has enough to describe the fit.
+    pub kept: Kept<'a>,
     /// The members of similar and dissimilar pairs that are points of their own.
     members: [Features; 2],
-    stream: Option<Stream>,
-    /// Of the rows that went into the stream.
-    preview: Option<Kept<'a>>,
+    /// With the rows that are still to go into it.
+    stream: Option<(Stream, Kept<'a>)>,
+    pub streamed: bool,
     /// For the stream's messages.
     columns: Vec<Column>,
     /// The number of unlabeled rows so far.
@@ -78,46 +74,37 @@ pub(super) struct Sink<'a> {
     pub summing: Duration,
 }
 
-/// Hands rows to a stream, which takes only dense ones.
+/// Hands any rows to a stream, which takes only dense ones.
 fn densely(features: &Features, push: impl FnOnce(Points) -> sulearn::Result<()>) -> Result<()> {
-    let mut copy = Features::new(features.dim(), false);
     if features.is_sparse() {
-        copy.append(features)?;
+        return densely(
+            &Features::of(features.rows()?, 0..features.len(), false),
+            push,
+        );
+    } else if features.len() > 0 {
+        push(Points::new(&features.values, features.dim())?)?;
     }
-    let dense = if features.is_sparse() {
-        &copy
-    } else {
-        features
-    };
-    Ok(push(Points::new(dense.values(), dense.dim())?)?)
+    Ok(())
 }
 
 impl<'a> Sink<'a> {
     /// For rows that are stored as `empty` is.
-    pub(super) fn new(plan: Plan<'a>, empty: Features) -> Self {
+    pub(super) fn new(plan: Plan<'a>, empty: &Features, columns: Vec<Column>) -> Self {
         Self {
             plan,
-            members: [empty.emptied(), empty.emptied()],
             kept: Kept::new(empty, plan.to_draw.cloned()),
+            members: [empty.clone(), empty.clone()],
             stream: None,
-            preview: None,
-            columns: Vec::new(),
+            streamed: false,
+            columns,
             rows: 0,
             summing: Duration::ZERO,
         }
     }
 
-    pub(super) fn borrowing(mut self, rows: Rows<'a>, weights: &[f64]) -> Self {
-        (self.kept.borrowed, self.kept.weights) = (Some(rows), weights.to_vec());
-        self
-    }
-
-    pub(super) fn with_columns(self, columns: Vec<Column>) -> Self {
-        Self { columns, ..self }
-    }
-
-    pub(super) fn is_streaming(&self) -> bool {
-        self.preview.is_some()
+    pub(super) fn borrow(&mut self, rows: Rows<'a>, weights: &[f64]) {
+        self.kept.borrowed = Some(rows);
+        self.kept.weights = weights.to_vec();
     }
 
     /// Whether it streams once it has so many more rows.
@@ -125,82 +112,71 @@ impl<'a> Sink<'a> {
         self.plan.streams(self.rows + more, &self.kept.features)
     }
 
-    pub(super) fn push_unlabeled(
-        &mut self,
-        mut features: Features,
-        mut weights: Vec<f64>,
-    ) -> Result<()> {
-        let dim = features.dim();
+    /// Takes the next rows of the table, with any weights.
+    pub(super) fn push(&mut self, mut features: Features, weights: Vec<Option<f64>>) -> Result<()> {
         self.rows += features.len();
-        self.kept.push(&mut features, &mut weights)?;
-        if !self.is_streaming() && self.would_stream(0) {
-            let [similar, dissimilar] = self.plan.pairs;
-            let mut options = self.plan.options.clone();
-            (options.columns, options.controls) = (self.columns.clone(), Vec::new());
-            let stream = Stream::new(dim, similar, dissimilar, &options)?;
-            self.stream = Some(stream.with_checks(self.plan.checks)?);
-            let (rows, known) = (
-                (PREVIEW.0 / dim).max(PREVIEW.1),
-                self.plan.known_rows.to_vec(),
-            );
-            let subsample = Subsample::with_capacity(rows, known, options.seed);
-            self.preview = Some(Kept::new(self.kept.features.emptied(), Some(subsample)));
+        let mut weights = weights.into_iter().flatten().collect();
+        let next = self
+            .stream
+            .as_mut()
+            .map_or(&mut self.kept, |own| &mut own.1);
+        next.push(&mut features, &mut weights)?;
+        if !self.streamed && self.would_stream(0) {
+            self.start_stream()?;
         }
-        match self.kept.features.len() * dim {
-            STREAM_CELLS.. => self.flush(),
+        match &self.stream {
+            Some((_, batch)) if batch.features.len() * features.dim() >= STREAM_CELLS => {
+                self.flush()
+            }
             _ => Ok(()),
         }
     }
 
-    /// The sink of the features, if this one got every row's [draft](crate::columns::draft).
-    pub(super) fn completed(
-        mut self,
-        completion: &Completion,
-        encoding: &Encoding,
-        columns: Vec<Column>,
-    ) -> Result<Self> {
-        self.kept.thin(true);
-        if completion.keeps_the_shape() {
-            completion.fill(&mut self.kept.features);
-            return Ok(self);
-        }
-        let (drafts, rows) = (self.kept.rows()?, self.kept.features.len());
-        let is_sparse = self.kept.features.is_sparse() || encoding.is_sparse();
-        let empty = Features::new(encoding.dim(), is_sparse);
-        let plan = Plan {
-            to_draw: None,
-            ..self.plan
-        };
-        plan.check_size(rows, &empty)?;
-        let mut sink = Self::new(plan, empty.clone()).with_columns(columns);
-        let width = if is_sparse {
-            self.kept.features.values().len() / rows
-        } else {
-            empty.dim()
-        };
-        let step = (COMPLETED_CELLS / 8 / width.max(1)).max(1);
-        let complete = |first: usize| {
-            let (range, mut features) =
-                (first..rows.min(first + step), empty.clone().with_room(step));
-            range
-                .clone()
-                .for_each(|row| completion.complete(drafts, row, &mut features));
-            (
-                features,
-                self.kept.weights.get(range).unwrap_or_default().to_vec(),
-            )
-        };
-        let firsts: Vec<_> = (0..rows).step_by(step).collect();
-        for firsts in firsts.chunks(8) {
-            let parts: Vec<_> = firsts.par_iter().copied().map(complete).collect();
-            (parts.into_iter())
-                .try_for_each(|(features, weights)| sink.push_unlabeled(features, weights))?;
-        }
-        (sink.rows, sink.kept.subsample) = (self.rows, self.kept.subsample);
-        Ok(sink)
+    fn start_stream(&mut self) -> Result<()> {
+        let (plan, dim) = (self.plan, self.kept.features.dim());
+        let mut options = plan.options.clone();
+        options.columns = self.columns.clone();
+        options.controls.clear();
+        let stream = Stream::new(dim, plan.pairs[0], plan.pairs[1], &options)?;
+        let rows = (PREVIEW_CELLS / dim).max(PREVIEW_ROWS);
+        let preview = Subsample::with_capacity(rows, plan.known_rows.to_vec(), options.seed);
+        let preview = Kept::new(&self.kept.features, Some(preview));
+        let batch = std::mem::replace(&mut self.kept, preview);
+        self.stream = Some((stream.with_checks(plan.checks)?, batch));
+        self.streamed = true;
+        Ok(())
     }
 
-    /// `relation` is 0 for similar pairs and 1 for dissimilar ones, which must come first.
+    /// Takes the rows of a sink of completed `drafts`, in place of any of its own.
+    pub(super) fn take_over(&mut self, drafts: Self, expansion: &Expansion) -> Result<()> {
+        if expansion.is_identity {
+            *self = drafts;
+            return Ok(());
+        }
+        let (kept, empty) = (drafts.kept, &expansion.empty);
+        let rows = kept.features.len();
+        // They have been drawn already.
+        (self.plan.to_draw, self.kept.subsample) = (None, None);
+        self.plan.check_size(rows, empty)?;
+        let width = match empty.is_sparse() {
+            true => kept.features.values.len() / rows,
+            false => empty.dim(),
+        };
+        let step = EXPANDED_CELLS.div_ceil(width.max(1));
+        for firsts in Vec::from_iter((0..rows).step_by(step)).chunks(8) {
+            (self.plan.options.monitor).poll("reading", firsts[0], rows)?;
+            let expand =
+                |&first: &usize| expansion.expand(&kept.features, first..rows.min(first + step));
+            for part in firsts.par_iter().map(expand).collect::<Result<Vec<_>>>()? {
+                let weights =
+                    (self.rows..self.rows + part.len()).map(|row| kept.weights.get(row).copied());
+                self.push(part, weights.collect())?;
+            }
+        }
+        self.kept.subsample = self.kept.subsample.take().or(kept.subsample);
+        Ok(())
+    }
+
     pub(super) fn push_members(&mut self, relation: usize, features: &Features) -> Result<()> {
         self.members[relation].append(features)?;
         match self.members[relation].len() * features.dim() {
@@ -211,42 +187,27 @@ impl<'a> Sink<'a> {
 
     /// Hands what is held to the stream, if there is one.
     fn flush(&mut self) -> Result<()> {
-        let (Some(stream), Some(preview)) = (&mut self.stream, &mut self.preview) else {
+        let Some((stream, batch)) = &mut self.stream else {
             return Ok(());
         };
-        let (started, batch) = (Instant::now(), &mut self.kept);
-        if !batch.features.is_empty() {
-            let weights = Some(&batch.weights[..]).filter(|weights| !weights.is_empty());
-            densely(&batch.features, |points| {
-                stream.push_unlabeled(points, weights)
-            })?;
-        }
-        for relation in [1, 0] {
-            let members = &mut self.members[relation];
-            densely(members, |points| match relation {
-                _ if points.is_empty() => Ok(()),
-                0 => stream.push_similar(points),
-                _ => stream.push_dissimilar(points),
-            })?;
-            members.clear();
-        }
+        let started = Instant::now();
+        let weights = Some(&batch.weights[..]).filter(|weights| !weights.is_empty());
+        densely(&batch.features, |rows| stream.push_unlabeled(rows, weights))?;
+        densely(&self.members[1], |rows| stream.push_dissimilar(rows))?;
+        densely(&self.members[0], |rows| stream.push_similar(rows))?;
+        self.members.iter_mut().for_each(Features::clear);
         self.summing += started.elapsed();
-        preview.push(&mut batch.features, &mut batch.weights)
+        self.kept.push(&mut batch.features, &mut batch.weights)
     }
 
-    /// The rows that are at hand.
-    fn held(&self) -> &Kept<'a> {
-        self.preview.as_ref().unwrap_or(&self.kept)
-    }
-
-    /// The subsample that those are, if they are not the whole table.
+    /// The subsample that the rows at hand are, if they are not the whole table.
     fn subsample(&self) -> Option<&Subsample> {
-        (self.plan.given.filter(|given| given.sampled().is_some())).or(self.held().drawn())
+        (self.plan.given.filter(|given| given.sampled().is_some())).or(self.kept.drawn())
     }
 
     /// How the rows that were fitted were sampled, if they were.
     pub(super) fn sampled(&self) -> Option<Sampled> {
-        self.subsample().filter(|_| !self.is_streaming())?.sampled()
+        self.subsample().filter(|_| !self.streamed)?.sampled()
     }
 
     /// Finishes the stream, or else has `fit` fit the rows. It is told their positions, if some were left out.
@@ -255,80 +216,61 @@ impl<'a> Sink<'a> {
         fit: impl FnOnce(Sample, Option<&[usize]>) -> sulearn::Result<Fit>,
     ) -> Result<Fit> {
         self.flush()?;
-        self.preview.as_mut().unwrap_or(&mut self.kept).thin(true);
-        if let Some(stream) = self.stream.take() {
+        self.kept.thin(true);
+        if let Some((stream, _)) = self.stream.take() {
             return Ok(stream.finish()?);
         }
-        let (rows, own) = (self.kept.rows()?, &self.kept.weights);
-        let drawn = self.kept.drawn();
-        let moved = drawn.map(|drawn| {
-            let moved = |pairs: &[[usize; 2]]| {
-                pairs
-                    .par_iter()
-                    .map(|pair| pair.map(|row| drawn.place(row)))
-                    .collect::<Vec<_>>()
-            };
-            self.plan.pairs.map(moved)
-        });
+        let (kept, positions) = (&self.kept, self.kept.drawn().map(Subsample::positions));
+        let moved = |pair: &[usize; 2]| pair.map(|row| kept.place(row));
+        let moved = self
+            .plan
+            .pairs
+            .map(|all| positions.map(|_| all.par_iter().map(moved).collect::<Vec<_>>()));
         let pairs = |relation: usize| match &self.members[relation] {
-            members if !members.is_empty() => members.rows().map(Pairs::Members),
+            members if members.len() > 0 => members.rows().map(Pairs::Members),
             _ => Ok(Pairs::Rows(
-                moved
-                    .as_ref()
-                    .map_or(self.plan.pairs[relation], |moved| &moved[relation]),
+                moved[relation]
+                    .as_deref()
+                    .unwrap_or(self.plan.pairs[relation]),
             )),
         };
-        let sample = Sample::new(rows)
-            .with_similar(pairs(0)?)
-            .with_dissimilar(pairs(1)?);
-        let expansion = self.subsample().map(|subsample| {
-            let (stands_for, mut weights) = (subsample.stands_for(), subsample.stands_for());
-            // Only the weights' ratios matter, and the products must not overflow.
-            let largest = own.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
-            (weights.iter_mut().zip(own)).for_each(|(weight, own)| *weight *= own / largest);
-            (stands_for, weights)
-        });
-        let sample = match &expansion {
-            Some((stands_for, weights)) => sample.with_expansion(stands_for, weights),
-            None if own.is_empty() => sample,
-            None => sample.with_weights(own),
+        let sample = Sample::new(kept.rows()?).with_similar(pairs(0)?);
+        let sample = sample.with_dissimilar(pairs(1)?);
+        let stands_for = self.subsample().map(Subsample::stands_for);
+        let mut weights = stands_for.clone().unwrap_or_default();
+        // Only the weights' ratios matter, and the products must not overflow.
+        let largest = kept
+            .weights
+            .iter()
+            .fold(f64::MIN_POSITIVE, |a, &b| a.max(b));
+        (weights.iter_mut().zip(&kept.weights)).for_each(|(weight, own)| *weight *= own / largest);
+        let sample = match &stands_for {
+            Some(stands_for) => sample.with_expansion(stands_for, &weights),
+            None if kept.weights.is_empty() => sample,
+            None => sample.with_weights(&kept.weights),
         };
-        let mut fit = fit(sample, drawn.map(Subsample::positions))?;
-        if let Some(drawn) = drawn {
-            let rows = fit
-                .report
-                .warnings
-                .iter_mut()
-                .filter_map(|warning| warning.row.as_mut());
-            rows.for_each(|row| *row = drawn.positions()[*row]);
+        let mut fit = fit(sample, positions)?;
+        for warning in &mut fit.report.warnings {
+            warning.row = (warning.row).map(|row| positions.map_or(row, |all| all[row]));
         }
         Ok(fit)
     }
 
     /// The unlabeled rows or a plain random sample of them, with any weights. Known rows may be lost.
-    pub(super) fn kept(&mut self) -> Result<(Rows<'_>, &[f64])> {
-        let marks = self.subsample().map(Subsample::by_lot);
-        let held = self.preview.as_mut().unwrap_or(&mut self.kept);
-        marks.iter().for_each(|marks| held.retain(marks));
-        Ok((held.rows()?, &held.weights))
-    }
-
-    /// The rows that are at hand, with their positions in the table unless they are all of it.
-    pub(super) fn rows_held(&self) -> Result<(Rows<'_>, Option<&[usize]>)> {
-        Ok((
-            self.held().rows()?,
-            self.held().drawn().map(Subsample::positions),
-        ))
+    pub(super) fn random_rows(&mut self) -> Result<(Rows<'_>, &[f64])> {
+        if let Some(marks) = self.subsample().map(Subsample::by_lot) {
+            self.kept.retain(&marks);
+        }
+        Ok((self.kept.rows()?, &self.kept.weights))
     }
 
     /// The features of the known rows.
     pub(super) fn known(&self) -> Result<Features> {
-        let held = self.held();
-        let places = self.plan.known_rows.iter().map(|&row| held.place(row));
+        let places = self.plan.known_rows.iter().map(|&row| self.kept.place(row));
         Ok(Features::of(
-            held.rows()?,
+            self.kept.rows()?,
             places,
-            held.features.is_sparse(),
+            self.kept.features.is_sparse(),
         ))
     }
 }

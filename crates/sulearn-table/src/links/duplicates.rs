@@ -1,43 +1,14 @@
 //! Finding an id that two rows have, without holding every id in memory.
 
 use std::collections::{HashMap, HashSet};
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::{BufWriter, Read, Seek, Write};
 
 use tempfile::SpooledTempFile;
 
-use crate::error::Place;
-use crate::source::{Block, Data, Row};
+use crate::cell::hash;
+use crate::source::{Data, Row};
 use crate::words::quoted;
 use crate::{Error, Result};
-
-pub(super) fn hash(id: &str) -> u64 {
-    BuildHasherDefault::<DefaultHasher>::default().hash_one(id)
-}
-
-fn refuse_duplicates(
-    data: &Data,
-    column: usize,
-    is_suspect: impl Fn(&str) -> bool + Sync,
-) -> Result<()> {
-    let suspect = |row: Row| {
-        let id = row.cells[column].text();
-        Ok(is_suspect(&id).then(|| (id.into_owned(), row.place)))
-    };
-    let work = |block: &Block| block.collect(suspect);
-    let mut seen: HashMap<String, Place> = HashMap::new();
-    data.scan(work, |suspects| {
-        for (id, place) in suspects {
-            if let Some(first) = seen.insert(id.clone(), place) {
-                let id = quoted(&id);
-                let message = format!("the id {id} is also at {first}; give each row its own");
-                return Err(data.blame(Error::input("duplicate-id", message).at(place)));
-            }
-        }
-        Ok(())
-    })?;
-    Ok(())
-}
 
 /// The hashes of all ids, in buckets that move to disk as they grow and are searched one by one.
 pub(super) struct Hashes(Vec<BufWriter<SpooledTempFile>>);
@@ -52,10 +23,9 @@ impl Hashes {
         Self((0..Self::BUCKETS).map(bucket).collect())
     }
 
-    pub(super) fn add(&mut self, hashes: &[u64]) -> std::io::Result<()> {
-        hashes.iter().try_for_each(|hash| {
-            self.0[(hash % Self::BUCKETS as u64) as usize].write_all(&hash.to_ne_bytes())
-        })
+    pub(super) fn add(&mut self, hash: u64) -> Result<()> {
+        let bucket = &mut self.0[hash as usize % Self::BUCKETS];
+        (bucket.write_all(&hash.to_ne_bytes())).map_err(Error::writing)
     }
 
     /// Looks again at the rows whose hashes are repeated, if any are.
@@ -64,7 +34,20 @@ impl Hashes {
         if repeated.is_empty() {
             return Ok(());
         }
-        refuse_duplicates(data, column, |id| repeated.contains(&hash(id)))
+        let suspect = |row: Row| {
+            let id = row.cells[column].text();
+            Ok((repeated.contains(&hash(&id))).then(|| (id.into_owned(), row.place)))
+        };
+        let mut seen = HashMap::new();
+        data.for_each(column + 1, suspect, |(id, place)| {
+            let Some(first) = seen.insert(id.clone(), place) else {
+                return Ok(());
+            };
+            let id = quoted(&id);
+            let message = format!("the id {id} is also at {first}; give each row its own");
+            Err(data.blame(Error::input("duplicate-id", message).at(place)))
+        })?;
+        Ok(())
     }
 
     fn repeated(self) -> std::io::Result<HashSet<u64>> {

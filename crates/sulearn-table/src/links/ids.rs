@@ -3,16 +3,20 @@
 use std::collections::{HashMap, HashSet};
 use std::str::FromStr;
 
-use super::duplicates::{Hashes, hash};
-use crate::cell::Cell;
+use super::duplicates::Hashes;
+use crate::cell::hash;
 use crate::cell::number::{Decimal, parse};
-use crate::cell::spelling::{Spelling, Value};
-use crate::source::{Block, Data};
-use crate::words::{quoted, shown};
-use crate::{Error, Remedy, Result};
+use crate::cell::spelling::Spelling;
+use crate::columns::spellings::Spellings;
+use crate::source::{Data, Row};
+use crate::words::{is_among, quoted, shown};
+use crate::{Error, Result};
+
+const BY_ID: &str = "to name rows by id, give {id}";
 
 /// A way to say which row is meant.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, serde::Deserialize)]
+#[serde(untagged, expecting = "a row's id as text, or its position")]
 #[non_exhaustive]
 pub enum RowName {
     /// A value of the column of ids or, if there is no such column, a row number from 1.
@@ -48,13 +52,10 @@ impl FromStr for UnknownIds {
         match name {
             "error" => Ok(Self::Error),
             "skip" => Ok(Self::Skip),
-            _ => {
-                let error = Error::input(
-                    "invalid-option",
-                    format!("{} is neither error nor skip", quoted(name)),
-                );
-                Err(error.remedy(Remedy::new("correct {}", "unknown_ids")))
-            }
+            _ => Err(
+                Error::option(format!("{} is neither error nor skip", quoted(name)))
+                    .remedy("correct {unknown_ids}"),
+            ),
         }
     }
 }
@@ -67,27 +68,19 @@ fn as_integer(id: &str) -> Option<String> {
         return None;
     }
     // 1,000 may be a thousand, but 1,0 is one.
-    let id = id
-        .strip_suffix(",0")
-        .or(id.strip_suffix(",00"))
-        .unwrap_or(id);
-    let value = id
-        .parse()
-        .ok()
-        .filter(|x: &f64| x.fract() == 0.0 && x.abs() < 1e15)?;
+    let id = (id.strip_suffix(",0").or(id.strip_suffix(",00"))).unwrap_or(id);
+    let value = (id.parse().ok()).filter(|x: &f64| x.fract() == 0.0 && x.abs() < 1e15)?;
     // A spreadsheet shows a long id as 1.18E+11, and has then lost the rest of it.
-    let is_cut = id
-        .split_once('E')
-        .is_some_and(|(shown, _)| value >= 1e11 && shown.len() < 12);
+    let is_cut = value >= 1e11 && id.find('E').is_some_and(|shown| shown < 12);
     (!is_cut).then(|| value.to_string())
 }
 
 /// The rows of the ids that pairs and known rows name.
 pub(super) struct Directory<'d> {
     data: &'d Data<'d>,
-    /// The name of the column of ids, unless rows go by their numbers.
-    column: Option<String>,
-    exact: HashMap<String, usize>,
+    /// The column of ids, unless rows go by their numbers.
+    column: Option<usize>,
+    exact: HashMap<String, usize, ahash::RandomState>,
     /// For the table's ids that are integers in another spelling. `None` where two are one integer.
     respelled: HashMap<String, Option<usize>>,
     /// Those of `exact` with their digits left out, and the length of the longest.
@@ -111,15 +104,15 @@ impl<'d> Directory<'d> {
     ) -> Result<Self> {
         let mut directory = Self {
             data,
-            column: column.map(|column| quoted(&data.names[column])),
-            exact: HashMap::new(),
+            column,
+            exact: HashMap::default(),
             respelled: HashMap::new(),
             patterns: HashMap::new(),
             rows: None,
-            spelling: Spelling::new(Decimal::Point, &data.declared_missing().everywhere),
+            spelling: Spellings::declared(data).common,
         };
         match column {
-            Some(column) => directory.find(data, column, wanted.collect())?,
+            Some(column) => directory.find(column, wanted.collect())?,
             None if unknown == UnknownIds::Skip || wanted.any(|id| id == "0") => {
                 directory.rows = Some(directory.count_rows()?);
             }
@@ -128,30 +121,25 @@ impl<'d> Directory<'d> {
         Ok(directory)
     }
 
-    fn find(&mut self, data: &Data, column: usize, wanted: HashSet<&str>) -> Result<()> {
+    fn find(&mut self, column: usize, wanted: HashSet<&str, ahash::RandomState>) -> Result<()> {
         let integers: HashSet<_> = wanted.iter().filter_map(|id| as_integer(id)).collect();
         let is_wanted = |id: &str| wanted.contains(id) || integers.contains(id);
-        let mut hashes = Hashes::new();
-        let work = |block: &Block| {
-            let (mut found, mut hashes) = (Vec::new(), Vec::new());
-            block.for_each_row_until(column + 1, |row| {
-                let id = row.cells[column].text();
-                if id.is_empty() {
-                    let name = quoted(&data.names[column]);
-                    let message = format!("the id in column {name} is empty; give every row one, and remove any row of totals");
-                    return Err(Error::input("missing-id", message));
-                }
-                hashes.push(hash(&id));
-                if is_wanted(&id) || as_integer(&id).is_some_and(|integer| is_wanted(&integer)) {
-                    found.push((id.into_owned(), row.index));
-                }
-                Ok(())
-            })?;
-            Ok((found, hashes))
+        let (data, mut hashes) = (self.data, Hashes::new());
+        let look_up = |row: Row| {
+            let id = row.cells[column].text();
+            if id.is_empty() {
+                let message = format!(
+                    "the id in column {} is empty; give every row one, and remove any row of totals",
+                    data.quoted(column)
+                );
+                return Err(Error::input("missing-id", message));
+            }
+            let is_found = is_wanted(&id) || as_integer(&id).is_some_and(|own| is_wanted(&own));
+            Ok([(hash(&id), is_found.then(|| (id.into_owned(), row.index)))])
         };
-        let scanned = data.scan(work, |(found, more)| {
+        let scanned = data.for_each(column + 1, look_up, |(hash, found)| {
             self.exact.extend(found);
-            hashes.add(&more).map_err(Error::writing)
+            hashes.add(hash)
         })?;
         data.require_rows(&scanned)?;
         self.rows = Some(scanned.rows);
@@ -160,12 +148,15 @@ impl<'d> Directory<'d> {
             let longest = self.patterns.entry(pattern(id)).or_default();
             *longest = id.len().max(*longest);
             if let Some(integer) = as_integer(id) {
-                (self.respelled.entry(integer))
-                    .and_modify(|one| *one = None)
-                    .or_insert(Some(row));
+                let entry = self.respelled.entry(integer);
+                entry.and_modify(|one| *one = None).or_insert(Some(row));
             }
         }
         Ok(())
+    }
+
+    pub(super) fn poll(&self, done: usize, total: usize) -> Result<()> {
+        Ok(self.data.options.monitor.poll("reading", done, total)?)
     }
 
     pub(super) fn has_ids(&self) -> bool {
@@ -179,8 +170,7 @@ impl<'d> Directory<'d> {
 
     /// The number of the table's rows, which may take a pass.
     pub(super) fn count_rows(&self) -> Result<usize> {
-        self.rows
-            .map_or_else(|| Ok(self.data.scan(|_| Ok(()), Ok)?.rows), Ok)
+        (self.rows).map_or_else(|| Ok(self.data.scan(|_| Ok(()), Ok)?.rows), Ok)
     }
 
     pub(super) fn get(&self, id: &str) -> Option<usize> {
@@ -200,15 +190,8 @@ impl<'d> Directory<'d> {
 
     /// Whether it is blank or spells a missing value, and is no row's id.
     pub(super) fn is_nobody(&self, id: &str) -> bool {
-        let is_null = |word: &str| word.eq_ignore_ascii_case(id);
-        !self.has(id)
-            && (["nan", "none", "null", "<na>", ".", "-"]
-                .into_iter()
-                .any(is_null)
-                || matches!(
-                    self.spelling.value(Cell::Text(id)),
-                    Value::Missing | Value::Na
-                ))
+        let is_null = is_among("nan none null <na> . -", &id.to_ascii_lowercase());
+        (is_null || self.spelling.is_missing(id)) && !self.has(id)
     }
 
     /// Whether it shows that pairs don't count rows from 1.
@@ -218,45 +201,29 @@ impl<'d> Directory<'d> {
 
     /// Whether this could be the name of a row, rather than of a column in a file of pairs.
     pub(super) fn could_name_a_row(&self, id: &str) -> bool {
-        let is_like_others = || {
-            self.patterns
-                .get(&pattern(id))
-                .is_some_and(|&longest| longest >= id.len())
-        };
+        let is_like_others = || self.patterns.get(&pattern(id)) >= Some(&id.len());
         self.has(id)
             || id.parse().is_ok_and(f64::is_finite)
             || id.contains(|c: char| c.is_ascii_digit()) && is_like_others()
     }
 
-    /// The row of an id, from 0. A number may yet lie past the last row.
-    pub(super) fn row(&self, id: &str) -> Result<usize> {
-        self.get(id)
-            .ok_or_else(|| match (&self.column, whole_number(id)) {
-                (Some(column), number) => {
-                    let hint = if number.is_some() {
-                        " (ids are text, so 007 is not 7)"
-                    } else {
-                        ""
-                    };
-                    let message =
-                        format!("no row has the id {} in column {column}{hint}", quoted(id));
-                    Error::input("unknown-id", message)
-                }
-                (None, Some(number @ 1.0..)) => {
-                    past_the_end(number as usize - 1, self.rows.unwrap_or(0), true)
-                }
-                (None, Some(_)) => {
-                    let message = format!(
-                        "there is no row {}; number rows from 1, and delete any header of numbers",
-                        shown(id)
-                    );
-                    Error::input("id-out-of-range", message)
-                }
-                (None, None) => {
-                    Error::input("unknown-id", format!("{} is not a row number", quoted(id)))
-                        .remedy(by_id())
-                }
-            })
+    /// The error for an id that no row has.
+    pub(super) fn unknown(&self, id: &str) -> Error {
+        let unknown = |message| Error::input("unknown-id", message);
+        match (self.column, whole_number(id)) {
+            (Some(column), number) => {
+                let (id, name) = (quoted(id), self.data.quoted(column));
+                let hint = number.map_or("", |_| " (ids are text, so 007 is not 7)");
+                unknown(format!("no row has the id {id} in column {name}{hint}"))
+            }
+            (_, Some(row @ 1.0..)) => past_the_end(row as usize - 1, self.rows.unwrap_or(0), true),
+            (_, Some(_)) => {
+                let advice = "number rows from 1, and delete any header of numbers";
+                let message = format!("there is no row {}; {advice}", shown(id));
+                Error::input("id-out-of-range", message)
+            }
+            (_, None) => unknown(format!("{} is not a row number", quoted(id))).remedy(BY_ID),
+        }
     }
 
     /// The id of a row that was named.
@@ -273,19 +240,11 @@ fn whole_number(text: &str) -> Option<f64> {
     number.filter(|number| number.fract() == 0.0)
 }
 
-fn by_id() -> Remedy {
-    Remedy::new("to name rows by id, give {}", "id")
-}
-
-pub(super) fn skip_them() -> Remedy {
-    Remedy::new("give {} to pass over those pairs", "unknown_ids").with("skip")
-}
-
 /// The error for a row past the last, which was given as a number from 1 or else as a position.
 pub(super) fn past_the_end(row: usize, rows: usize, numbered: bool) -> Error {
     if numbered {
         let message = format!("there is no row {}, as the data have {rows} rows", row + 1);
-        Error::input("id-out-of-range", message).remedy(by_id())
+        Error::input("id-out-of-range", message).remedy(BY_ID)
     } else {
         let message = format!("there is no position {row} among {rows} rows, counted from 0");
         Error::input("id-out-of-range", message)

@@ -1,12 +1,13 @@
 //! What is said of each row besides its features: its class, group, stratum, cluster or subgroup.
 
-use std::collections::HashMap;
+use indexmap::IndexSet;
+use itertools::Itertools;
 
 use crate::cell::spelling::Spelling;
 use crate::columns::levels::{OTHER, usual_spellings};
 use crate::columns::spellings::Spellings;
-use crate::source::{Block, Row};
-use crate::words::quoted;
+use crate::source::Row;
+use crate::words::{is_among, quoted};
 use crate::{Column, Data, Error, Remedy, Result};
 
 /// One value for each row. `"town".into()` is the column of that name.
@@ -31,15 +32,6 @@ impl From<&str> for PerRow<'_> {
     }
 }
 
-impl PerRow<'_> {
-    pub(crate) fn name(&self) -> Option<&String> {
-        match self {
-            Self::Column(name) => Some(name),
-            Self::Values(_) => None,
-        }
-    }
-}
-
 /// What a column of levels is for, which says how a cell without one is read.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Part {
@@ -52,25 +44,19 @@ pub(crate) enum Part {
 
 impl Part {
     pub(crate) fn option(self) -> &'static str {
-        match self {
-            Self::Known => "known_column",
-            Self::Group => "group",
-            Self::Strata => "strata",
-            Self::Cluster => "cluster",
-            Self::By => "by",
-        }
+        ["known_column", "group", "strata", "cluster", "by"][self as usize]
     }
 
     /// How programs write "none". Taken for a level, it would put all such rows in one class.
     fn is_null(self, level: &str) -> bool {
-        let nulls: &[&str] = match self {
+        let nulls = match self {
             // A subgroup is read as a feature is, in which NA may be a region.
-            Self::By => &[],
+            Self::By => return false,
             // "None" and "-" can be answers.
-            Self::Known => &["na", "nan", "null", "<na>", "."],
-            _ => &["na", "nan", "null", "<na>", ".", "none", "-"],
+            Self::Known => "na nan null <na> .",
+            _ => "na nan null <na> . none -",
         };
-        nulls.iter().any(|null| null.eq_ignore_ascii_case(level))
+        is_among(nulls, &level.to_ascii_lowercase())
     }
 }
 
@@ -110,96 +96,70 @@ impl Levels {
             let level = spelling.level(row.cells[column]);
             match level.filter(|level| !part.is_null(level)) {
                 None if matches!(part, Part::Strata | Part::Cluster) => {
-                    let name = quoted(&data.names[column]);
-                    let message = format!("column {name} is empty or missing here");
-                    let remedy =
-                        Remedy::new("fill it in every row, or leave out {}", part.option());
-                    Err(Error::input("missing-design", message).remedy(remedy))
+                    let message =
+                        format!("column {} is empty or missing here", data.quoted(column));
+                    let advice = "fill it in every row, or leave out {}";
+                    Err(Error::input("missing-design", message)
+                        .remedy(Remedy::new(advice, part.option())))
                 }
-                level => Ok(Some(level.map(String::from))),
+                level => Ok([level.map(String::from)]),
             }
         };
-        let (mut numbers, mut of_row) = (HashMap::new(), Vec::new());
-        let work = |block: &Block| {
-            let mut levels = Vec::new();
-            block.for_each_row_until(column + 1, |row| {
-                level(row).map(|level| levels.extend(level))
-            })?;
-            Ok(levels)
-        };
-        data.scan(work, |levels| {
-            of_row.extend(levels.into_iter().map(|level| {
-                let next = numbers.len();
-                Some(*numbers.entry(level?).or_insert(next))
-            }));
+        let (mut names, mut levels) = (IndexSet::new(), Self::default());
+        data.for_each(column + 1, level, |level| {
+            levels
+                .of_row
+                .push(level.map(|name| names.insert_full(name).0));
             Ok(())
         })?;
-
-        let mut names = vec![String::new(); numbers.len()];
-        numbers
-            .into_iter()
-            .for_each(|(name, number)| names[number] = name);
-        let levels = Self {
-            column: data.names[column].clone(),
-            names,
-            of_row,
-        };
-        let counts: Vec<_> = levels
-            .names
-            .iter()
-            .map(String::as_str)
-            .zip(levels.sizes())
-            .collect();
-        let names = match part {
-            Part::Known | Part::By if !data.as_is()[column] => usual_spellings(&counts),
-            _ => counts.iter().map(|(name, _)| *name).collect(),
-        };
-        let names = names
-            .into_iter()
-            .map(|name| Some(name.to_owned()))
-            .collect();
-        Ok(levels.renamed(names))
+        levels.column = data.names[column].clone();
+        levels.names = names.iter().cloned().collect();
+        let mut names = names.iter().map(String::as_str).collect_vec();
+        if matches!(part, Part::Known | Part::By) && !data.as_is()[column] {
+            names = usual_spellings(&names.into_iter().zip(levels.sizes()).collect_vec());
+        }
+        Ok(levels.renamed(|level| Some(names[level])))
     }
 
     /// The same rows with a new name for each level, or none. Levels that get one name become one.
-    pub(crate) fn renamed(mut self, names: Vec<Option<String>>) -> Self {
+    pub(super) fn renamed<'a>(&self, name: impl Fn(usize) -> Option<&'a str>) -> Self {
         let value = |name: &str| name.parse().unwrap_or(f64::INFINITY);
-        let order = |a: &String, b: &String| value(a).total_cmp(&value(b)).then_with(|| a.cmp(b));
-        self.names = names.iter().flatten().cloned().collect();
-        self.names.sort_by(order);
-        self.names.dedup();
-        let place = |name: &Option<String>| {
-            self.names
-                .binary_search_by(|own| order(own, name.as_ref().unwrap_or(own)))
-                .ok()
-                .filter(|_| name.is_some())
-        };
-        let places: Vec<_> = names.iter().map(place).collect();
-        (self.of_row.iter_mut()).for_each(|level| *level = level.and_then(|level| places[level]));
-        self
+        let order = |a: &&str, b: &&str| value(a).total_cmp(&value(b)).then_with(|| a.cmp(b));
+        let all = (0..self.names.len()).map(name).collect_vec();
+        let names: IndexSet<_> = all.iter().flatten().copied().sorted_by(order).collect();
+        let places = Vec::from_iter(all.iter().map(|name| names.get_index_of((*name)?)));
+        Self {
+            column: self.column.clone(),
+            names: names.into_iter().map(String::from).collect(),
+            of_row: self.of_row.iter().map(|&level| places[level?]).collect(),
+        }
     }
 
     /// The same, with the levels of fewer than `least` rows as one, so that no report names them.
     pub(crate) fn pooled(self, least: usize) -> Self {
-        let name = |(name, size): (&String, usize)| {
-            Some(if size < least { OTHER } else { name }.to_owned())
-        };
-        let names = self.names.iter().zip(self.sizes()).map(name).collect();
-        self.renamed(names)
+        let sizes = self.sizes();
+        self.renamed(|at| {
+            Some(if sizes[at] < least {
+                OTHER
+            } else {
+                &self.names[at]
+            })
+        })
     }
 
     /// Refuses values that were given apart from a table of so many `rows`, and are more or fewer.
     pub(crate) fn check_rows(&self, rows: usize) -> Result<()> {
-        match self.of_row.len() {
-            found if found == rows || self.column.is_empty() => Ok(()),
-            found => Err(Error::input(
-                "dimension-mismatch",
-                format!(
-                    "{} has {found} values for {rows} rows; give one for each row",
-                    quoted(&self.column)
-                ),
-            )),
+        let (name, found) = (quoted(&self.column), self.of_row.len());
+        if found == rows || self.column.is_empty() {
+            return Ok(());
         }
+        let message = format!("{name} has {found} values for {rows} rows; give one for each row");
+        Err(Error::input("dimension-mismatch", message))
+    }
+
+    /// The rows that have a level, each with it.
+    pub(crate) fn rows(&self) -> impl Iterator<Item = (usize, usize)> {
+        (self.of_row.iter().enumerate()).filter_map(|(row, &level)| Some((row, level?)))
     }
 
     /// The number of rows that have each level.

@@ -4,8 +4,8 @@
 mod duplicates;
 pub(crate) mod groups;
 mod ids;
-pub(crate) mod known;
 pub(crate) mod levels;
+mod lines;
 mod list;
 mod pairs;
 
@@ -14,7 +14,7 @@ pub use self::ids::{RowName, UnknownIds};
 use self::pairs::Named;
 pub use self::pairs::PairSet;
 use crate::source::Scanned;
-use crate::{Data, Error, Remarks, Remedy, Result};
+use crate::{Data, Error, Remarks, Result};
 
 /// What the user gave that names rows of a table.
 #[derive(Clone, Copy, Default)]
@@ -39,8 +39,8 @@ pub(crate) struct Links<'a> {
     directory: Directory<'a>,
     /// The similar pairs, those in columns, and the dissimilar pairs.
     sources: [Named<'a>; 3],
-    similar: Vec<[usize; 2]>,
-    similar_weights: Vec<f64>,
+    /// The first two together, unless there are only the first.
+    similar: Option<Vec<[usize; 2]>>,
     known_names: &'a [RowName],
     pub known: Vec<usize>,
 }
@@ -52,50 +52,38 @@ fn among_known(error: Error) -> Error {
 impl<'a> Links<'a> {
     pub(crate) fn read(data: &'a Data<'a>, given: Given<'a, '_>) -> Result<Self> {
         if !given.partners.is_empty() && given.pairs[0].and_then(PairSet::points).is_some() {
-            let error = Error::input(
-                "invalid-option",
-                "similar pairs are either rows or points of their own",
-            );
-            let error = error.remedy(Remedy::new("leave out {}", "pairs_from"));
-            return Err(error.remedy(Remedy::new("{}", "similar")));
+            let error = Error::option("similar pairs are either rows or points of their own");
+            return Err(error.remedy("leave out {pairs_from}").remedy("{similar}"));
         }
+        let [similar, dissimilar] = given.pairs;
         let mut sources = [
-            Named::read(given.pairs[0], "the similar pairs", "pairs_sheet")?,
+            Named::read(similar, "the similar pairs", "pairs_sheet")?,
             Named::from_columns(data, given.partners)?,
-            Named::read(
-                given.pairs[1],
-                "the dissimilar pairs",
-                "dissimilar_pairs_sheet",
-            )?,
+            Named::read(dissimilar, "the dissimilar pairs", "dissimilar_pairs_sheet")?,
         ];
         let ids = sources.iter().flat_map(|source| source.lines.ids());
         let ids = ids.chain(given.known.iter().filter_map(RowName::id));
         let directory = Directory::new(data, given.id, ids, given.unknown_ids)?;
         let weights = [given.pair_weights[0], None, given.pair_weights[1]];
         for (source, weights) in sources.iter_mut().zip(weights) {
-            source.resolve(&directory, &given, weights)?;
+            let resolved = source.resolve(&directory, &given, weights);
+            resolved.map_err(|error| source.blame(error))?;
         }
         let [listed, in_columns, dissimilar] = &sources;
         dissimilar.check_against(listed, &directory)?;
         dissimilar.check_against(in_columns, &directory)?;
         let row = |name: &RowName| match name {
-            RowName::Id(id) => directory.row(id).map_err(among_known),
+            RowName::Id(id) => {
+                (directory.get(id)).ok_or_else(|| among_known(directory.unknown(id)))
+            }
             RowName::Position(position) => Ok(*position),
         };
-        let mut similar_weights = listed.weights.clone();
-        similar_weights.extend(
-            in_columns
-                .rows
-                .iter()
-                .filter(|_| !listed.weights.is_empty())
-                .map(|_| f64::NAN),
-        );
+        let has_both = !in_columns.rows.is_empty();
         Ok(Self {
-            similar_weights,
             data,
             known: given.known.iter().map(row).collect::<Result<_>>()?,
             known_names: given.known,
-            similar: [&listed.rows[..], &in_columns.rows].concat(),
+            similar: has_both.then(|| [&listed.rows[..], &in_columns.rows].concat()),
             directory,
             sources,
         })
@@ -103,57 +91,61 @@ impl<'a> Links<'a> {
 
     /// Similar and dissimilar pairs of rows.
     pub(crate) fn pairs(&self) -> [&[[usize; 2]]; 2] {
-        [&self.similar, &self.sources[2].rows]
+        let [listed, _, dissimilar] = &self.sources;
+        [
+            self.similar.as_ref().unwrap_or(&listed.rows),
+            &dissimilar.rows,
+        ]
     }
 
-    /// One weight for each of [`pairs`](Self::pairs), with NaN where a pair has none; or none at all.
-    pub(crate) fn weights(&self) -> [&[f64]; 2] {
-        [&self.similar_weights, &self.sources[2].weights]
+    /// One weight for each of [`pairs`](Self::pairs), or none at all. A pair without one gets the median.
+    pub(crate) fn weights(&self) -> [Vec<f64>; 2] {
+        [0, 1].map(|relation| {
+            let own = &self.sources[2 * relation].weights;
+            let mut given: Vec<f64> = own.iter().copied().filter(|w| !w.is_nan()).collect();
+            given.sort_unstable_by(f64::total_cmp);
+            let median = given.get(given.len() / 2);
+            let weight = |at| {
+                own.get(at)
+                    .filter(|w: &&f64| !w.is_nan())
+                    .or(median)
+                    .copied()
+            };
+            (0..self.pairs()[relation].len())
+                .map_while(weight)
+                .collect()
+        })
     }
 
     /// Whether some partner was blank, or spelled as missing.
     pub(crate) fn has_gaps(&self) -> bool {
-        self.sources.iter().any(|source| source.has_gaps)
+        self.sources.iter().any(|source| source.gaps > 0)
     }
 
     /// Refuses row numbers that a pass over the table did not bear out, and tells how pairs were read.
     pub(crate) fn check(&self, scanned: &Scanned) -> Result<Remarks> {
-        self.check_numbering(scanned)?;
+        let known = self.known.iter().zip(self.known_names);
+        let mut known = known.map(|(&row, name)| (row, name.id().is_some()));
+        // Whoever numbered the rows below an empty one may or may not have counted it.
+        if let Some((place, above)) = scanned.first_gap().filter(|_| !self.directory.has_ids()) {
+            let written = self.sources.iter().filter(|source| source.is_written());
+            let mut paired = written.flat_map(|source| source.rows.as_flattened());
+            if paired.any(|&row| row >= above) || known.clone().any(|own| own.1 && own.0 >= above) {
+                let message = "this row is empty or a total, and the numbers of the rows below may or may not count it";
+                let advice =
+                    "delete it, write NA in it if it is a respondent's, or name rows by {id}";
+                let error = Error::input("ambiguous-row", message).remedy(advice);
+                return Err(self.data.blame(error.at(place)));
+            }
+        }
         let mut remarks = Remarks::default();
         for source in &self.sources {
             source.check_range(scanned.rows)?;
             remarks.include("in the pairs, ", source.remarks.clone());
         }
-        match (self.known.iter().zip(self.known_names)).find(|(row, _)| **row >= scanned.rows) {
-            Some((&row, name)) => Err(among_known(past_the_end(
-                row,
-                scanned.rows,
-                name.id().is_some(),
-            ))),
+        match known.find(|&(row, _)| row >= scanned.rows) {
+            Some((row, is_number)) => Err(among_known(past_the_end(row, scanned.rows, is_number))),
             None => Ok(remarks),
-        }
-    }
-
-    /// Refuses numbers of rows below an empty one, which their author may or may not have counted.
-    fn check_numbering(&self, scanned: &Scanned) -> Result<()> {
-        let written = self.sources.iter().filter(|source| source.is_written());
-        let known = self
-            .known
-            .iter()
-            .zip(self.known_names)
-            .filter(|(_, name)| name.id().is_some());
-        let mut named = (written.flat_map(|source| source.rows.as_flattened()))
-            .chain(known.map(|(row, _)| row));
-        match scanned.first_gap() {
-            Some((place, above)) if !self.directory.has_ids() && named.any(|&row| row >= above) => {
-                let message = "this row is empty or a total, and the numbers of the rows below may or may not count it";
-                let advice =
-                    "delete it, write NA in it if it is a respondent's, or name rows by {}";
-                let error =
-                    Error::input("ambiguous-row", message).remedy(Remedy::new(advice, "id"));
-                Err(self.data.blame(error.at(place)))
-            }
-            _ => Ok(()),
         }
     }
 

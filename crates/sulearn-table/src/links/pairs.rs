@@ -3,15 +3,21 @@
 use std::collections::{HashMap, HashSet};
 
 use super::Given;
-use super::ids::{Directory, UnknownIds, past_the_end, skip_them};
-use super::list::{Lines, Shape, wrong_width};
-use crate::cell::number::Decimal;
+use super::ids::{Directory, UnknownIds, past_the_end};
+use super::lines::Lines;
+use super::list::{List, wrong_width};
+use crate::cell::canonical;
+use crate::cell::number::{Decimal, parse};
 use crate::cell::spelling::{Spelling, Value};
-use crate::cell::{Cell, canonical};
+use crate::columns::spellings::Spellings;
 use crate::error::Place;
-use crate::source::{Data, Row};
+use crate::source::Data;
 use crate::words::{counted, quoted};
 use crate::{Error, Remarks, Result};
+
+const SKIP_THEM: &str = "give {unknown_ids=skip} to pass over those pairs";
+/// How many lines are looked up between two chances to cancel.
+const POLLED_LINES: usize = 1 << 16;
 
 /// Pairs, in any of the forms that they come in.
 #[derive(Clone, Copy)]
@@ -39,28 +45,28 @@ impl<'a> PairSet<'a> {
 
 /// A pair's weight, or NaN if it is missing.
 fn weight(text: &str) -> Result<f64> {
-    let read = |mark| Spelling::new(mark, &[]).value(Cell::Text(text));
-    match [Decimal::Point, Decimal::Comma].map(read) {
-        [Value::Number(weight), _] | [_, Value::Number(weight)] => Ok(weight),
-        [Value::Missing | Value::Na, _] => Ok(f64::NAN),
-        _ => Err(Error::input(
-            "invalid-weight",
-            format!("the pair's weight is {}; give a number", quoted(text)),
-        )),
-    }
+    let number = parse(text, Decimal::Point).or_else(|| parse(text, Decimal::Comma));
+    let gap = || Spelling::default().is_missing(text).then_some(f64::NAN);
+    (number.filter(|x| x.is_finite()).or_else(gap)).ok_or_else(|| {
+        let message = format!("the pair's weight is {}; give a number", quoted(text));
+        Error::input("invalid-weight", message)
+    })
 }
 
 /// Where the ids of pairs stand.
+#[derive(Default)]
 enum Origin<'a> {
     /// There are none, or the pairs are positions.
+    #[default]
     Positions,
     Ids,
     List(Box<Data<'a>>),
     /// In the table itself, so that each line's ego is the row of its number.
-    Columns(Box<Data<'a>>),
+    Columns(&'a Data<'a>),
 }
 
 /// The pairs of one source.
+#[derive(Default)]
 pub(super) struct Named<'a> {
     origin: Origin<'a>,
     /// What errors call a source that is no file.
@@ -72,37 +78,27 @@ pub(super) struct Named<'a> {
     pub weights: Vec<f64>,
     places: Vec<Place>,
     pub remarks: Remarks,
-    /// Whether some partner was nobody.
-    pub has_gaps: bool,
+    /// The number of partners who were nobody.
+    pub gaps: usize,
 }
 
 impl<'a> Named<'a> {
-    fn new(origin: Origin<'a>, what: &'static str, lines: Lines) -> Self {
-        Self {
-            origin,
-            what,
-            lines,
-            rows: Vec::new(),
-            weights: Vec::new(),
-            places: Vec::new(),
-            remarks: Remarks::default(),
-            has_gaps: false,
-        }
-    }
-
     /// `sheet` is the option that chooses the sheet of these pairs.
     pub(super) fn read(
         set: Option<PairSet<'a>>,
         what: &'static str,
         sheet: &'static str,
     ) -> Result<Self> {
-        let mut named = Self::new(Origin::Positions, what, Lines::default());
+        let mut named = Self {
+            what,
+            ..Self::default()
+        };
         match set {
+            Some(PairSet::Listed(table)) if table.is_libsvm() => {
+                return Err(table.blame(wrong_width(table.names.len())));
+            }
             Some(PairSet::Listed(table)) => {
                 let list = table.as_list(sheet)?;
-                if list.indices().is_some() {
-                    return Err(list.blame(wrong_width(list.names.len())));
-                }
                 named.lines = Lines::read(&list, |row, lines| {
                     lines.push(row.cells.iter().map(|cell| cell.text()), row.place)
                 })?;
@@ -125,29 +121,27 @@ impl<'a> Named<'a> {
     }
 
     /// Each row of `data` with those that it names in these columns.
-    pub(super) fn from_columns(data: &Data<'a>, columns: &[usize]) -> Result<Self> {
+    pub(super) fn from_columns(data: &'a Data<'a>, columns: &[usize]) -> Result<Self> {
         if columns.is_empty() {
-            return Self::read(None, "", "");
+            return Ok(Self::default());
         }
         // A code declared for one of these columns means nobody, even if it is also an id.
-        let declared = data.declared_missing();
-        let codes =
-            |&column: &usize| Spelling::new(Decimal::Point, &declared.only_in(column, data));
-        let spellings: Vec<_> = columns.iter().map(codes).collect();
-        let lines = Lines::read(data, |row: &Row, lines| {
-            let id = |(&column, spelling): (&usize, &Spelling)| match spelling
-                .value(row.cells[column])
-            {
+        let declared = Spellings::declared(data);
+        let codes = |&at: &usize| (at, Spelling::with_missing(&declared.missing_only_in(at)));
+        let columns: Vec<_> = columns.iter().map(codes).collect();
+        let lines = Lines::read(data, |row, lines| {
+            let id = |(at, spelling): &(usize, Spelling)| match spelling.value(row.cells[*at]) {
                 Value::Missing => "".into(),
-                _ => row.cells[column].text(),
+                _ => row.cells[*at].text(),
             };
-            lines.push(columns.iter().zip(&spellings).map(id), row.place);
+            lines.push(columns.iter().map(id), row.place);
         })?;
-        Ok(Self::new(
-            Origin::Columns(Box::new(data.clone())),
-            "the columns of partners",
+        Ok(Self {
+            origin: Origin::Columns(data),
+            what: "the columns of partners",
             lines,
-        ))
+            ..Self::default()
+        })
     }
 
     /// Whether its rows were given as numbers from 1 or as ids, rather than as positions.
@@ -155,86 +149,73 @@ impl<'a> Named<'a> {
         !matches!(self.origin, Origin::Positions)
     }
 
-    fn blame(&self, error: Error) -> Error {
+    pub(super) fn blame(&self, error: Error) -> Error {
         match &self.origin {
-            Origin::List(table) | Origin::Columns(table) => table.blame(error),
+            Origin::List(table) => table.blame(error),
+            Origin::Columns(table) => table.blame(error),
             Origin::Positions | Origin::Ids => error,
         }
         .in_file(self.what)
     }
 
-    /// Finds the rows. Partners who are nobody are passed over, and so may be those who are unknown.
+    /// Finds the rows. `weights` are one for each pair.
     pub(super) fn resolve(
         &mut self,
         directory: &Directory,
         given: &Given,
         weights: Option<&[f64]>,
     ) -> Result<()> {
-        let (lines, unknown) = (std::mem::take(&mut self.lines), given.unknown_ids);
+        let lines = std::mem::take(&mut self.lines);
         let count = lines.len() + self.rows.len();
-        if let Some(weights) =
-            weights.filter(|all| all.len() != count || all.iter().any(|w| w.is_infinite()))
+        if let Some(all) = weights
+            && (all.len() != count || all.iter().any(|weight| weight.is_infinite()))
         {
-            let message = format!(
-                "there are {} weights for {count} pairs; give each a finite number",
-                weights.len()
-            );
-            return Err(self.blame(Error::input("invalid-weight", message)));
+            let finding = format!("there are {} weights for {count} pairs", all.len());
+            return Err(Error::input(
+                "invalid-weight",
+                finding + "; give each a finite number",
+            ));
         }
-        let whole = |columns| Shape {
-            lines: (0..lines.len()).collect(),
-            columns,
-            weight: None,
-        };
-        let shape = match &self.origin {
-            Origin::Positions => {
-                self.weights = weights.unwrap_or_default().to_vec();
-                return Ok(());
+        let mut list = List::new(&lines, directory, 0..usize::MAX);
+        if let Origin::List(table) = &self.origin {
+            list.find_lines(table.body.map(|body| body.first_line));
+            list.find_columns(given.pair_weight)?;
+        } else if !self.is_written() {
+            self.weights = weights.unwrap_or_default().to_vec();
+            return Ok(());
+        }
+        let (mut dropped, mut strangers, mut first_fault) = (0, HashSet::new(), None);
+        for &at in &list.lines {
+            if at % POLLED_LINES == POLLED_LINES - 1 {
+                directory.poll(at, lines.len())?;
             }
-            Origin::Ids => whole(0..2),
-            Origin::Columns(_) => whole(0..usize::MAX),
-            Origin::List(table) => (lines.shape(
-                table.data_line(),
-                given.pair_weight,
-                directory,
-                &mut self.remarks,
-            ))
-            .map_err(|e| self.blame(e))?,
-        };
-        let (mut gaps, mut dropped, mut strangers, mut first_fault) = (0, 0, HashSet::new(), None);
-        for line in shape.lines {
-            let place = lines.place(line);
-            let weight = match shape.weight {
-                Some(column) => Some(
-                    weight(lines.cell(line, column))
-                        .map_err(|error| self.blame(error.at(place)))?,
-                ),
-                None => weights.map(|weights| weights[line]),
+            let line = lines.get(at);
+            let weight = match list.weight {
+                Some(column) => Some(weight(line.cell(column)).map_err(|e| e.at(line.place))?),
+                None => weights.map(|weights| weights[at]),
             };
-            let mut find = |id| {
-                if let Some(row) = directory.get(id) {
-                    return Ok(Some(row));
-                } else if directory.is_nobody(id) {
-                    return Ok(None);
-                }
-                directory.row(id).map(Some).map_err(|error| {
+            // Nobody is `Ok(None)`, and somebody who is not in the table is an error.
+            let mut find = |id| match directory.get(id) {
+                None if !directory.is_nobody(id) => {
                     strangers.insert(id);
                     // A row 0 is a sign that all the others are off by one.
-                    let is_fatal = unknown == UnknownIds::Error || directory.is_misnumbered(id);
-                    if is_fatal && first_fault.is_none() {
-                        first_fault = Some((error.at(place), directory.is_misnumbered(id)));
-                    }
-                })
+                    let is_fatal =
+                        given.unknown_ids == UnknownIds::Error || directory.is_misnumbered(id);
+                    first_fault = first_fault.or(is_fatal.then_some((id, line.place)));
+                    Err(())
+                }
+                row => Ok(row),
             };
             // A line that ends after its ego still has one blank partner.
-            let cells = lines
-                .line(line)
-                .take(shape.columns.end)
-                .skip(shape.columns.start);
-            let mut ids = cells
-                .chain((lines.line(line).len() == 1 && shape.columns.len() == 2).then_some(""));
+            let least = if list.columns.len() == 2 && line.len() == 1 {
+                2
+            } else {
+                0
+            };
+            let columns = list.columns.start..list.columns.end.min(line.len().max(least));
+            let mut ids = columns.map(|column| line.cell(column));
             let ego = match self.origin {
-                Origin::Columns(_) => Ok(Some(line)),
+                Origin::Columns(_) => Ok(Some(at)),
                 _ => find(ids.next().unwrap_or("")),
             };
             for id in ids {
@@ -242,59 +223,49 @@ impl<'a> Named<'a> {
                     (Ok(Some(ego)), Ok(Some(alter))) => {
                         self.rows.push([ego, alter]);
                         self.weights.extend(weight);
-                        self.places.push(place);
+                        self.places.push(line.place);
                     }
-                    (Ok(None), _) | (_, Ok(None)) => gaps += 1,
+                    (Ok(None), _) | (_, Ok(None)) => self.gaps += 1,
                     _ => dropped += 1,
                 }
             }
         }
         let (pairs, ids) = (counted(dropped, "pair"), counted(strangers.len(), "id"));
-        match first_fault {
-            Some((error, true)) => return Err(self.blame(error)),
-            Some((error, false)) => {
-                let error = error.adding(&format!("in all, the table lacks {ids}, in {pairs}"));
-                return Err(self.blame(error.remedy(skip_them())));
-            }
-            None if self.rows.is_empty() && lines.len() > 0 => {
-                let message = "no pair names two rows of the table; check the ids";
-                return Err(self.blame(Error::input("empty-data", message)));
-            }
-            None => {}
+        if let Some((id, place)) = first_fault {
+            let error = directory.unknown(id).at(place);
+            let lacks = format!("in all, the table lacks {ids}, in {pairs}");
+            return Err(match directory.is_misnumbered(id) {
+                true => error,
+                false => error.adding(&lacks).remedy(SKIP_THEM),
+            });
+        } else if self.rows.is_empty() && count > 0 {
+            let message = "no pair names two rows of the table; check the ids";
+            return Err(Error::input("empty-data", message));
         }
-        if gaps > 0 {
-            self.has_gaps = true;
-            (self.remarks.notes).push(format!(
-                "passed over {}",
-                counted(gaps, "blank or missing partner")
-            ));
+        self.remarks.include("", list.remarks);
+        if self.gaps > 0 {
+            let gaps = counted(self.gaps, "blank or missing partner");
+            self.remarks.note(format!("passed over {gaps}"));
         }
         if dropped > 0 {
-            (self.remarks.notes).push(format!(
-                "passed over {pairs} with {ids} that the table lacks"
-            ));
+            let note = format!("passed over {pairs} with {ids} that the table lacks");
+            self.remarks.note(note);
         }
         Ok(())
     }
 
     pub(super) fn check_range(&self, rows: usize) -> Result<()> {
-        let mut outside = self
-            .rows
-            .iter()
-            .zip(&self.places)
-            .filter(|(pair, _)| pair[0].max(pair[1]) >= rows);
-        let Some((&[a, b], place)) = outside.next() else {
+        let pairs = self.rows.iter().zip(&self.places);
+        let mut outside = pairs.filter(|(pair, _)| pair[0].max(pair[1]) >= rows);
+        let Some((&[a, b], &place)) = outside.next() else {
             return Ok(());
         };
-        let mut error =
-            past_the_end(if a >= rows { a } else { b }, rows, self.is_written()).at(*place);
+        let mut error = past_the_end(if a >= rows { a } else { b }, rows, self.is_written());
         if self.is_written() {
             let pairs = counted(outside.count() + 1, "pair");
-            error = error
-                .adding(&format!("in all, this is so in {pairs}"))
-                .remedy(skip_them());
+            error = (error.adding(&format!("in all, this is so in {pairs}"))).remedy(SKIP_THEM);
         }
-        Err(self.blame(error))
+        Err(self.blame(error.at(place)))
     }
 
     /// Refuses one of these dissimilar pairs that is also among the similar ones.
@@ -303,8 +274,8 @@ impl<'a> Named<'a> {
             return Ok(());
         }
         let key = |&[a, b]: &[usize; 2]| [a.min(b), a.max(b)];
-        let places: HashMap<_, _> =
-            (similar.rows.iter().map(key).zip(&similar.places).rev()).collect();
+        let places = similar.rows.iter().map(key).zip(&similar.places);
+        let places: HashMap<_, _> = places.rev().collect();
         for (pair, place) in self.rows.iter().zip(&self.places) {
             if let Some(other) = places.get(&key(pair)) {
                 let id = |row| directory.id(row).filter(|_| self.is_written());

@@ -3,9 +3,9 @@
 pub(crate) mod own_pairs;
 pub(crate) mod predict;
 
-use std::collections::HashSet;
 use std::path::Path;
 
+use itertools::{Itertools, chain};
 use serde::{Deserialize, Serialize};
 use sulearn::{Classifier, Estimator, Options, Report, Scale, Verdict};
 
@@ -35,7 +35,7 @@ pub(crate) struct ModelFile {
     version: u64,
     /// The names that known rows gave, in the classifier's order.
     pub classes: Option<Vec<String>>,
-    fit: Provenance,
+    pub fit: Provenance,
     pub encoding: Encoding,
     pub classifier: Classifier,
 }
@@ -44,16 +44,9 @@ impl ModelFile {
     /// The least version whose readers score it rightly.
     fn needed_version(&self) -> u64 {
         let any = |has: fn(&Encoded) -> bool| self.encoding.columns.iter().any(has);
-        if any(|column| {
-            column.reading.bounds.is_some()
-                || matches!(
-                    column.kind,
-                    Kind::Category {
-                        pooled: Some(_),
-                        ..
-                    }
-                )
-        }) {
+        let is_pooled =
+            |own: &Encoded| matches!(own.kind, Kind::Category { pooled, .. } if pooled.is_some());
+        if any(is_pooled) || any(|column| column.reading.bounds.is_some()) {
             3
         } else if any(|column| !column.reading.missing.is_empty())
             || self.encoding.filled.is_some()
@@ -65,11 +58,37 @@ impl ModelFile {
             1
         }
     }
+
+    /// What is wrong with one that was read from a file.
+    fn fault(&self) -> Option<String> {
+        let (fit, classes) = (&self.fit, self.classifier.n_classes());
+        let interval = fit.prior_interval.iter().flatten();
+        let mut shares = chain!([&fit.prior], interval, &fit.arbitrary_share, &fit.shares);
+        let is_one_each = |names: &Vec<String>| names.len() == classes && names.iter().all_unique();
+        let is_column = |name: &String| self.encoding.columns.iter().any(|own| own.name == *name);
+        let has_probabilities = self.classifier.probabilities(&[]).is_some();
+        let fault = if let Some(fault) = self.encoding.fault() {
+            return Some(fault);
+        } else if self.encoding.dim() != self.classifier.dim() {
+            "its columns don't match its weights"
+        } else if !self.classes.as_ref().is_none_or(is_one_each) {
+            "its classes don't have a name each"
+        } else if classes > 2 && (fit.shares.len() != classes || !has_probabilities) {
+            "its classes don't have a share and a probability each"
+        } else if !fit.controls.iter().all(is_column) {
+            "a control is none of its columns"
+        } else if !shares.all(|share| (0.0..=1.0).contains(share)) || fit.lambda <= 0.0 {
+            "its prior or lambda is out of range"
+        } else {
+            return None;
+        };
+        Some(fault.to_owned())
+    }
 }
 
 /// What the fit found. Scores don't depend on it, though what a row's own pairs add to them does.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-struct Provenance {
+pub(crate) struct Provenance {
     estimator: Estimator,
     lambda: f64,
     prior: f64,
@@ -84,7 +103,7 @@ struct Provenance {
     controls: Vec<String>,
     /// Whether a column of known classes entered the fit. Python then gives the names the column's type.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    known_column: bool,
+    pub known_column: bool,
 }
 
 /// What every version of the file begins with.
@@ -109,19 +128,15 @@ fn newer(version: u64) -> Error {
 }
 
 fn check_size(bytes: usize) -> Result<()> {
-    if bytes > MODEL_BYTES {
-        let limit = MODEL_BYTES >> 20;
-        return Err(too_large(format!(
-            "the model is larger than the limit of {limit} MiB"
-        )));
-    }
-    Ok(())
+    let limit = MODEL_BYTES >> 20;
+    let error = || too_large(format!("the model is larger than the limit of {limit} MiB"));
+    (bytes <= MODEL_BYTES).then_some(()).ok_or_else(error)
 }
 
 impl Model {
+    /// One whose classes have yet to be named.
     pub(crate) fn new(
         mut encoding: Encoding,
-        classes: Option<Vec<String>>,
         classifier: Classifier,
         report: &Report,
         options: &Options,
@@ -132,19 +147,16 @@ impl Model {
         }
         let assessment = report.assessment.as_ref();
         let shares = assessment.iter().flat_map(|found| &found.shares);
-        let (judged, measured) = (
-            assessment.filter(|_| options.assess),
-            assessment.filter(|found| found.agreement.is_some()),
-        );
+        let shares = shares.filter(|_| classifier.n_classes() > 2);
+        let judged = assessment.filter(|_| options.assess);
+        let measured = assessment.filter(|found| found.agreement.is_some());
         let fit = Provenance {
             estimator: report.estimator,
             lambda: report.lambda,
             prior: report.prior,
             prior_interval: judged.map(|found| found.prior_interval),
             verdict: judged.map(|found| found.verdict),
-            shares: (shares.filter(|_| classifier.n_classes() > 2))
-                .map(|found| found.share)
-                .collect(),
+            shares: shares.map(|found| found.share).collect(),
             arbitrary_share: measured.map(|found| found.arbitrary_share),
             controls: (assessment.iter().flat_map(|found| &found.controls))
                 .map(|&column| encoding.columns[column].name.clone())
@@ -154,22 +166,13 @@ impl Model {
         let mut file = ModelFile {
             format: FORMAT.to_owned(),
             version: 0,
-            classes,
+            classes: None,
             fit,
             encoding,
             classifier,
         };
         file.version = file.needed_version();
         Self { file }
-    }
-
-    pub(crate) fn named_by_column(mut self, is_so: bool) -> Self {
-        self.file.fit.known_column = is_so;
-        self
-    }
-
-    pub(crate) fn is_named_by_column(&self) -> bool {
-        self.file.fit.known_column
     }
 
     /// Reads the text of a model file.
@@ -188,47 +191,7 @@ impl Model {
         if version > file.needed_version() {
             return Err(newer(version));
         }
-        let is_share = |share: f64| (0.0..=1.0).contains(&share);
-        let Provenance {
-            lambda,
-            prior,
-            prior_interval,
-            arbitrary_share,
-            ref shares,
-            ref controls,
-            ..
-        } = file.fit;
-        let all = prior_interval.into_iter().flatten().chain([prior]);
-        let mut all = all.chain(arbitrary_share).chain(shares.iter().copied());
-        let classes = file.classifier.n_classes();
-        let is_one_each = |names: &Vec<String>| {
-            names.len() == classes && names.iter().collect::<HashSet<_>>().len() == classes
-        };
-        let is_column = |name: &String| {
-            file.encoding
-                .columns
-                .iter()
-                .any(|column| column.name == *name)
-        };
-        if let Some(fault) = file.encoding.fault() {
-            Err(invalid(fault))
-        } else if file.encoding.dim() != file.classifier.dim() {
-            Err(invalid("its columns don't match its weights"))
-        } else if !file.classes.as_ref().is_none_or(is_one_each) {
-            Err(invalid("its classes don't have a name each"))
-        } else if classes > 2
-            && (shares.len() != classes || file.classifier.probabilities(&[]).is_none())
-        {
-            Err(invalid(
-                "its classes don't have a share and a probability each",
-            ))
-        } else if !controls.iter().all(is_column) {
-            Err(invalid("a control is none of its columns"))
-        } else if !all.all(is_share) || lambda <= 0.0 {
-            Err(invalid("its prior or lambda is out of range"))
-        } else {
-            Ok(Self { file })
-        }
+        file.fault().map(invalid).map_or(Ok(Self { file }), Err)
     }
 
     /// The text of the model file. Reading it back gives an equal model, bit for bit.
@@ -243,10 +206,9 @@ impl Model {
     /// Reads a model file.
     pub fn load(path: &Path) -> Result<Self> {
         let read = || {
-            let bytes = Bytes::open(path)?;
-            check_size(usize::try_from(bytes.len()).unwrap_or(usize::MAX))?;
-            let text = first_bytes(&mut Text::new(bytes, None)?.read()?.0, MODEL_BYTES + 1)?;
-            check_size(text.len())?;
+            let bytes = Bytes::open(path)?.unpacked(&Default::default())?;
+            check_size(usize::try_from(bytes.len).unwrap_or(usize::MAX))?;
+            let text = first_bytes(Text::new(bytes, None)?.read(), usize::MAX)?;
             Self::from_json(std::str::from_utf8(&text).map_err(invalid)?)
         };
         read().map_err(|error| error.in_file(path.display()))

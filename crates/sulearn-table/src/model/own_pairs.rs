@@ -1,17 +1,18 @@
 //! Each row's class, given its own pairs and groups as well as its features.
 
-use sulearn::{Options, Pairing, Pairs, Posterior, Sample, SparsePoints};
+use itertools::Itertools;
+use sulearn::{Options, Pairing, Pairs, Posterior, Sample};
 
 use crate::cell::loose_level;
 use crate::cell::spelling::Value;
 use crate::columns::binding::Binding;
 use crate::columns::encoding::Kind;
-use crate::columns::spellings::Spellings;
+use crate::features::Features;
 use crate::links::groups::Groups;
 use crate::links::levels::{Levels, Part};
 use crate::links::{Given, Links};
 use crate::source::Scanned;
-use crate::words::{listed, quoted};
+use crate::words::{quoted, quoted_list};
 use crate::{Error, Model, PairSet, PerRow, Remarks, Remedy, Result, UnknownIds};
 
 /// More arbitrary pairs than this suggest the wrong file, or the wrong ids.
@@ -47,9 +48,7 @@ impl OwnPairs<'_> {
             ("group", self.group.is_some()),
             ("known_column", self.known_column.is_some()),
         ];
-        given
-            .into_iter()
-            .find_map(|(option, is_given)| is_given.then_some(option))
+        given.into_iter().find(|own| own.1).map(|own| own.0)
     }
 }
 
@@ -63,11 +62,10 @@ pub(super) struct Ties<'a> {
 }
 
 impl<'a> Ties<'a> {
-    /// `None` if nothing is given. `id` is the column of ids.
+    /// `None` if nothing is given.
     pub(super) fn read(
         model: &'a Model,
         binding: &'a Binding<'a>,
-        id: Option<usize>,
         own: &OwnPairs<'a>,
     ) -> Result<Option<Self>> {
         let (data, pairs) = (&binding.data, [own.similar, own.dissimilar]);
@@ -78,31 +76,24 @@ impl<'a> Ties<'a> {
         let has_ids = pairs.iter().flatten().any(is_written) || !own.pairs_from.is_empty();
         if !model.gives_probabilities() {
             let message = "this model comes from the unbiased estimator, which gives no probabilities for pairs to add to";
-            let error = Error::input("no-probabilities", message)
-                .remedy(Remedy::new("leave out {}", option));
-            return Err(
-                error.remedy(Remedy::new("fit again with {}", "estimator").with("likelihood"))
-            );
+            return Err(Error::input("no-probabilities", message)
+                .remedy(Remedy::new("leave out {}", option))
+                .remedy("fit again with {estimator=likelihood}"));
         } else if pairs.iter().flatten().any(|set| set.points().is_some()) {
-            let error = Error::input(
-                "invalid-option",
-                "a row's own pairs cannot be points of their own",
-            );
-            return Err(error.remedy(Remedy::new("name rows of the table in {}", "pairs")));
-        } else if let (true, None, Some(name)) = (has_ids, id, &model.file.encoding.id) {
+            let error = Error::option("a row's own pairs cannot be points of their own");
+            return Err(error.remedy("name rows of the table in {pairs}"));
+        } else if let (true, None, Some(name)) = (has_ids, binding.id, &model.file.encoding.id) {
             // Ids that are numbers would pass for the numbers of rows.
-            let message = format!(
-                "there is no column {}, by which pairs name rows",
-                quoted(name)
-            );
-            let remedy = Remedy::new("name the column of ids with {}", "id");
-            return Err(data.blame(Error::input("missing-column", message).remedy(remedy)));
+            let name = quoted(name);
+            let message = format!("there is no column {name}, by which pairs name rows");
+            let error = Error::input("missing-column", message);
+            return Err(data.blame(error.remedy("name the column of ids with {id}")));
         }
         let mut partners = data.columns("pairs_from", &own.pairs_from)?;
         partners.sort_unstable();
         partners.dedup();
         let given = Given {
-            id: id.filter(|_| has_ids),
+            id: binding.id.filter(|_| has_ids),
             pairs,
             partners: &partners,
             unknown_ids: own.unknown_ids,
@@ -124,35 +115,26 @@ impl<'a> Ties<'a> {
         scanned: &Scanned,
     ) -> Result<(Posterior, Remarks)> {
         let (mut remarks, rows) = (self.links.check(scanned)?, scanned.rows);
-        remarks.include("", self.groups.1.clone());
-        [&self.groups.0, &self.told]
-            .iter()
-            .try_for_each(|levels| levels.check_rows(rows))?;
+        remarks.include("", self.groups.remarks.clone());
+        self.groups.levels.check_rows(rows)?;
+        self.told.check_rows(rows)?;
 
         let mut options = Options::default();
         options.monitor = self.binding.data.options.monitor.clone();
-        let controls = self.controls(rows, &mut options)?;
-        let points = SparsePoints::new(
-            &controls.offsets,
-            &controls.features,
-            &controls.values,
-            controls.dim,
-        )?;
+        let points = self.controls(rows, &mut options)?;
         let ([similar, dissimilar], known) = (self.links.pairs(), self.known()?);
-        let mut groups = self.groups.0.of_row.clone();
+        let mut groups = self.groups.levels.of_row.clone();
         groups.resize(rows, None);
-        let sample = Sample::new(points)
+        let sample = Sample::new(points.rows()?)
             .with_similar(Pairs::Rows(similar))
             .with_dissimilar(Pairs::Rows(dissimilar))
             .with_groups(&groups)
             .with_known(&known);
-        let (shares, arbitrary) = (self.model.shares(), self.model.file.fit.arbitrary_share);
-        let shares: Vec<_> = shares
-            .iter()
-            .map(|share| share.clamp(1e-6, 1.0 - 1e-6))
-            .collect();
-        let posterior =
-            Pairing::new(&sample, &options)?.posterior(probabilities, &shares, arbitrary)?;
+        let shares = self.model.shares().into_iter();
+        let shares = shares.map(|x| x.clamp(1e-6, 1.0 - 1e-6)).collect_vec();
+        let arbitrary = self.model.file.fit.arbitrary_share;
+        let pairing = Pairing::new(&sample, &options)?;
+        let posterior = pairing.posterior(probabilities, &shares, arbitrary)?;
         if similar.len() + dissimilar.len() > 0 && posterior.arbitrary_share > MOSTLY {
             remarks.notes.push(format!(
                 "about {:.0}% of the pairs seem formed regardless of class, so they add little; \
@@ -167,106 +149,62 @@ impl<'a> Ties<'a> {
     fn known(&self) -> Result<Vec<Option<usize>>> {
         let classes = self.model.class_names();
         let class = |name: &String| {
-            let loosely = || {
-                classes
-                    .iter()
-                    .position(|class| loose_level(class) == loose_level(name))
-            };
-            let found = classes
-                .iter()
-                .position(|class| class == name)
-                .or_else(loosely);
-            found.ok_or_else(|| {
+            let exactly = classes.iter().position(|class| class == name);
+            let loosely =
+                (classes.iter()).position(|class| loose_level(class) == loose_level(name));
+            exactly.or(loosely).ok_or_else(|| {
                 let message = format!(
                     "{} has the class {}, but the model's classes are {}",
                     quoted(&self.told.column),
                     quoted(name),
-                    listed(classes.iter().map(|class| quoted(class)))
+                    quoted_list(&classes)
                 );
-                let error = Error::input("invalid-labels", message);
-                let error = error.remedy(Remedy::new(
-                    "correct it, or name the classes by fitting with {}",
-                    "known_column",
-                ));
-                self.binding.data.blame(error)
+                let advice = "correct it, or name the classes by fitting with {known_column}";
+                (self.binding.data).blame(Error::input("invalid-labels", message).remedy(advice))
             })
         };
-        let of_level = self
-            .told
-            .names
-            .iter()
-            .map(class)
-            .collect::<Result<Vec<_>>>()?;
-        Ok(self
-            .told
-            .of_row
-            .iter()
-            .map(|level| level.map(|level| of_level[level]))
-            .collect())
+        let of_level: Vec<_> = self.told.names.iter().map(class).try_collect()?;
+        let of_row = self.told.of_row.iter();
+        Ok(of_row.map(|&level| Some(of_level[level?])).collect())
     }
 
     /// Points that hold each row's number and its controls, which `options` are told of.
     ///
     /// The number keeps rows with equal features apart. Levels are read afresh, since partners
     /// also share a village that the fit never saw.
-    fn controls(&self, rows: usize, options: &mut Options) -> Result<Controls> {
-        let (encoding, Binding { data, columns, .. }) = (&self.model.file.encoding, self.binding);
-        let mut cells: Vec<Vec<(usize, f64)>> =
-            vec![(0..rows).map(|row| (0, (row + 1) as f64)).collect()];
-        let (mut dim, controls) = (1, self.model.controls());
-        let spellings = (!controls.is_empty())
-            .then(|| Spellings::bound(data, encoding, columns))
-            .transpose()?;
-        for (column, source) in encoding.columns.iter().zip(columns) {
-            let (true, Some(source), Some(spellings)) =
-                (controls.contains(&column.name), *source, &spellings)
+    fn controls(&self, rows: usize, options: &mut Options) -> Result<Features> {
+        let Binding { data, columns, .. } = self.binding;
+        let (mut dim, mut controls) = (1, Vec::new());
+        for (column, &source) in self.model.file.encoding.columns.iter().zip(columns) {
+            let Some(source) = source.filter(|_| self.model.controls().contains(&column.name))
             else {
                 continue;
             };
-            let (first, spelling) = (dim, spellings.of(source));
-            cells.push(match column.kind {
-                Kind::Number { fill } => {
-                    dim += 1;
-                    data.collect(|row| match spelling.value(row.cells[source]) {
-                        Value::Number(value) => Ok(Some((first, value))),
-                        _ => Ok(Some((first, fill))),
-                    })?
-                }
-                _ => {
-                    let Levels { names, of_row, .. } =
-                        Levels::spelled(data, source, spelling, Part::By)?;
-                    dim += names.len() + 1;
-                    (of_row.iter())
-                        .map(|level| (first + level.unwrap_or(names.len()), 1.0))
-                        .collect()
-                }
-            });
+            let (first, spelling) = (dim, self.binding.spellings.of(source));
+            let cells = if let Kind::Number { fill } = column.kind {
+                data.collect(|row| match spelling.value(row.cells[source]) {
+                    Value::Number(value) => Ok(Some((first, value))),
+                    _ => Ok(Some((first, fill))),
+                })?
+            } else {
+                let levels = Levels::spelled(data, source, spelling, Part::By)?;
+                dim += levels.names.len();
+                let feature =
+                    |level: Option<usize>| (level.map_or(dim, |level| first + level), 1.0);
+                levels.of_row.into_iter().map(feature).collect()
+            };
+            dim += 1;
+            data.require_same_rows(cells.len(), rows)?;
+            controls.push(cells);
             options.controls.push(options.columns.len());
-            options
-                .columns
-                .push(sulearn::Column::new(&column.name, first..dim));
+            (options.columns).push(sulearn::Column::new(&column.name, first..dim));
         }
-        if cells.iter().any(|column| column.len() != rows) {
-            let message = "it changed while it was being read; try again";
-            return Err(data.blame(Error::input("unreadable-file", message)));
+        let mut points = Features::new(dim, true);
+        for row in 0..rows {
+            points.push(0, (row + 1) as f64);
+            (controls.iter()).for_each(|cells| points.push(cells[row].0, cells[row].1));
+            points.end_row();
         }
-        let by_row = (0..rows).flat_map(|row| cells.iter().map(move |column| column[row]));
-        let (features, values) = by_row
-            .map(|(feature, value)| (feature as u32, value))
-            .unzip();
-        Ok(Controls {
-            offsets: (0..=rows).map(|row| row * cells.len()).collect(),
-            features,
-            values,
-            dim,
-        })
+        Ok(points)
     }
-}
-
-/// Compressed rows.
-struct Controls {
-    offsets: Vec<usize>,
-    features: Vec<u32>,
-    values: Vec<f64>,
-    dim: usize,
 }

@@ -1,15 +1,19 @@
 //! Scoring and classing the rows of a table.
 
+use std::borrow::Cow;
+
+use itertools::{Itertools, chain};
 use sulearn::Verdict;
 
 use super::own_pairs::{OwnPairs, Ties};
 use crate::columns::encoder::Encoder;
 use crate::features::Features;
 use crate::internal::Output;
+use crate::limits::append;
 use crate::output::{exact, write_row};
 use crate::source::{Block, Data, Row, Scanned};
 use crate::words::quoted;
-use crate::{Model, Remarks, Remedy, Result, Warning};
+use crate::{Model, Remarks, Result, Warning};
 
 /// The classes of a table's rows. Lists run row after row.
 #[derive(Debug, Clone, PartialEq)]
@@ -34,23 +38,26 @@ impl Model {
 
     /// The number of scores that a row has.
     pub(crate) fn width(&self) -> usize {
-        Some(self.n_classes())
-            .filter(|&classes| classes > 2)
-            .unwrap_or(1)
+        match self.n_classes() {
+            2 => 1,
+            classes => classes,
+        }
     }
 
     /// The class of a row with these scores. A tie goes to the first.
     pub(crate) fn class_of(&self, scores: &[f64]) -> usize {
         match scores {
             [score] => usize::from(*score < 0.0),
-            _ => (0..scores.len()).fold(0, |best, class| {
-                if scores[class] > scores[best] {
-                    class
-                } else {
-                    best
-                }
-            }),
+            _ => (scores.iter().position_min_by(|a, b| b.total_cmp(a))).unwrap_or(0),
         }
+    }
+
+    /// Each class's probability, if the estimator gives them. Those of two classes are not held away from
+    /// 0 and 1, which would tie rows whose scores differ.
+    fn probabilities(&self, scores: &[f64]) -> Option<Vec<f64>> {
+        let both = |score: &f64| [*score, -score].map(|f| self.classifier().probability(f));
+        let exact: Option<Vec<f64>> = scores.iter().flat_map(both).collect();
+        exact.or_else(|| self.classifier().probabilities(scores))
     }
 
     /// The score of each row. A score of 0 or more is class 1. More than two classes have one score each.
@@ -61,14 +68,9 @@ impl Model {
 
     fn scan(&self, encoder: &Encoder) -> Result<(Vec<f64>, Remarks, Scanned)> {
         let mut all = Vec::new();
-        let (mut remarks, scanned) = encoder.scan(
-            |_| Ok(Some(())),
-            |features, _| self.score(&features),
-            |scores| {
-                all.extend(scores);
-                Ok(())
-            },
-        )?;
+        let score = |features, _| self.score(&features);
+        let (mut remarks, scanned) =
+            encoder.scan(|_| Ok(Some(())), score, |more| append(&mut all, &more))?;
         remarks.warnings.extend(self.caution());
         Ok((all, remarks, scanned))
     }
@@ -77,58 +79,34 @@ impl Model {
     ///
     /// The rows need not be those of the fit. With pairs, the scores are the log-odds of the posterior.
     pub fn classify(&self, data: &Data, own: &OwnPairs) -> Result<Classified> {
-        let (encoder, id) = self.encoder(data, own)?;
-        Ok(self.classify_bound(&encoder, id, own)?.0)
+        Ok(self.classify_bound(&self.encoder(data, own)?, own)?.0)
     }
 
-    /// An encoder for the table, and its column of ids.
-    fn encoder<'a>(
-        &'a self,
-        data: &Data<'a>,
-        own: &OwnPairs,
-    ) -> Result<(Encoder<'a>, Option<usize>)> {
-        let given = own
-            .id
-            .as_ref()
-            .map(|name| data.column("id", name))
-            .transpose()?;
-        let encoder = Encoder::new(&self.file.encoding, data, given)?;
-        let id = given.or(encoder.binding.id);
-        Ok((encoder, id))
+    /// An encoder for the table, with any column of ids that `own` names.
+    fn encoder<'a>(&'a self, data: &Data<'a>, own: &OwnPairs) -> Result<Encoder<'a>> {
+        let id = (own.id.as_ref().map(|name| data.column("id", name))).transpose()?;
+        let mut encoder = Encoder::new(&self.file.encoding, data, id)?;
+        encoder.binding.id = id.or(encoder.binding.id);
+        Ok(encoder)
     }
 
-    fn classify_bound(
-        &self,
-        encoder: &Encoder,
-        id: Option<usize>,
-        own: &OwnPairs,
-    ) -> Result<(Classified, Scanned)> {
-        let ties = Ties::read(self, &encoder.binding, id, own)?;
+    fn classify_bound(&self, encoder: &Encoder, own: &OwnPairs) -> Result<(Classified, Scanned)> {
+        let ties = Ties::read(self, &encoder.binding, own)?;
         let (mut scores, mut remarks, scanned) = self.scan(encoder)?;
-        let (mut probabilities, mut arbitrary_share) =
-            (self.classifier().probabilities(&scores), None);
+        let (mut probabilities, mut arbitrary_share) = (self.probabilities(&scores), None);
         // Where the pairs showed no classes, they would only spread noise.
-        let ties = ties.filter(|_| self.verdict() != Some(Verdict::NoSignal));
-        if let (Some(ties), Some(probabilities)) = (ties, &mut probabilities) {
-            let (posterior, more) = ties.posterior(probabilities, &scanned)?;
+        if let Some(ties) = ties.filter(|_| self.verdict() != Some(Verdict::NoSignal)) {
+            let by_features = self.classifier().probabilities(&scores).unwrap_or_default();
+            let (posterior, more) = ties.posterior(&by_features, &scanned)?;
             remarks.include("", more);
-            (*probabilities, arbitrary_share) =
-                (posterior.probabilities, Some(posterior.arbitrary_share));
-            scores = probabilities
-                .chunks_exact(self.n_classes())
-                .flat_map(log_odds)
-                .collect();
-        } else {
-            // Those above stop at 10⁻¹³, which would tie rows whose scores differ. Two classes' need not.
-            let both = |score: &f64| [*score, -score].map(|f| self.classifier().probability(f));
-            let exact: Option<Vec<f64>> = scores.iter().flat_map(both).collect();
-            probabilities = exact.or(probabilities);
+            let rows = posterior.probabilities.chunks_exact(self.n_classes());
+            scores = rows.flat_map(log_odds).collect();
+            probabilities = Some(posterior.probabilities);
+            arbitrary_share = Some(posterior.arbitrary_share);
         }
+        let rows = scores.chunks_exact(self.width());
         let classified = Classified {
-            classes: scores
-                .chunks_exact(self.width())
-                .map(|scores| self.class_of(scores))
-                .collect(),
+            classes: rows.map(|scores| self.class_of(scores)).collect(),
             scores,
             probabilities,
             arbitrary_share,
@@ -138,44 +116,41 @@ impl Model {
     }
 
     /// The header of what [`predict`] writes.
-    fn header(&self) -> Vec<String> {
+    fn header(&self) -> Vec<u8> {
         let rest = match &self.class_names()[..] {
             [_, _] if self.gives_probabilities() => vec!["score".into(), "probability".into()],
             [_, _] => vec!["score".into()],
-            names => names
-                .iter()
-                .map(|name| format!("probability_{name}"))
-                .collect(),
+            names => (names.iter().map(|name| format!("probability_{name}"))).collect(),
         };
-        [vec!["id".into(), "class".into()], rest].concat()
+        let mut csv = Vec::new();
+        write_row(&mut csv, chain(["id".into(), "class".into()], rest));
+        csv
     }
 
-    /// The cells that follow a row's id. `names` are those of the classes.
-    fn cells(
-        &self,
-        names: &[String],
-        scores: &[f64],
-        probabilities: Option<&[f64]>,
-    ) -> Vec<String> {
-        let numbers = match (scores, probabilities) {
-            ([score], Some(probabilities)) => &[*score, probabilities[0]],
-            (_, probabilities) => probabilities.unwrap_or(scores),
-        };
-        let class = names[self.class_of(scores)].clone();
-        [class]
-            .into_iter()
-            .chain(numbers.iter().copied().map(exact))
-            .collect()
+    /// The lines below it, for some rows with these ids. `probabilities` may be empty.
+    fn lines(&self, ids: Vec<String>, scores: &[f64], probabilities: &[f64]) -> Vec<u8> {
+        let (mut csv, names) = (Vec::new(), self.class_names());
+        let mut probabilities = probabilities.chunks_exact(names.len());
+        for (id, scores) in ids.iter().zip(scores.chunks_exact(self.width())) {
+            let numbers = match (scores, probabilities.next()) {
+                ([score], Some(probabilities)) => &[*score, probabilities[0]],
+                (_, probabilities) => probabilities.unwrap_or(scores),
+            };
+            let texts = [id, &names[self.class_of(scores)]].map(Cow::from);
+            write_row(
+                &mut csv,
+                chain(texts, numbers.iter().map(|&x| exact(x).into())),
+            );
+        }
+        csv
     }
 }
 
 /// The scores that give one row's probabilities: of two classes the first against the second, and
 /// of more, each against the mean of all.
 fn log_odds(probabilities: &[f64]) -> Vec<f64> {
-    let logs: Vec<_> = probabilities
-        .iter()
-        .map(|p| p.max(f64::MIN_POSITIVE).ln())
-        .collect();
+    let log = |p: &f64| p.max(f64::MIN_POSITIVE).ln();
+    let logs = probabilities.iter().map(log).collect_vec();
     let mean = logs.iter().sum::<f64>() / logs.len() as f64;
     match logs[..] {
         [first, second] => vec![first - second],
@@ -189,56 +164,28 @@ fn log_odds(probabilities: &[f64]) -> Vec<f64> {
 /// Ids come from the column that `own` names, or else the model's column of ids, or else are row
 /// numbers. Without pairs, no rows are held in memory.
 pub fn predict(model: &Model, data: &Data, own: &OwnPairs, output: &mut Output) -> Result<Remarks> {
-    let ((encoder, id), names) = (model.encoder(data, own)?, model.class_names());
-    let (classes, width) = (model.n_classes(), model.width());
-    let line = |csv: &mut Vec<u8>, id: String, scores: &[f64], probabilities: Option<&[f64]>| {
-        write_row(
-            csv,
-            [id].into_iter()
-                .chain(model.cells(&names, scores, probabilities)),
-        );
-    };
-    let mut header = Vec::new();
-    write_row(&mut header, model.header());
-    output.write(&header)?;
-
+    let encoder = model.encoder(data, own)?;
+    let id = encoder.binding.id;
+    output.write(&model.header())?;
+    let write = |csv: Vec<u8>| output.write(&csv);
     let (mut remarks, scanned) = if own.option().is_some() {
-        let (found, scanned) = model.classify_bound(&encoder, id, own)?;
+        let (found, scanned) = model.classify_bound(&encoder, own)?;
+        let probabilities = found.probabilities.unwrap_or_default();
         let lines = |block: &Block| {
-            let mut csv = Vec::new();
-            block.for_each_row_until(id.map_or(0, |id| id + 1), |row| {
-                let own = |width: usize| row.index * width..(row.index + 1) * width;
-                let probabilities = found
-                    .probabilities
-                    .as_ref()
-                    .and_then(|all| all.get(own(classes)));
-                if let Some(scores) = found.scores.get(own(width)) {
-                    line(&mut csv, id_of(&row, id), scores, probabilities);
-                }
-                Ok(())
-            })?;
-            Ok(csv)
+            let ids = block.gather(id.map_or(0, |id| id + 1), |row| Ok([id_of(&row, id)]))?;
+            let scores = found.scores.get(block.first * model.width()..);
+            let probabilities = probabilities.get(block.first * model.n_classes()..);
+            Ok(model.lines(ids, scores.unwrap_or(&[]), probabilities.unwrap_or(&[])))
         };
-        encoder.binding.data.scan(lines, |csv| output.write(&csv))?;
+        encoder.binding.data.scan(lines, write)?;
         (found.remarks, scanned)
     } else {
-        let (mut remarks, scanned) = encoder.scan(
-            |row| Ok(Some(id_of(row, id))),
-            |features, ids| {
-                let (mut csv, scores) = (Vec::new(), model.score(&features)?);
-                for (id, scores) in ids.into_iter().zip(scores.chunks_exact(width)) {
-                    // The probability of class 1 is not held away from 0 and 1.
-                    let first = model
-                        .classifier()
-                        .probability(scores[0])
-                        .map(|first| vec![first]);
-                    let probabilities = first.or_else(|| model.classifier().probabilities(scores));
-                    line(&mut csv, id, scores, probabilities.as_deref());
-                }
-                Ok(csv)
-            },
-            |csv| output.write(&csv),
-        )?;
+        let lines = |features, ids| {
+            let scores = model.score(&features)?;
+            let probabilities = model.probabilities(&scores).unwrap_or_default();
+            Ok(model.lines(ids, &scores, &probabilities))
+        };
+        let (mut remarks, scanned) = encoder.scan(|row| Ok(Some(id_of(row, id))), lines, write)?;
         remarks.warnings.extend(model.caution());
         (remarks, scanned)
     };
@@ -258,19 +205,15 @@ pub(crate) fn id_of(row: &Row, column: Option<usize>) -> String {
 
 /// What may be amiss when ids are row numbers.
 fn numbering(model: &Model, scanned: &Scanned) -> impl Iterator<Item = Warning> {
-    let lost = model.file.encoding.id.as_ref().map(|name| {
-        let message = format!(
-            "there is no column {}, so ids are row numbers",
-            quoted(name)
-        );
-        Warning::new("no-id-column", message).remedy(Remedy::new("name another with {}", "id"))
+    let lost = model.file.encoding.id.as_deref().map(quoted).map(|name| {
+        let message = format!("there is no column {name}, so ids are row numbers");
+        Warning::new("no-id-column", message).remedy("name another with {id}")
     });
     let gap = scanned.first_gap().map(|(place, _)| {
         let message = format!(
             "the row at {place} is empty or a total, so it is not scored and the row numbers below it don't count it"
         );
-        let remedy = Remedy::new("delete it, write NA in it, or name rows by {}", "id");
-        Warning::new("ambiguous-row", message).remedy(remedy)
+        Warning::new("ambiguous-row", message).remedy("delete it, write NA in it, or name rows by {id}")
     });
-    lost.into_iter().chain(gap)
+    chain(lost, gap)
 }

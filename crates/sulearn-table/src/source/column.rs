@@ -29,10 +29,7 @@ impl Column {
                 Cell::Text(texts[row].as_deref().unwrap_or(""))
             }
             Self::Dates(seconds) if seconds[row].is_nan() => Cell::EMPTY,
-            Self::Dates(seconds) => Cell::Date {
-                days: UNIX_EPOCH + seconds[row] / DAY_SECONDS,
-                since_1904: false,
-            },
+            Self::Dates(seconds) => Cell::Date(UNIX_EPOCH + seconds[row] / DAY_SECONDS, false),
             Self::Durations(seconds) => Cell::Number(seconds[row] / DAY_SECONDS),
         }
     }

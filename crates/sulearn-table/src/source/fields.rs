@@ -1,20 +1,22 @@
-//! Cutting a record of delimited text into cells, by `csv_core`.
+//! Cutting a record of delimited text into cells: at each separator, or by `csv_core` if it has quotes.
 
 use csv_core::{ReadRecordResult, Reader, ReaderBuilder};
+use memchr::{memchr, memchr_iter};
 
-use super::text::undecodable;
+use super::text::utf8;
 use crate::cell::Cell;
-use crate::cell::number::{Decimal, parse_plain, parse_short};
-use crate::limits::{COLUMNS, check_columns};
+use crate::limits::{COLUMNS, check};
 use crate::{Error, Result};
 
 pub(super) struct Fields {
     reader: Reader,
     /// A space stands for any run of spaces.
     pub separator: u8,
-    /// The cells of the last record, one after another, and the end of each.
+    /// The cells of the last record with quotes, one after another, and the end of each.
     text: Vec<u8>,
     ends: Vec<usize>,
+    /// The number of cells in the last record, which the next is likely to have too.
+    width: usize,
 }
 
 pub(super) fn unclosed_quote() -> Error {
@@ -30,6 +32,7 @@ impl Fields {
             separator,
             text: Vec::new(),
             ends: Vec::new(),
+            width: 0,
         }
     }
 
@@ -39,62 +42,56 @@ impl Fields {
         let most = most.min(input.len() + 1);
         self.text.resize(self.text.len().max(input.len() + 1), 0);
         self.ends.resize(self.ends.len().max(most), 0);
-        self.reader.reset();
-        let (text, ends) = (&mut self.text, &mut self.ends[..most]);
-        match self.reader.read_record(input, text, ends) {
+        let (reader, text, ends) = (&mut self.reader, &mut self.text, &mut self.ends[..most]);
+        reader.reset();
+        match reader.read_record(input, text, ends) {
             (ReadRecordResult::InputEmpty, read, written, count) => {
-                let last =
-                    (self.reader).read_record(b"\n", &mut text[written..], &mut ends[count..]);
+                let last = reader.read_record(b"\n", &mut text[written..], &mut ends[count..]);
                 (last.0 != ReadRecordResult::InputEmpty).then_some((read, count + last.3))
             }
             (_, read, _, count) => Some((read.saturating_sub(1), count)),
         }
     }
 
-    /// The cells of one whole record, up to the column `end`. Plain numbers in the `numeric` columns
-    /// come parsed.
-    pub(super) fn cells(
-        &mut self,
-        record: &[u8],
-        end: usize,
-        numeric: &[bool],
-    ) -> Result<Vec<Cell<'_>>> {
-        let spaced = self.separator == b' ';
-        let record = if spaced { record.trim_ascii() } else { record };
-        let has_runs = spaced && memchr::memmem::find(record, b"  ").is_some();
-        let most = if has_runs {
-            usize::MAX
-        } else {
-            end.min(COLUMNS + 1)
+    /// The cells of one whole record, up to the column `end`.
+    pub(super) fn cells<'a>(&'a mut self, record: &'a [u8], end: usize) -> Result<Vec<Cell<'a>>> {
+        let (separator, most) = (self.separator, end.min(COLUMNS + 1));
+        let is_spaced = separator == b' ';
+        let mut cells = Vec::with_capacity(self.width);
+        let mut push = |text: &'a str| {
+            if !(is_spaced && text.is_empty()) {
+                cells.push(Cell::Text(text.trim_ascii()));
+            }
+            cells.len() < most
         };
-        let (_, count) = self.cut(record, most).ok_or_else(unclosed_quote)?;
-        let ends = &self.ends[..count];
-        let text = str::from_utf8(&self.text[..ends.last().map_or(0, |end| *end)]);
-        let (text, mut start) = (text.map_err(|_| undecodable("UTF-8"))?, 0);
-        let mut cells = Vec::with_capacity(count);
-        for &end in ends {
-            let span = std::mem::replace(&mut start, end)..end;
-            if numeric.get(cells.len()) == Some(&true)
-                && let Some(number) = parse_short(&self.text, span.clone())
-                    .or_else(|| parse_plain(&self.text[span.clone()], Decimal::Point))
-                && number.is_finite()
-            {
-                cells.push(Cell::Number(number));
-            } else if !(has_runs && span.is_empty()) {
-                let cell = text.get(span).ok_or_else(|| undecodable("UTF-8"))?;
-                cells.push(Cell::Text(without_padding(cell)));
+        let mut start = 0;
+        if memchr(b'"', record).is_none() {
+            let text = utf8(record)?;
+            let mut ends = memchr_iter(separator, record).chain([record.len()]);
+            ends.all(|end| push(&text[std::mem::replace(&mut start, end + 1)..end]));
+        } else {
+            let cut = self.cut(record, if is_spaced { usize::MAX } else { most });
+            for &end in &self.ends[..cut.ok_or_else(unclosed_quote)?.1] {
+                let text = utf8(&self.text[std::mem::replace(&mut start, end)..end])?;
+                if !push(without_padded_quotes(text)) {
+                    break;
+                }
             }
         }
         if cells.len() > COLUMNS {
-            check_columns(memchr::memchr_iter(self.separator, record).count() + 1)?;
+            check(
+                memchr_iter(separator, record).count() + 1,
+                COLUMNS,
+                "columns",
+            )?;
         }
+        self.width = cells.len();
         Ok(cells)
     }
 }
 
 /// Quotes after a space, as in `1, "a"`, are still around the cell.
-fn without_padding(cell: &str) -> &str {
-    let text = cell.trim_ascii();
-    let inside = || text.strip_prefix('"')?.strip_suffix('"');
-    (cell.starts_with(' ').then(inside).flatten()).unwrap_or(text)
+fn without_padded_quotes(cell: &str) -> &str {
+    let inside = || cell.trim_ascii().strip_prefix('"')?.strip_suffix('"');
+    (cell.starts_with(' ').then(inside).flatten()).unwrap_or(cell)
 }

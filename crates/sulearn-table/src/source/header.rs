@@ -1,11 +1,11 @@
 //! Further rows of a header: the questions of a survey, the items of a grid, or units.
 
-use std::collections::HashMap;
+use itertools::Itertools;
 
 use super::layout::Line;
-use crate::cell::number::{Decimal, is_number};
-use crate::cell::spelling::{Spelling, Value};
-use crate::cell::{Cell, date, loose_name};
+use crate::cell::number::is_number;
+use crate::cell::spelling::Spelling;
+use crate::cell::{date, loose_name};
 
 /// The most rows below the first that are taken for a header without being asked.
 const EXTRA_ROWS: usize = 3;
@@ -19,7 +19,7 @@ pub(super) fn count_extra(top: &Line, below: &[Line], missing: &[String]) -> usi
     if let Some(at) = near.iter().position(is_import_ids) {
         return at + 1;
     }
-    let spelling = Spelling::new(Decimal::Point, missing);
+    let spelling = Spelling::with_missing(missing);
     let heads = |&at: &usize| is_heading(&below[at], top, &below[at + 1..], &spelling);
     (0..near.len()).take_while(heads).count()
 }
@@ -34,8 +34,7 @@ pub(super) fn is_quantity(text: &str) -> bool {
 
 /// Whether a row is unlike those `below` it in every column that can tell.
 fn is_heading(row: &Line, top: &Line, below: &[Line], spelling: &Spelling) -> bool {
-    let is_present =
-        |text: &&str| !matches!(spelling.value(Cell::Text(text)), Value::Missing | Value::Na);
+    let is_present = |text: &&str| !spelling.is_missing(text);
     let has_digit = |text: &str| text.bytes().any(|byte| byte.is_ascii_digit());
     let letters = |text: &str| text.replace(|c: char| c.is_ascii_digit(), "");
     // Its words above numbers; its other cells that are out of place; those that may be anything.
@@ -43,11 +42,8 @@ fn is_heading(row: &Line, top: &Line, below: &[Line], spelling: &Spelling) -> bo
     let (mut chance, mut leaves_a_gap, mut fills_a_gap) = (1.0, false, false);
     for column in 0..top.cells.len() {
         let cell = row.cell(column);
-        let others: Vec<_> = below
-            .iter()
-            .map(|line| line.cell(column))
-            .filter(is_present)
-            .collect();
+        let others = below.iter().map(|line| line.cell(column));
+        let others: Vec<_> = others.filter(is_present).collect();
         let first = &others[..others.len().min(20)];
         let is_numeric = 2 * first.iter().filter(|text| is_quantity(text)).count() > first.len();
         let unnamed = column > 0 && top.cell(column).is_empty();
@@ -65,18 +61,14 @@ fn is_heading(row: &Line, top: &Line, below: &[Line], spelling: &Spelling) -> bo
         } else if has_digit(cell) && first.iter().any(|other| letters(other) == letters(cell)) {
             return false;
         } else {
-            let mut counts = HashMap::new();
-            (others.iter()).for_each(|other| *counts.entry(other).or_insert(0) += 1);
+            let counts = others.iter().counts();
             // The share of answers given once is about the chance of a new one.
             let once = counts.values().filter(|&&count| count == 1).count();
             let new = (once + 1) as f64 / (others.len() + 1) as f64;
             let among_codes = !has_digit(cell) && first.iter().all(|other| has_digit(other));
             let repeats_the_name = loose_name(cell) == loose_name(top.cell(column));
-            *(if new < 0.2 || among_codes || repeats_the_name {
-                &mut odd
-            } else {
-                &mut unsure
-            }) += 1;
+            let is_odd = new < 0.2 || among_codes || repeats_the_name;
+            *(if is_odd { &mut odd } else { &mut unsure }) += 1;
             chance *= new;
         }
     }
@@ -108,16 +100,15 @@ pub(super) fn names(top: &[String], extra: &[Line]) -> (Vec<String>, Vec<String>
             || top.get(column + 1).is_some_and(String::is_empty)
             || is_beside(top.get(column + 1))
             || is_beside(top[..column].last());
-        match own {
-            _ if own.is_empty() || loose_name(own) == loose_name(name) => {
-                (name.clone(), String::new())
-            }
-            _ if group.is_empty() => (own.to_owned(), String::new()),
-            _ if shared => (format!("{group}: {own}"), String::new()),
+        let (name, label) = match own {
+            _ if own.is_empty() || loose_name(own) == loose_name(name) => (name.clone(), ""),
+            _ if group.is_empty() => (own.to_owned(), ""),
+            _ if shared => (format!("{group}: {own}"), ""),
             // SurveyMonkey's word for a question of one column.
-            "Response" | "Open-Ended Response" => (name.clone(), String::new()),
-            _ => (name.clone(), own.to_owned()),
-        }
+            "Response" | "Open-Ended Response" => (name.clone(), ""),
+            _ => (name.clone(), own),
+        };
+        (name, label.to_owned())
     };
     top.iter().enumerate().map(name).unzip()
 }

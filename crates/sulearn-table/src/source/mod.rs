@@ -1,14 +1,12 @@
 //! A table, wherever it is: in a file, in columns, or in a borrowed matrix. Each format has a
 //! file here, and yields typed cells.
 
+mod block;
 mod blocks;
 pub(crate) mod bytes;
-mod cells;
 mod column;
 mod delimited;
 mod fields;
-mod footnotes;
-mod grid;
 mod header;
 mod layout;
 mod libsvm;
@@ -17,6 +15,7 @@ mod open;
 mod records;
 mod scan;
 mod sparse;
+mod strays;
 pub(crate) mod text;
 mod typed;
 mod workbook;
@@ -28,20 +27,21 @@ use std::time::Duration;
 
 use sulearn::{Monitor, Points, Rows};
 
-pub(crate) use self::blocks::{Block, Blocks, Row, Scanned};
+pub(crate) use self::block::{Block, Row};
+pub(crate) use self::blocks::Blocks;
 pub(crate) use self::column::Codebook;
 pub use self::column::Column;
-use self::grid::Grid;
 use self::layout::Body;
-pub(crate) use self::libsvm::Indices;
+pub(crate) use self::layout::numbers_its_columns;
 use self::sparse::Listing;
+pub(crate) use self::strays::Scanned;
 use self::text::Text;
-use self::workbook::Sheet;
+use self::workbook::SheetRow;
 use crate::cell::canonical;
 use crate::cell::date::DateOrder;
 use crate::cell::labels::Code;
 use crate::cell::number::Decimal;
-use crate::limits::check_columns;
+use crate::limits::{COLUMNS, FEATURES, check};
 use crate::words::quoted;
 use crate::{Error, Remarks, Remedy, Result};
 
@@ -86,7 +86,7 @@ enum Source<'a> {
     /// With its separator. A space stands for any run of spaces.
     Delimited(Text, u8),
     Libsvm(Text),
-    Sheet(Arc<Grid>),
+    Sheet(Arc<[SheetRow]>),
     Columns(Arc<[Column]>),
     /// Given a first row and a number of rows, it starts a pass.
     #[cfg_attr(not(feature = "parquet"), allow(dead_code))]
@@ -99,7 +99,7 @@ enum Source<'a> {
 pub struct Data<'a> {
     source: Source<'a>,
     /// Where the rows are, in a source that may have titles and a header.
-    body: Option<Body>,
+    pub(crate) body: Option<Body>,
     /// For a source that lists only the values that are not 0.
     listing: Option<Listing>,
     /// The rows of the source that a pass yields, from 0.
@@ -111,7 +111,8 @@ pub struct Data<'a> {
     /// Each name that several columns were given, with those columns. Theirs end in their numbers.
     repeated: Vec<(String, Vec<usize>)>,
     pub(crate) codebooks: BTreeMap<usize, Codebook>,
-    pub(crate) sheet: Option<Sheet>,
+    /// The sheet that was read and, if it was a guess among several, the option that chooses another.
+    pub(crate) sheet: Option<(String, Option<&'static str>)>,
     /// Whether the names are the user's, rather than made from the columns' numbers.
     pub(crate) has_header: bool,
     /// Known without a further pass, except for a delimited file or a sheet.
@@ -153,9 +154,8 @@ impl<'a> Data<'a> {
         names: Option<Vec<String>>,
         options: &ReadOptions,
     ) -> Result<Self> {
-        let dim = points.dim();
-        sparse::check_names(&names, dim)?;
-        let rows = Some(points.len());
+        let (dim, rows) = (points.dim(), Some(points.len()));
+        check(dim, COLUMNS, "columns")?;
         Self::new(Source::Matrix(points.into()), dim, names, rows, options)
     }
 
@@ -166,35 +166,25 @@ impl<'a> Data<'a> {
         rows: Option<usize>,
         options: &ReadOptions,
     ) -> Result<Self> {
-        check_columns(width)?;
-        Ok(Self::named(source, width, header, rows, options))
-    }
-
-    fn named(
-        source: Source<'a>,
-        width: usize,
-        header: Option<Vec<String>>,
-        rows: Option<usize>,
-        options: &ReadOptions,
-    ) -> Self {
+        let is_matrix = matches!(source, Source::Matrix(_));
+        check(width, if is_matrix { FEATURES } else { COLUMNS }, "columns")?;
+        if let Some(count) = header.as_ref().map(Vec::len).filter(|&n| n != width) {
+            let message = format!("there are {count} names for {width} columns");
+            return Err(Error::input("dimension-mismatch", message));
+        }
         let name = |column: usize| {
             let given = header.as_ref().map(|names| canonical(&names[column]));
             (given.filter(|name| !name.is_empty())).unwrap_or_else(|| unnamed(column))
         };
         let mut names: Vec<_> = (0..width).map(name).collect();
-        let repeated = if header.is_some() {
-            names::tell_apart(&mut names)
-        } else {
-            Vec::new()
-        };
-        Self {
+        Ok(Self {
             source,
             body: None,
             listing: None,
             window: 0..usize::MAX,
             file: None,
+            repeated: names::tell_apart(&mut names),
             names,
-            repeated,
             codebooks: BTreeMap::new(),
             sheet: None,
             has_header: header.is_some(),
@@ -202,15 +192,14 @@ impl<'a> Data<'a> {
             options: options.clone(),
             remarks: Remarks::default(),
             opened_in: Duration::ZERO,
-        }
+        })
     }
 
     /// Keeps those of the columns' codebooks that say anything.
     fn described(mut self, codebooks: impl IntoIterator<Item = Codebook>) -> Self {
         for (column, mut book) in codebooks.into_iter().enumerate() {
             let is_sound = |code: &Code| !matches!(code, Code::Number(value) if !value.is_finite());
-            book.values
-                .retain(|(code, label)| is_sound(code) && !label.is_empty());
+            (book.values).retain(|(code, label)| is_sound(code) && !label.is_empty());
             if book != Codebook::default() {
                 self.codebooks.insert(column, book);
             }
@@ -220,36 +209,26 @@ impl<'a> Data<'a> {
 
     /// The same data with only these of its rows.
     pub(crate) fn within(&self, window: Range<usize>) -> Self {
-        let rows = self
-            .rows
-            .map(|rows| rows.min(window.end).saturating_sub(window.start));
-        Self {
-            window,
-            rows,
-            ..self.clone()
-        }
+        let mut data = self.clone();
+        data.rows = (self.rows).map(|rows| rows.min(window.end).saturating_sub(window.start));
+        data.window = window;
+        data
     }
 
     /// Data that end as these do, in at least `count` rows if they are short, and that take little
-    /// time to read. There are none for a long gzip file.
-    pub(crate) fn ending(&self, count: usize) -> Option<Self> {
+    /// time to read.
+    pub(crate) fn ending(&self, count: usize) -> Self {
         const TAIL_BYTES: u64 = 1 << 18;
-        const PACKED_BYTES: u64 = 8 << 20;
-        let mut data =
-            self.within(self.rows.map_or(0, |rows| rows.saturating_sub(count))..usize::MAX);
-        if let (Source::Delimited(text, _), Some(body)) = (&mut data.source, &mut data.body) {
-            match text
-                .bytes
-                .tail(TAIL_BYTES)
-                .filter(|_| text.bytes.len() > 2 * TAIL_BYTES)
-            {
-                // Its first line is only part of one.
-                Some(tail) => (text.bytes, body.first_line) = (tail, 2),
-                None if text.bytes.len() > PACKED_BYTES => return None,
-                None => {}
-            }
+        let first = self.rows.map_or(0, |rows| rows.saturating_sub(count));
+        let mut data = self.within(first..usize::MAX);
+        if let (Source::Delimited(text, _), Some(body)) = (&mut data.source, &mut data.body)
+            && text.bytes.len > 2 * TAIL_BYTES
+        {
+            // An even position keeps UTF-16 in step. The first line from there is only part of one.
+            text.bytes.position = (text.bytes.len - TAIL_BYTES) & !1;
+            body.first_line = 2;
         }
-        Some(data)
+        data
     }
 
     /// The same data, with the header of a file as its first row.
@@ -264,19 +243,18 @@ impl<'a> Data<'a> {
     /// The same file as a list of lines. `option` is the one that chooses its sheet.
     pub(crate) fn as_list(&self, option: &'static str) -> Result<Self> {
         let mut list = self.within(0..usize::MAX);
-        if let (Source::Delimited(text, separator), None, 1) =
-            (&mut list.source, self.options.separator, self.names.len())
-        {
+        let may_be_misread = self.options.separator.is_none() && self.names.len() == 1;
+        if let (Source::Delimited(text, separator), true) = (&mut list.source, may_be_misread) {
             *separator = delimited::rare_separator(&open::first_lines(text)?);
         }
         list.body.iter_mut().for_each(|body| body.is_list = true);
-        (list.sheet.iter_mut()).for_each(|sheet| sheet.option = sheet.option.and(Some(option)));
+        (list.sheet.iter_mut()).for_each(|(_, own)| *own = own.and(Some(option)));
         Ok(list)
     }
 
-    /// The line at which the layout took the data to begin, if there is a layout.
-    pub(crate) fn data_line(&self) -> Option<usize> {
-        self.body.map(|body| body.first_line)
+    /// No line above this one is a row.
+    fn first_line(&self) -> usize {
+        (self.body.filter(|body| !body.is_list)).map_or(0, |body| body.first_line)
     }
 
     fn text(&self) -> Option<&Text> {
@@ -293,9 +271,8 @@ impl<'a> Data<'a> {
         }
     }
 
-    /// Whether it is a file in which people may have typed numbers.
-    pub(crate) fn is_laid_out(&self) -> bool {
-        self.body.is_some()
+    pub(crate) fn may_hold_text(&self) -> bool {
+        !matches!(self.source, Source::Libsvm(_) | Source::Matrix(_))
     }
 
     pub(crate) fn matrix(&self) -> Option<Rows<'a>> {
@@ -309,21 +286,14 @@ impl<'a> Data<'a> {
     pub(crate) fn blame(&self, mut error: Error) -> Error {
         if let (Some(body), Some(line), "not-a-number") = (self.body, error.line(), error.code()) {
             if line == body.top_line {
-                let advice = "give {} if this row names the columns";
-                error = error.remedy(Remedy::new(advice, "header").with("yes"));
+                error = error.remedy("give {header=yes} if this row names the columns");
             } else if line <= body.first_line + 1 {
-                let advice = "count it in {} if this row belongs to the header";
-                error = error.remedy(Remedy::new(advice, "header_rows"));
+                error = error.remedy("count it in {header_rows} if this row belongs to the header");
             }
         }
         // Faults that lie in no one row, or in the ids, may be those of the wrong sheet.
         let doubts_the_sheet = error.line().is_none() || error.code() == "unknown-id";
-        if let Some(option) = self
-            .sheet
-            .as_ref()
-            .and_then(|sheet| sheet.option)
-            .filter(|_| doubts_the_sheet)
-        {
+        if let (Some((_, Some(option))), true) = (&self.sheet, doubts_the_sheet) {
             error = error.remedy(Remedy::new("choose another sheet with {}", option));
         }
         match &self.file {

@@ -2,105 +2,60 @@
 
 use std::collections::HashMap;
 
+use itertools::Itertools;
+
 use super::Data;
 use crate::cell::{canonical, loose_level, loose_name};
-use crate::words::{listed, quoted};
+use crate::words::{listed, quoted, quoted_list};
 use crate::{Error, Remedy, Result};
 
 /// Ends each name that is repeated with its column's number, and returns the groups.
 pub(super) fn tell_apart(names: &mut [String]) -> Vec<(String, Vec<usize>)> {
-    let mut groups = HashMap::<_, Vec<_>>::new();
-    (names.iter().enumerate())
-        .for_each(|(column, name)| groups.entry(name.clone()).or_default().push(column));
-    let mut groups: Vec<_> = groups
-        .into_iter()
-        .filter(|(_, columns)| columns.len() > 1)
-        .collect();
-    groups.sort();
+    let groups = names.iter().cloned().zip(0..).into_group_map().into_iter();
+    let groups = Vec::from_iter(groups.filter(|(_, columns)| columns.len() > 1).sorted());
     for &column in groups.iter().flat_map(|(_, columns)| columns) {
         names[column] += &format!(" #{}", column + 1);
     }
     groups
 }
 
-/// The spellings of a missing value that the options give.
-#[derive(Default)]
-pub(crate) struct Declared {
-    pub everywhere: Vec<String>,
-    pub by_column: Vec<(usize, String)>,
-}
-
-impl Declared {
-    /// Those of one column alone, with the ones that the file declares.
-    pub(crate) fn only_in(&self, column: usize, data: &Data) -> Vec<String> {
-        let own = self
-            .by_column
-            .iter()
-            .filter(|(at, _)| *at == column)
-            .map(|(_, text)| text);
-        let in_file = data
-            .codebooks
-            .get(&column)
-            .into_iter()
-            .flat_map(|book| &book.missing);
-        own.chain(in_file).cloned().collect()
-    }
-}
-
 impl Data<'_> {
-    /// Refuses a repeated name, if `matters` says so of it and its columns.
-    pub(crate) fn require_distinct_names(
-        &self,
-        matters: impl Fn(&str, &[usize]) -> bool,
-    ) -> Result<()> {
-        match self
-            .repeated
-            .iter()
-            .find(|(name, columns)| matters(name, columns))
-        {
-            Some((name, columns)) => {
-                let numbers = listed(columns.iter().map(|column| (column + 1).to_string()));
-                let message = format!(
-                    "columns {numbers} are all named {}; rename them, or give them to options by those numbers",
-                    quoted(name)
-                );
-                Err(self.blame(Error::input("duplicate-column", message)))
-            }
-            None => Ok(()),
-        }
+    /// The name of a column, as messages show it.
+    pub(crate) fn quoted(&self, column: usize) -> String {
+        quoted(&self.names[column])
     }
 
-    /// A text is for one column if a column's name or number and `=` come before it.
-    pub(crate) fn declared_missing(&self) -> Declared {
-        let mut declared = Declared::default();
-        for text in &self.options.missing {
-            let split = |(at, _)| {
-                Some((
-                    self.column("missing", &text[..at]).ok()?,
-                    text[at + 1..].to_owned(),
-                ))
-            };
-            match text.match_indices('=').find_map(split) {
-                Some(own) => declared.by_column.push(own),
-                None => declared.everywhere.push(text.clone()),
-            }
-        }
-        declared
+    /// Refuses a repeated name, if `matters` says so of it and its columns.
+    pub(crate) fn require_distinct(&self, matters: impl Fn(&str, &[usize]) -> bool) -> Result<()> {
+        let mut repeated = self.repeated.iter();
+        let Some((name, columns)) = repeated.find(|(name, columns)| matters(name, columns)) else {
+            return Ok(());
+        };
+        let numbers = listed(columns.iter().map(|column| (column + 1).to_string()));
+        let message = format!(
+            "columns {numbers} are all named {}; rename them, or give them to options by those numbers",
+            quoted(name)
+        );
+        Err(self.blame(Error::input("duplicate-column", message)))
+    }
+
+    /// The spellings of a missing value that the options give, each with its column if it is for one
+    /// alone. It is if a column's name or number and `=` come before it.
+    pub(crate) fn declared_missing(&self) -> impl Iterator<Item = (Option<usize>, String)> {
+        self.options.missing.iter().map(|text| {
+            let split = |(at, _)| Some((self.column("missing", &text[..at]).ok()?, at + 1));
+            let (column, start) = text.match_indices('=').find_map(split).unzip();
+            (column, text[start.unwrap_or(0)..].to_owned())
+        })
     }
 
     /// For each column, whether it is to be used as it stands. `all` names every one.
     pub(crate) fn as_is(&self) -> Vec<bool> {
         let names = &self.options.as_is;
-        let mut marks = vec![
-            names
-                .iter()
-                .any(|name| name == "all" && self.find(name).is_none());
-            self.names.len()
-        ];
-        let columns = names
-            .chunks(1)
-            .flat_map(|name| self.columns("as_is", name).unwrap_or_default());
-        columns.for_each(|column| marks[column] = true);
+        let is_all = names.iter().any(|name| name == "all") && self.find("all").is_none();
+        let mut marks = vec![is_all; self.names.len()];
+        let columns = names.chunks(1).flat_map(|name| self.columns("as_is", name));
+        columns.flatten().for_each(|column| marks[column] = true);
         marks
     }
 
@@ -133,47 +88,38 @@ impl Data<'_> {
             }
             for (name, found) in names.iter().zip(&mut found).filter(|(_, f)| f.is_none()) {
                 *found = columns.remove(&key(name)).flatten();
-                if let Some(column) = *found {
-                    taken[column] = true;
-                }
+                found.iter().for_each(|&column| taken[column] = true);
             }
         }
         found
     }
 
+    /// The column that has this number, from 1.
+    fn numbered(&self, number: &str) -> Option<usize> {
+        let position = number.trim().parse::<u32>().ok()?.checked_sub(1)?;
+        match self.positions() {
+            Some(_) if self.is_libsvm() => None,
+            Some(filled) => filled.binary_search(&position).ok(),
+            None => Some(position as usize).filter(|&column| column < self.names.len()),
+        }
+    }
+
+    /// The only column that has this label.
+    fn labelled(&self, label: &str) -> Option<usize> {
+        let books = self.codebooks.iter().filter(|_| !label.is_empty());
+        let books = books.filter(|(_, book)| book.label == label);
+        books.exactly_one().ok().map(|(column, _)| *column)
+    }
+
     /// The column that an option names, numbers from 1, or gives the label of.
     pub(crate) fn column(&self, option: &'static str, name: &str) -> Result<usize> {
-        let numbered = || name.trim().parse::<usize>().ok()?.checked_sub(1);
-        let numbered = || {
-            let column = numbered()?;
-            match self.positions() {
-                Some(filled) => filled
-                    .binary_search(&column.try_into().ok()?)
-                    .ok()
-                    .filter(|_| self.indices().is_none()),
-                None => (column < self.names.len()).then_some(column),
-            }
-        };
-        self.require_distinct_names(|repeated, _| repeated == canonical(name))?;
-        let labelled = || {
-            let mut books = self
-                .codebooks
-                .iter()
-                .filter(|(_, book)| !name.is_empty() && book.label == canonical(name));
-            books
-                .next()
-                .filter(|_| books.next().is_none())
-                .map(|(column, _)| *column)
-        };
-        self.find(name)
-            .or_else(numbered)
-            .or_else(labelled)
-            .ok_or_else(|| {
-                let names = listed(self.names.iter().map(|name| quoted(name)));
-                let name = quoted(name);
-                let message = format!("there is no column {name}, only {names}");
-                let remedy = Remedy::new("correct {}", option);
-                self.blame(Error::input("unknown-column", message).remedy(remedy))
-            })
+        self.require_distinct(|repeated, _| repeated == canonical(name))?;
+        let found = self.find(name).or_else(|| self.numbered(name));
+        (found.or_else(|| self.labelled(&canonical(name)))).ok_or_else(|| {
+            let names = quoted_list(&self.names);
+            let message = format!("there is no column {}, only {names}", quoted(name));
+            let remedy = Remedy::new("correct {}", option);
+            self.blame(Error::input("unknown-column", message).remedy(remedy))
+        })
     }
 }

@@ -2,9 +2,10 @@
 
 use std::io::Read;
 
-use memchr::{memchr_iter, memchr2, memchr2_iter};
+use memchr::{memchr_iter, memchr2, memchr2_iter, memchr3};
 
 use super::fields::{Fields, unclosed_quote};
+use crate::error::Place;
 use crate::limits::{COLUMNS, LINE_BYTES, too_large};
 use crate::{Error, Result};
 
@@ -16,7 +17,9 @@ pub(super) struct Records<R> {
     fields: Option<Fields>,
     buffer: Vec<u8>,
     start: usize,
-    line: usize,
+    /// The numbers of lines and of bytes that have been read.
+    lines: usize,
+    pub bytes: usize,
     exhausted: bool,
 }
 
@@ -27,71 +30,71 @@ impl<R: Read> Records<R> {
             fields: separator.map(Fields::new),
             buffer: Vec::new(),
             start: 0,
-            line: 1,
+            lines: 0,
+            bytes: 0,
             exhausted: false,
         }
     }
 
     /// The next record, without its line end, and its first line.
+    #[inline]
     pub(super) fn next(&mut self) -> Result<Option<(usize, &[u8])>> {
+        let line = self.lines + 1;
         let (len, breaks) = loop {
-            let found = self.measure().map_err(|error| error.at_line(self.line));
-            let left = self.buffer.len() - self.start;
-            let error = match found {
+            let (found, left) = (self.measure(), self.buffer.len() - self.start);
+            // A line end may be two bytes.
+            let is_whole = |len: usize| (self.exhausted || len + 1 < left) && len <= LINE_BYTES;
+            match found {
                 _ if left == 0 && self.exhausted => return Ok(None),
-                // A line end may be two bytes.
-                Ok(Some((len, breaks)))
-                    if (self.exhausted || len + 1 < left) && len <= LINE_BYTES =>
-                {
-                    break (len, breaks);
-                }
-                _ if !self.exhausted && left <= LINE_BYTES => {
-                    self.refill()?;
-                    continue;
-                }
-                Err(error) => error,
-                Ok(None) => unclosed_quote(),
-                Ok(Some(_)) => too_large(format!(
-                    "the line is longer than the limit of {} MiB; check that this is a table",
-                    LINE_BYTES >> 20
-                )),
-            };
-            return Err(error.at_line(self.line));
+                Some((len, breaks)) if is_whole(len) => break (len, breaks),
+                _ if !self.exhausted && left <= LINE_BYTES => self.refill()?,
+                None => return Err(unclosed_quote().at(Place::Line(line))),
+                Some(_) => return Err(too_long().at(Place::Line(line))),
+            }
         };
         let (record, rest) = self.buffer[self.start..].split_at(len);
         self.start += len + rest.len().min(1 + usize::from(rest.starts_with(b"\r\n")));
-        self.line += breaks + 1;
-        Ok(Some((self.line - breaks - 1, record)))
+        self.lines = line + breaks;
+        Ok(Some((line, record)))
     }
 
-    /// The length of the first record at hand and its line breaks, unless it ends inside quotes.
-    fn measure(&mut self) -> Result<Option<(usize, usize)>> {
+    /// The length of the first record at hand and its line breaks, unless it leaves a quote open.
+    #[inline]
+    fn measure(&mut self) -> Option<(usize, usize)> {
         let rest = &self.buffer[self.start..];
-        let line = &rest[..memchr2(b'\n', b'\r', rest).unwrap_or(rest.len())];
-        let is_open = || memchr_iter(b'"', line).count() % 2 == 1;
-        let Some(fields) = self.fields.as_mut().filter(|_| is_open()) else {
-            return Ok(Some((line.len(), 0)));
-        };
-        let Some((len, cells)) = fields.cut(rest, COLUMNS + 1) else {
-            return Ok(None);
-        };
-        if len > line.len() && swallows_rows(&rest[..len], cells, fields.separator) {
-            return Err(unclosed_quote());
+        if let Some(end) = memchr3(b'\n', b'\r', b'"', rest).filter(|&at| rest[at] != b'"') {
+            return Some((end, 0));
         }
-        Ok(Some((len.max(line.len()), line_breaks(&rest[..len]))))
+        let line = &rest[..memchr2(b'\n', b'\r', rest).unwrap_or(rest.len())];
+        let Some(fields) = self.fields.as_mut().filter(|_| has_odd_quotes(line)) else {
+            return Some((line.len(), 0));
+        };
+        let (len, cells) = fields.cut(rest, COLUMNS + 1)?;
+        let is_stray = len > line.len() && swallows_rows(&rest[..len], cells, fields.separator);
+        (!is_stray).then(|| (len.max(line.len()), line_breaks(&rest[..len])))
     }
 
     fn refill(&mut self) -> Result<()> {
-        self.buffer.drain(..self.start);
-        self.start = 0;
+        self.buffer.drain(..std::mem::take(&mut self.start));
         // Doubling keeps the repeated search through a long record linear.
         let wanted = self.buffer.len().max(READ_BYTES);
         self.buffer.reserve(wanted);
         let mut limited = self.reader.by_ref().take(wanted as u64);
-        let count = limited.read_to_end(&mut self.buffer);
-        self.exhausted = count.map_err(Error::reading)? < wanted;
+        let count = (limited.read_to_end(&mut self.buffer)).map_err(Error::reading)?;
+        self.bytes += count;
+        self.exhausted = count < wanted;
         Ok(())
     }
+}
+
+fn too_long() -> Error {
+    let limit = format!("the limit of {} MiB", LINE_BYTES >> 20);
+    let message = format!("the line is longer than {limit}; check that this is a table");
+    too_large(message)
+}
+
+fn has_odd_quotes(text: &[u8]) -> bool {
+    memchr_iter(b'"', text).count() % 2 == 1
 }
 
 /// Whether a record of several lines is the work of a stray quote: each line would be a whole row
@@ -101,8 +104,7 @@ fn swallows_rows(record: &[u8], cells: usize, separator: u8) -> bool {
         let cuts = memchr_iter(separator, line).filter(|at| line.get(at + 1) != Some(&b' '));
         line.is_empty() || cuts.count() + 1 == cells
     };
-    cells > 1 && record.split(|byte| b"\r\n".contains(byte)).all(is_row)
-        || memchr_iter(b'"', record).count() % 2 == 1
+    cells > 1 && record.split(|byte| b"\r\n".contains(byte)).all(is_row) || has_odd_quotes(record)
 }
 
 pub(super) fn line_breaks(bytes: &[u8]) -> usize {

@@ -139,7 +139,7 @@ fn a_file_that_is_cut_short_is_refused() {
         fit_file(gzip(b"$FL2@(#)")),
         "unsupported-format",
         None,
-        &["gzipped", "read_spss"],
+        &["read_spss"],
     );
 }
 

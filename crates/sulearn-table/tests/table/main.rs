@@ -6,6 +6,7 @@ mod controls;
 mod declared;
 mod evaluation;
 mod exports;
+mod faults;
 mod files;
 mod formats;
 mod known;

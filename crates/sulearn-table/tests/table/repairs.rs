@@ -1,6 +1,6 @@
 //! Tables that would give a wrong result as they stand are set right and noted, or refused.
 
-use sulearn_table::{Column, Data, ReadOptions};
+use sulearn_table::{Column, Data, Model, ReadOptions};
 
 use crate::support::*;
 
@@ -14,6 +14,11 @@ fn as_is(table: &str, column: &str) -> Data<'static> {
     let mut options = ReadOptions::default();
     options.as_is = vec![column.into()];
     open_with(table, &options).unwrap()
+}
+
+/// What a gap in the column `c` is filled with, which is its mean.
+fn fill(model: &Model) -> f64 {
+    encoded(model)[1]["fill"].as_f64().unwrap()
 }
 
 #[test]
@@ -73,6 +78,31 @@ fn answers_that_look_like_codes_are_kept() {
             !noted(&fit_file(cycling(answers)).unwrap().1, "codes"),
             "{answers:?}"
         );
+    }
+}
+
+#[test]
+fn a_top_code_is_kept_and_named() {
+    // Most have no gain, the tail reaches 40,000, and two rows have 99999.
+    let gains = |last: [i32; 2]| {
+        let tail = [500, 900, 1500, 2200, 3100, 4400, 7000, 15_000, 40_000];
+        cycling(&[&[0; 109][..], &tail, &last].concat())
+    };
+    let table = gains([99_999; 2]);
+    let (model, summary) = fit_file(&table).unwrap();
+    assert_close(&[fill(&model)], &[(74_600.0 + 199_998.0) / 120.0]);
+    let message = warning(summary.warnings(), "top-code").unwrap();
+    assert!(message.contains("99999 in 2 rows") && message.contains("c=99999"));
+    let (scores, _) = model.scores(&open("x,c\n1,99999\n1,\n")).unwrap();
+    assert_ne!(scores[0], scores[1]);
+    let (_, summary) = fit_with(&as_is(&table, "c"), |_| {}).unwrap();
+    assert_eq!(summary.warnings(), []);
+
+    // A family of codes, or a code that is wider than any answer, is a refusal.
+    for codes in [[99_998, 99_999], [999_999; 2]] {
+        let (model, summary) = fit_file(gains(codes)).unwrap();
+        assert_close(&[fill(&model)], &[74_600.0 / 118.0]);
+        assert_eq!(summary.warnings(), []);
     }
 }
 
@@ -198,6 +228,22 @@ fn totals_are_found_below_a_long_table_and_refused_in_memory() {
         None,
         &["position 6", "--keep_totals"],
     );
+}
+
+#[test]
+fn totals_are_found_in_a_large_gzip_file_and_below_long_quoted_cells() {
+    let rows = |fitted: Fitted| json(&fitted.unwrap().1.to_json())["rows"].take();
+    // Each of 0 to 99 comes 30 times. The file is stored as it is, in over 8 MiB.
+    let line = |row: usize| format!("{},{}\n", row % 100, "x".repeat(3000));
+    let table = format!("a,b\n{}148500,\n", (0..3000).map(line).collect::<String>());
+    let mut packed = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::none());
+    std::io::Write::write_all(&mut packed, table.as_bytes()).unwrap();
+    assert_eq!(rows(fit_file(packed.finish().unwrap())), 3000);
+
+    // Nearly any place in this file is inside quotes.
+    let line = |row: usize| format!("{},\"{}\"\n", row % 100, "well, yes, so\n".repeat(200));
+    let table = format!("a,b\n{}14850,\n", (0..300).map(line).collect::<String>());
+    assert_eq!(rows(fit_file(table)), 300);
 }
 
 #[test]

@@ -143,6 +143,10 @@ fn a_gap_in_a_late_block_gets_the_mean_of_the_whole_column() {
 fn reading_can_be_cancelled() {
     let mut options = ReadOptions::default();
     options.monitor = Monitor::new(|stage, _, _| stage != "reading");
+    // Opening reads the rows only to look for totals.
+    let opened = open_with("x\n1\n2\n", &options);
+    assert_eq!(opened.err().unwrap().code(), "cancelled");
+    options.keep_totals = true;
     let result = fit_with(&open_with("x\n1\n2\n", &options).unwrap(), |_| {});
     assert_eq!(result.unwrap_err().code(), "cancelled");
 }

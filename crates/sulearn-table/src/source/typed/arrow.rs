@@ -2,7 +2,7 @@
 
 use arrow_array::cast::AsArray;
 use arrow_array::types::*;
-use arrow_array::{Array, ArrowPrimitiveType, downcast_integer_array};
+use arrow_array::{Array, ArrowPrimitiveType as Primitive, PrimitiveArray, downcast_integer_array};
 use arrow_schema::{DataType, TimeUnit};
 
 use super::single;
@@ -12,17 +12,9 @@ use crate::cell::date::DAY_SECONDS;
 /// Longer integers are kept as text, since they may be ids.
 const EXACT: f64 = (1_u64 << 53) as f64;
 
-fn numbers<T: ArrowPrimitiveType>(
-    array: &dyn Array,
-    number: impl Fn(T::Native) -> f64,
-) -> Vec<f64> {
-    let mut all: Vec<f64> = array
-        .as_primitive::<T>()
-        .values()
-        .iter()
-        .copied()
-        .map(number)
-        .collect();
+fn numbers<T: Primitive>(array: &dyn Array, number: impl Fn(T::Native) -> f64) -> Vec<f64> {
+    let values = array.as_primitive::<T>().values().iter();
+    let mut all: Vec<f64> = values.copied().map(number).collect();
     for (value, is_present) in all.iter_mut().zip(array.nulls().into_iter().flatten()) {
         *value = if is_present { *value } else { f64::NAN };
     }
@@ -30,21 +22,15 @@ fn numbers<T: ArrowPrimitiveType>(
 }
 
 fn texts(array: &dyn Array, text: impl Fn(usize) -> String) -> Column {
-    Column::Text(
-        (0..array.len())
-            .map(|at| array.is_valid(at).then(|| text(at)))
-            .collect(),
-    )
+    let cell = |at| array.is_valid(at).then(|| text(at));
+    Column::Text((0..array.len()).map(cell).collect())
 }
 
-fn integers<T: ArrowPrimitiveType<Native: Into<i128>>>(
-    array: &arrow_array::PrimitiveArray<T>,
-) -> Column {
-    match numbers::<T>(array, |x| x.into() as f64) {
-        all if all.iter().any(|x| x.abs() >= EXACT) => {
-            texts(array, |at| array.value(at).into().to_string())
-        }
-        all => Column::Numbers(all),
+fn integers<T: Primitive<Native: Into<i128>>>(array: &PrimitiveArray<T>) -> Column {
+    let all = numbers::<T>(array, |x| x.into() as f64);
+    match all.iter().any(|x| x.abs() >= EXACT) {
+        true => texts(array, |at| array.value(at).into().to_string()),
+        false => Column::Numbers(all),
     }
 }
 
@@ -61,19 +47,12 @@ fn seconds(array: &dyn Array, unit: &TimeUnit) -> Vec<f64> {
         TimeUnit::Nanosecond => 1_000_000_000,
     };
     // The whole seconds apart, so that one moment is one number in every unit.
-    let seconds =
-        |count: i64| (count / per_second) as f64 + (count % per_second) as f64 / per_second as f64;
+    let seconds = |n: i64| (n / per_second) as f64 + (n % per_second) as f64 / per_second as f64;
     let data = array.to_data();
-    let count = |at: usize| match array.data_type() {
-        DataType::Time32(_) => data.buffer::<i32>(0)[at].into(),
-        _ => data.buffer::<i64>(0)[at],
-    };
-    let cell = |at| {
-        if array.is_valid(at) {
-            seconds(count(at))
-        } else {
-            f64::NAN
-        }
+    let cell = |at: usize| match array.data_type() {
+        _ if array.is_null(at) => f64::NAN,
+        DataType::Time32(_) => seconds(data.buffer::<i32>(0)[at].into()),
+        _ => seconds(data.buffer::<i64>(0)[at]),
     };
     (0..array.len()).map(cell).collect()
 }
@@ -106,9 +85,7 @@ pub(super) fn column(array: &dyn Array) -> Option<Column> {
         T::Decimal64(..) => decimals::<Decimal64Type>(array),
         T::Decimal128(..) => decimals::<Decimal128Type>(array),
         T::Decimal256(..) => decimals::<Decimal256Type>(array),
-        T::Date32 => Column::Dates(numbers::<Date32Type>(array, |days| {
-            f64::from(days) * DAY_SECONDS
-        })),
+        T::Date32 => Column::Dates(numbers::<Date32Type>(array, |n| f64::from(n) * DAY_SECONDS)),
         T::Date64 => Column::Dates(seconds(array, &TimeUnit::Millisecond)),
         T::Timestamp(unit, _) => Column::Dates(seconds(array, unit)),
         T::Duration(unit) | T::Time32(unit) | T::Time64(unit) => {
@@ -123,12 +100,12 @@ pub(super) fn column(array: &dyn Array) -> Option<Column> {
         T::FixedSizeBinary(_) => texts(array, |at| spelled(array.as_fixed_size_binary().value(at))),
         T::Dictionary(..) => {
             let keys = array.as_any_dictionary();
-            let (levels, Column::Numbers(keys)) = (column(keys.values())?, column(keys.keys())?)
-            else {
+            let levels = column(keys.values())?;
+            let Column::Numbers(keys) = column(keys.keys())? else {
                 return None;
             };
             let level =
-                |key: f64| (!key.is_nan()).then(|| levels.cell(key as usize).typed().into_owned());
+                |key: f64| (!key.is_nan()).then(|| levels.cell(key as usize).typed().into());
             Column::Categories(keys.into_iter().map(level).collect())
         }
         _ => downcast_integer_array!(array => integers(array), _ => return None),

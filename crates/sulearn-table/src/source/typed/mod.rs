@@ -20,22 +20,11 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use encoding_rs::Encoding;
 
-use super::bytes::{Bytes, first_bytes};
-use super::{Batches, Codebook, Column, Source};
-use crate::limits::{TYPED_FILE_BYTES, check_columns, check_grid, too_large};
+use super::bytes::Bytes;
+use super::{Codebook, Column, Data, ReadOptions};
+use crate::limits::{COLUMNS, TYPED_FILE_BYTES, check, check_grid, past_the_format};
 use crate::words::printable;
 use crate::{Error, Result};
-
-pub(super) struct Table {
-    pub names: Vec<String>,
-    /// One for each name.
-    pub codebooks: Vec<Codebook>,
-    pub source: Source<'static>,
-    pub rows: usize,
-    pub notes: Vec<String>,
-    /// The encoding that its text was taken to have, if it names none and that matters.
-    pub guessed_encoding: Option<&'static Encoding>,
-}
 
 #[derive(Clone, Copy)]
 pub(super) enum Format {
@@ -58,11 +47,8 @@ impl Format {
 
     /// The error for a file that is not read, with a line that converts it.
     pub(super) fn refusal(self, reason: impl std::fmt::Display) -> Error {
-        let (name, function) = match self {
-            Self::Parquet => ("Parquet", "parquet"),
-            Self::Spss => ("SPSS", "spss"),
-            Self::Stata => ("Stata", "stata"),
-        };
+        let name = ["Parquet", "SPSS", "Stata"][self as usize];
+        let function = name.to_lowercase();
         let message = format!(
             "this {name} file cannot be read ({}); if it is sound, convert it in Python: \
              pandas.read_{function}(FILE).to_csv(\"data.csv\", index=False)",
@@ -71,24 +57,30 @@ impl Format {
         Error::input("unsupported-format", message)
     }
 
-    pub(super) fn read(self, bytes: &Bytes, encoding: Option<&'static Encoding>) -> Result<Table> {
-        let contents = || match bytes.len() {
-            len @ ..=TYPED_FILE_BYTES => first_bytes(&mut bytes.clone(), len as usize),
-            _ => Err(too_large(format!(
-                "it is past this format's limit of {} GiB; save it as CSV",
-                TYPED_FILE_BYTES >> 30
-            ))),
+    pub(super) fn read(
+        self,
+        bytes: &Bytes,
+        encoding: Option<&'static Encoding>,
+        options: &ReadOptions,
+    ) -> Result<Data<'static>> {
+        let contents = || match bytes.len {
+            len @ ..=TYPED_FILE_BYTES => bytes.start(len as usize),
+            _ => Err(past_the_format(format!("{} GiB", TYPED_FILE_BYTES >> 30))),
         };
-        self.guarded(|| match self {
+        let data: Data = self.guarded(|| match self {
             #[cfg(feature = "parquet")]
-            Self::Parquet => parquet::read(bytes),
+            Self::Parquet => parquet::read(bytes, options),
             #[cfg(feature = "spss")]
-            Self::Spss => spss::read(contents()?, encoding),
+            Self::Spss => spss::read(contents()?, encoding, options),
             #[cfg(feature = "stata")]
-            Self::Stata => stata::read(&contents()?, encoding),
+            Self::Stata => stata::read(&contents()?, encoding, options),
             #[allow(unreachable_patterns)]
             _ => Err(self.refusal("this build leaves the format out")),
-        })
+        })?;
+        match data.names[..] {
+            [] => Err(Error::input("empty-data", "there are no columns")),
+            _ => Ok(data),
+        }
     }
 
     /// These crates panic on some damaged files.
@@ -97,22 +89,9 @@ impl Format {
     }
 }
 
-impl Table {
-    fn held(names: Vec<String>, columns: Vec<Column>, codebooks: Vec<Codebook>) -> Self {
-        Self {
-            names,
-            codebooks,
-            rows: columns.first().map_or(0, Column::len),
-            source: Source::Columns(columns.into()),
-            notes: Vec::new(),
-            guessed_encoding: None,
-        }
-    }
-}
-
 /// Refuses at once a table that says it is too large to hold.
 fn check_shape(columns: usize, rows: u64) -> Result<()> {
-    check_columns(columns)?;
+    check(columns, COLUMNS, "columns")?;
     let rows = usize::try_from(rows).unwrap_or(usize::MAX);
     check_grid(rows.saturating_mul(columns.max(1)), 0)
 }

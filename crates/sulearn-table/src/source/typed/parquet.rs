@@ -1,20 +1,21 @@
 //! Parquet files, by `parquet`. Each pass decodes a few rows at a time, and none is held.
 
-use std::io::{BufReader, Read, Seek, SeekFrom};
+use std::io::{BufReader, Read};
+use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
-use arrow_array::{ArrayRef, new_empty_array};
+use arrow_array::{ArrayRef, RecordBatch};
 use arrow_schema::Fields;
 use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ParquetRecordBatchReaderBuilder};
 use parquet::file::reader::{ChunkReader, Length};
 
-use super::{Batches, Format, Table, arrow};
-use crate::limits::{PARQUET_CELLS, TYPED_FILE_BYTES, check_columns, too_large};
+use super::{Format, arrow};
+use crate::limits::{COLUMNS, PARQUET_CELLS, TYPED_FILE_BYTES, check, past_the_format};
 use crate::source::bytes::Bytes;
-use crate::source::{Codebook, Source};
-use crate::words::{listed, quoted};
-use crate::{Column, Error, Result};
+use crate::source::{Batches, Codebook, Source};
+use crate::words::quoted_list;
+use crate::{Column, Data, Error, ReadOptions, Result};
 
 fn damaged(error: impl std::fmt::Display) -> Error {
     Format::Parquet.refusal(error)
@@ -22,7 +23,7 @@ fn damaged(error: impl std::fmt::Display) -> Error {
 
 impl Length for Bytes {
     fn len(&self) -> u64 {
-        Self::len(self)
+        self.len
     }
 }
 
@@ -31,13 +32,13 @@ impl ChunkReader for Bytes {
 
     fn get_read(&self, start: u64) -> parquet::errors::Result<Self::T> {
         let mut reader = self.clone();
-        reader.seek(SeekFrom::Start(start))?;
+        reader.position = start;
         Ok(BufReader::new(reader))
     }
 
     fn get_bytes(&self, start: u64, length: usize) -> parquet::errors::Result<bytes::Bytes> {
         // A damaged file may state any length, and a short read is then an error.
-        let mut bytes = vec![0; length.min(Self::len(self) as usize + 1)];
+        let mut bytes = vec![0; length.min(self.len as usize + 1)];
         self.get_read(start)?.read_exact(&mut bytes)?;
         Ok(bytes.into())
     }
@@ -56,96 +57,82 @@ fn flattened(prefix: &str, fields: &Fields, arrays: &[ArrayRef]) -> Vec<(String,
     all
 }
 
-pub(super) fn read(bytes: &Bytes) -> Result<Table> {
-    let about = ArrowReaderMetadata::load(bytes, Default::default()).map_err(damaged)?;
-    let (schema, groups) = (about.schema().clone(), about.metadata().row_groups());
-    let leaves = about.parquet_schema().columns();
-    check_columns(leaves.len())?;
-    let rows = (groups.iter()).fold(0, |sum: u64, group| {
-        sum.saturating_add(group.num_rows() as u64)
-    });
-    if rows.saturating_mul(leaves.len() as u64) > PARQUET_CELLS
-        || groups
-            .iter()
-            .any(|group| group.total_byte_size() as u64 > TYPED_FILE_BYTES)
-    {
-        return Err(too_large(format!(
-            "it is past the limit of {PARQUET_CELLS} cells, or of {} GiB in a row group; split it",
-            TYPED_FILE_BYTES >> 30
-        )));
+/// The number of rows that the file states, unless it is too large.
+fn count_rows(about: &ArrowReaderMetadata) -> Result<usize> {
+    let (groups, width) = (
+        about.metadata().row_groups(),
+        about.parquet_schema().num_columns(),
+    );
+    check(width, COLUMNS, "columns")?;
+    let rows = groups.iter().map(|group| group.num_rows() as u64);
+    let rows = rows.fold(0, u64::saturating_add);
+    let mut sizes = groups.iter().map(|group| group.total_byte_size() as u64);
+    if rows.saturating_mul(width as u64) > PARQUET_CELLS || sizes.any(|n| n > TYPED_FILE_BYTES) {
+        let group = TYPED_FILE_BYTES >> 30;
+        let limit = format!("{PARQUET_CELLS} cells, or {group} GiB in a row group");
+        return Err(past_the_format(limit));
     }
-    let empty: Vec<_> = schema
-        .fields()
-        .iter()
-        .map(|field| new_empty_array(field.data_type()))
-        .collect();
-    let pandas = schema.metadata().get("pandas");
-    let pandas: serde_json::Value = pandas
-        .and_then(|text| text.parse().ok())
-        .unwrap_or_default();
+    Ok(rows as usize)
+}
+
+/// A pass from the row `first`, with `size` rows in a batch.
+fn batches(
+    bytes: &Bytes,
+    about: &ArrowReaderMetadata,
+    first: usize,
+    size: usize,
+) -> Result<Batches> {
+    let schema = about.parquet_schema();
+    let flat = (0..schema.num_columns()).filter(|&leaf| schema.column(leaf).max_rep_level() == 0);
+    let mut builder =
+        ParquetRecordBatchReaderBuilder::new_with_metadata(bytes.clone(), about.clone())
+            .with_projection(ProjectionMask::leaves(schema, flat))
+            .with_batch_size(size);
+    if first > 0 {
+        builder = builder.with_offset(first);
+    }
+    let mut reader = Format::Parquet.guarded(|| builder.build().map_err(damaged))?;
+    let mut left = count_rows(about)? - first;
+    let mut next = move || match reader.next().transpose().map_err(damaged)? {
+        Some(batch) if batch.num_rows() <= left => {
+            left -= batch.num_rows();
+            let columns = flattened("", batch.schema().fields(), batch.columns()).into_iter();
+            Ok(Some(columns.filter_map(|(_, column)| column).collect()))
+        }
+        None if left == 0 => Ok(None),
+        _ => Err(damaged("it does not have the rows that it states")),
+    };
+    let next = move || Format::Parquet.guarded(&mut next).transpose();
+    Ok(Box::new(std::iter::from_fn(next)))
+}
+
+pub(super) fn read(bytes: &Bytes, options: &ReadOptions) -> Result<Data<'static>> {
+    let about = ArrowReaderMetadata::load(bytes, Default::default()).map_err(damaged)?;
+    let (rows, schema) = (count_rows(&about)?, about.schema().clone());
+    let pandas = (schema.metadata().get("pandas")).and_then(|text| text.parse().ok());
+    let pandas: serde_json::Value = pandas.unwrap_or_default();
+    let indices = pandas["index_columns"].as_array().into_iter().flatten();
+    let empty = RecordBatch::new_empty(schema.clone());
     let (mut names, mut codebooks, mut lists) = (Vec::new(), Vec::new(), Vec::new());
-    for (name, column) in flattened("", schema.fields(), &empty) {
-        let is_unnamed = name.starts_with("__index_level_");
-        let indices = pandas["index_columns"].as_array();
+    for (name, column) in flattened("", schema.fields(), empty.columns()) {
         let Some(column) = column else {
-            lists.push(quoted(&name));
+            lists.push(name);
             continue;
         };
+        let is_unnamed = name.starts_with("__index_level_");
         codebooks.push(Codebook {
             categorical: matches!(column, Column::Categories(_)),
-            is_index: is_unnamed
-                || indices.is_some_and(|all| all.iter().any(|index| *index == name)),
+            is_index: is_unnamed || indices.clone().any(|index| *index == name),
             ..Codebook::default()
         });
         names.push(if is_unnamed { String::new() } else { name });
     }
-    let flat = (0..leaves.len()).filter(|&leaf| leaves[leaf].max_rep_level() == 0);
-    let (flat, bytes) = (
-        ProjectionMask::leaves(about.parquet_schema(), flat),
-        bytes.clone(),
-    );
-    let open = move |first: usize, size: usize| -> Result<Batches> {
-        let builder =
-            ParquetRecordBatchReaderBuilder::new_with_metadata(bytes.clone(), about.clone());
-        let builder = builder.with_projection(flat.clone()).with_batch_size(size);
-        let builder = if first > 0 {
-            builder.with_offset(first)
-        } else {
-            builder
-        };
-        let mut reader = Format::Parquet.guarded(|| builder.build().map_err(damaged))?;
-        let mut left = rows as usize - first;
-        let mut next = move || match reader.next().transpose().map_err(damaged)? {
-            Some(batch) if batch.num_rows() <= left => {
-                left -= batch.num_rows();
-                let columns = flattened("", batch.schema().fields(), batch.columns());
-                Ok(Some(
-                    columns
-                        .into_iter()
-                        .filter_map(|(_, column)| column)
-                        .collect(),
-                ))
-            }
-            None if left == 0 => Ok(None),
-            _ => Err(damaged("it does not have the rows that it states")),
-        };
-        Ok(Box::new(std::iter::from_fn(move || {
-            Format::Parquet.guarded(&mut next).transpose()
-        })))
-    };
-    let mut notes = Vec::new();
+    let bytes = bytes.clone();
+    let source = Source::Batches(Arc::new(move |first, n| batches(&bytes, &about, first, n)));
+    let mut data = Data::new(source, names.len(), Some(names), Some(rows), options)?;
     if !lists.is_empty() {
-        notes.push(format!(
-            "left out the columns that hold lists: {}",
-            listed(lists)
-        ));
+        let lists = quoted_list(lists);
+        (data.remarks).note(format!("left out the columns that hold lists: {lists}"));
     }
-    Ok(Table {
-        names,
-        codebooks,
-        source: Source::Batches(std::sync::Arc::new(open)),
-        rows: rows as usize,
-        notes,
-        guessed_encoding: None,
-    })
+    Ok(data.described(codebooks))
 }

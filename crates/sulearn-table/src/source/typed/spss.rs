@@ -1,19 +1,21 @@
 //! SPSS system files, by `ambers`.
 
 use std::io::Cursor;
+use std::ops::RangeInclusive;
 
 use ambers::{Measure, MissingSpec, SpssMetadata, Value};
 use encoding_rs::Encoding;
+use itertools::Itertools;
 use memchr::memmem;
 
-use super::{Codebook, Format, Table, arrow, check_shape, is_all_labelled};
+use super::{Codebook, Format, arrow, check_shape, is_all_labelled};
 use crate::cell::canonical;
 use crate::cell::date::DAY_SECONDS;
 use crate::cell::labels::Code;
 use crate::limits::check_grid;
 use crate::source::text::undecodable;
 use crate::words::printable;
-use crate::{Column, Error, Result};
+use crate::{Column, Data, Error, ReadOptions, Result};
 
 const BATCH_ROWS: usize = 1 << 10;
 /// How many of the values in a range of missing ones are kept, to be known in other files too.
@@ -48,33 +50,32 @@ fn relabel(contents: &mut Vec<u8>, encoding: &'static Encoding) -> Result<()> {
     Ok(())
 }
 
-pub(super) fn read(mut contents: Vec<u8>, encoding: Option<&'static Encoding>) -> Result<Table> {
+pub(super) fn read(
+    mut contents: Vec<u8>,
+    encoding: Option<&'static Encoding>,
+    options: &ReadOptions,
+) -> Result<Data<'static>> {
     // ambers takes the numbers of any file for little-endian.
     if contents.get(64..67) == Some(&[0; 3]) {
         return Err(damaged("it was written on a big-endian machine"));
     }
     encoding.map_or(Ok(()), |encoding| relabel(&mut contents, encoding))?;
-    let mut scanner =
-        ambers::scan_sav_from_reader(Cursor::new(&contents), BATCH_ROWS).map_err(damaged)?;
+    let scanner = ambers::scan_sav_from_reader(Cursor::new(&contents), BATCH_ROWS);
+    let mut scanner = scanner.map_err(damaged)?;
     let about = scanner.metadata().clone();
     let stated = about.number_rows.and_then(|rows| u64::try_from(rows).ok());
     check_shape(about.variable_names.len(), stated.unwrap_or(0))?;
     let mut columns = vec![Column::Numbers(Vec::new()); about.variable_names.len()];
     let (mut rows, mut bytes) = (0, 0);
     while let Some(batch) = scanner.next_batch().map_err(damaged)? {
-        (rows, bytes) = (
-            rows + batch.num_rows(),
-            bytes + batch.get_array_memory_size(),
-        );
-        check_grid(
-            rows * columns.len(),
-            bytes.saturating_sub(32 * rows * columns.len()),
-        )?;
+        (options.monitor).poll("reading", rows, rows.max(stated.unwrap_or(0) as usize))?;
+        rows += batch.num_rows();
+        bytes += batch.get_array_memory_size();
+        let cells = rows * columns.len();
+        check_grid(cells, bytes.saturating_sub(32 * cells))?;
         for (column, array) in columns.iter_mut().zip(batch.columns()) {
-            match (
-                column,
-                arrow::column(array).ok_or_else(|| damaged("a type is unknown"))?,
-            ) {
+            let more = arrow::column(array).ok_or_else(|| damaged("a type is unknown"))?;
+            match (column, more) {
                 (Column::Text(all), Column::Text(more)) => all.extend(more),
                 (Column::Numbers(all), Column::Numbers(more))
                 | (Column::Dates(all), Column::Dates(more))
@@ -89,17 +90,16 @@ pub(super) fn read(mut contents: Vec<u8>, encoding: Option<&'static Encoding>) -
     let codebooks: Vec<_> = (about.variable_names.iter().zip(&mut columns))
         .map(|(name, column)| codebook(&about, name, column))
         .collect();
-    if lost_letters(&columns, &codebooks)
-        && memmem::find(&contents, "\u{fffd}".as_bytes()).is_none()
-    {
+    let has_replacements = || memmem::find(&contents, "\u{fffd}".as_bytes()).is_some();
+    if lost_letters(&columns, &codebooks) && !has_replacements() {
         return Err(undecodable(&about.file_encoding));
     }
-    let findings = scanner.metadata().warnings.iter();
-    let mut table = Table::held(about.variable_names, columns, codebooks);
-    table
-        .notes
-        .extend(findings.map(|finding| printable(finding, 200)));
-    Ok(table)
+    let columns = about.variable_names.into_iter().zip(columns).collect();
+    let mut data = Data::from_columns(columns, options)?.described(codebooks);
+    for finding in &scanner.metadata().warnings {
+        data.remarks.note(printable(finding, 200));
+    }
+    Ok(data)
 }
 
 /// Whether the decoder replaced bytes. SPSS cuts long text in the middle of a letter, so a last
@@ -109,12 +109,9 @@ fn lost_letters(columns: &[Column], codebooks: &[Codebook]) -> bool {
         Column::Text(texts) => &texts[..],
         _ => &[],
     });
-    let labels = codebooks
-        .iter()
-        .flat_map(|book| &book.values)
-        .map(|(_, label)| label);
+    let labels = codebooks.iter().flat_map(|book| &book.values);
     let (mut is_cut, mut has_letters) = (false, false);
-    for text in cells.flatten().chain(labels) {
+    for text in cells.flatten().chain(labels.map(|(_, label)| label)) {
         let whole = text.strip_suffix('\u{fffd}').unwrap_or(text);
         if whole.contains('\u{fffd}') {
             return true;
@@ -132,61 +129,50 @@ fn codebook(about: &SpssMetadata, name: &str, column: &mut Column) -> Codebook {
         Value::Numeric(code) => (Code::Number(*code), canonical(label)),
         Value::String(code) => (Code::Text(canonical(code)), canonical(label)),
     };
+    let labels = about.value_labels(name).into_iter().flatten();
     let mut book = Codebook {
         label: canonical(about.label(name).unwrap_or("")),
-        values: about
-            .value_labels(name)
-            .into_iter()
-            .flatten()
-            .map(entry)
-            .collect(),
+        values: labels.map(entry).collect(),
         is_weight: about.weight_variable.as_deref() == Some(name),
         ..Codebook::default()
     };
-    for declared in about
-        .variable_missing_values
-        .get(name)
-        .into_iter()
-        .flatten()
-    {
-        let (low, high) = match declared {
+    let declared = about.variable_missing_values.get(name);
+    for declared in declared.into_iter().flatten() {
+        let range = match declared {
             MissingSpec::StringValue(text) => {
                 book.missing.push(canonical(text));
                 continue;
             }
-            MissingSpec::Value(code) => (*code, *code),
-            MissingSpec::Range { lo, hi } => (*lo, *hi),
+            MissingSpec::Value(code) => *code..=*code,
+            MissingSpec::Range { lo, hi } => *lo..=*hi,
         };
-        let (mut spellings, mut emptied) = (Vec::new(), column.clone());
-        if let Column::Numbers(values) | Column::Dates(values) | Column::Durations(values) =
-            &mut emptied
-        {
-            let epoch = if let Column::Dates(_) = column {
-                EPOCH_SECONDS
-            } else {
-                0.0
-            };
-            for (row, value) in values.iter_mut().enumerate() {
-                if (low..=high).contains(&(*value - epoch)) {
-                    spellings.push(column.cell(row).typed().into_owned());
-                    *value = f64::NAN;
-                }
-            }
-        }
-        *column = emptied;
+        let mut spellings = empty_cells(column, &range);
         if let Column::Numbers(_) = column {
-            let is_inside =
-                |code: &&Code| matches!(code, Code::Number(x) if (low..=high).contains(x));
+            let is_inside = |code: &&Code| matches!(code, Code::Number(x) if range.contains(x));
             let labelled = book.values.iter().map(|(code, _)| code).filter(is_inside);
             book.missing.extend(labelled.map(Code::text));
-            spellings.extend((low == high).then(|| low.to_string()));
+            spellings.extend((range.start() == range.end()).then(|| range.start().to_string()));
         }
-        spellings.sort();
-        spellings.dedup();
         spellings.retain(|spelling| !book.missing.contains(spelling));
-        book.missing.extend(spellings.into_iter().take(KEPT_CODES));
+        (book.missing).extend(spellings.into_iter().sorted().dedup().take(KEPT_CODES));
     }
-    book.categorical =
-        about.measure(name) != Some(Measure::Ordinal) && is_all_labelled(column, &book);
+    let is_ordinal = about.measure(name) == Some(Measure::Ordinal);
+    book.categorical = !is_ordinal && is_all_labelled(column, &book);
     book
+}
+
+/// Empties the cells whose values, as SPSS stores them, lie in a range. Returns what they held.
+fn empty_cells(column: &mut Column, range: &RangeInclusive<f64>) -> Vec<String> {
+    let whole = column.clone();
+    let (values, epoch) = match column {
+        Column::Numbers(values) | Column::Durations(values) => (values, 0.0),
+        Column::Dates(values) => (values, EPOCH_SECONDS),
+        _ => return Vec::new(),
+    };
+    let inside = (values.iter_mut().enumerate()).filter(|(_, x)| range.contains(&(**x - epoch)));
+    let empty = |(row, value): (usize, &mut f64)| {
+        *value = f64::NAN;
+        whole.cell(row).typed().into_owned()
+    };
+    inside.map(empty).collect()
 }

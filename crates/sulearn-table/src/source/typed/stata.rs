@@ -13,13 +13,13 @@ use dta::stata::dta::variable_type::VariableType;
 use dta::stata::temporal::TemporalKind;
 use encoding_rs::Encoding;
 
-use super::{Codebook, Format, Table, check_shape, is_all_labelled, single};
+use super::{Codebook, Format, check_shape, is_all_labelled, single};
 use crate::cell::canonical;
 use crate::cell::date::DAY_SECONDS;
 use crate::cell::labels::Code;
 use crate::limits::check_grid;
 use crate::source::text::undecodable;
-use crate::{Column, Error, Result};
+use crate::{Column, Data, Error, ReadOptions, Result};
 
 /// Stata counts from 1960.
 const EPOCH_SECONDS: f64 = -3653.0 * DAY_SECONDS;
@@ -29,9 +29,7 @@ const LABEL_CELLS: usize = 32;
 
 fn damaged(error: impl std::fmt::Display) -> Error {
     match error.to_string() {
-        text if text.to_lowercase().contains("encoding") => {
-            undecodable("in the encoding that it was read in")
-        }
+        text if text.to_lowercase().contains("encoding") => undecodable("in the encoding assumed"),
         text => Format::Stata.refusal(text),
     }
 }
@@ -61,12 +59,10 @@ impl Rest<'_> {
     /// clear that much memory, up to 4 GiB.
     fn check(&self, section: Section, release: Release, order: ByteOrder) -> Result<()> {
         let (is_xml, is_recent) = (release.is_xml_like(), release > Release::V117);
-        let name = if is_recent {
-            129
-        } else if release >= Release::V110 {
-            33
-        } else {
-            9
+        let name = match release {
+            _ if is_recent => 129,
+            _ if release >= Release::V110 => 33,
+            _ => 9,
         };
         // What opens the section and an entry, and an entry's other bytes before and after its length.
         let (opening, tag, before, after): (&[u8], &[u8], _, _) = match section {
@@ -89,8 +85,7 @@ impl Rest<'_> {
                 ByteOrder::BigEndian => u32::from_be_bytes(length),
                 ByteOrder::LittleEndian => u32::from_le_bytes(length),
             };
-            let tail = tail
-                .get(length as usize..)
+            let tail = (tail.get(length as usize..))
                 .ok_or_else(|| damaged("a part of it is cut short"))?;
             rest = tail.get(after..).unwrap_or_default();
         }
@@ -99,17 +94,17 @@ impl Rest<'_> {
 }
 
 /// Files from before Stata 14 don't name their `encoding`, and are taken as Windows-1252 without one.
-pub(super) fn read(contents: &[u8], encoding: Option<&'static Encoding>) -> Result<Table> {
-    let reader = encoding
-        .into_iter()
-        .fold(DtaReader::new(), DtaReader::encoding);
+pub(super) fn read(
+    contents: &[u8],
+    encoding: Option<&'static Encoding>,
+    options: &ReadOptions,
+) -> Result<Data<'static>> {
+    let reader = (encoding.into_iter()).fold(DtaReader::new(), DtaReader::encoding);
     let rest = Rest(contents.into());
     let opened = reader.from_reader(&rest).read_header().map_err(damaged)?;
-    check_shape(
-        opened.header().variable_count() as usize,
-        opened.header().observation_count(),
-    )?;
-    let (release, order) = (opened.header().release(), opened.header().byte_order());
+    let header = opened.header();
+    check_shape(header.variable_count() as usize, header.observation_count())?;
+    let (release, order) = (header.release(), header.byte_order());
     let mut notes = opened.read_schema().map_err(damaged)?;
     rest.check(Section::Notes, release, order)?;
     notes.skip_to_end().map_err(damaged)?;
@@ -132,6 +127,8 @@ pub(super) fn read(contents: &[u8], encoding: Option<&'static Encoding>) -> Resu
     // Long strings and labels are stored after the rows.
     let (mut long, mut text) = (Vec::new(), 0);
     while let Some(record) = records.read_record().map_err(damaged)? {
+        let done = contents.len() - rest.0.get().len();
+        options.monitor.poll("reading", done, contents.len())?;
         for (at, value) in record.values().iter().enumerate() {
             match (&mut columns[at], value) {
                 (Column::Text(texts), Value::String(own)) => texts.push(Some(own.to_string())),
@@ -155,9 +152,7 @@ pub(super) fn read(contents: &[u8], encoding: Option<&'static Encoding>) -> Resu
     reader.read_remaining_into(&mut labels).map_err(damaged)?;
     for (row, at, reference) in long {
         if let (Some(found), Column::Text(texts)) = (strings.get(&reference), &mut columns[at]) {
-            let own = found
-                .data_str(read_as)
-                .ok_or_else(|| undecodable(read_as.name()))?;
+            let own = (found.data_str(read_as)).ok_or_else(|| undecodable(read_as.name()))?;
             text += own.len();
             check_grid(0, text)?;
             texts[row] = Some(own.into_owned());
@@ -165,15 +160,11 @@ pub(super) fn read(contents: &[u8], encoding: Option<&'static Encoding>) -> Resu
     }
     let (mut count, mut codebooks) = (0, Vec::new());
     for (variable, column) in variables.iter().zip(&columns) {
-        let entries = labels
-            .get(variable.value_label_name())
-            .map_or(&[][..], |set| set.entries());
+        let set = labels.get(variable.value_label_name());
+        let entries = set.map_or(&[][..], |set| set.entries());
         // Any number of columns may share one long list of labels, and each gets a copy.
         count += entries.len();
-        text += entries
-            .iter()
-            .map(|entry| entry.label().len())
-            .sum::<usize>();
+        (entries.iter()).for_each(|entry| text += entry.label().len());
         check_grid(count * LABEL_CELLS, text)?;
         let mut book = Codebook {
             label: canonical(variable.label()),
@@ -181,24 +172,25 @@ pub(super) fn read(contents: &[u8], encoding: Option<&'static Encoding>) -> Resu
         };
         for entry in entries {
             // The greatest codes are those of `.` and of `.a` to `.z`.
-            match canonical(entry.label()) {
-                label if entry.value() > i32::MAX - 27 => book.missing.push(label),
-                label => book
-                    .values
-                    .push((Code::Number(entry.value().into()), label)),
+            let (code, label) = (entry.value(), canonical(entry.label()));
+            match code > i32::MAX - 27 {
+                true => book.missing.push(label),
+                false => book.values.push((Code::Number(code.into()), label)),
             }
         }
         book.categorical = is_all_labelled(column, &book);
         codebooks.push(book);
     }
-    let has_letters = |column: &Column| matches!(column, Column::Text(all) if !all.iter().flatten().all(|text| text.is_ascii()));
-    let is_guess =
-        encoding.is_none() && read_as != encoding_rs::UTF_8 && columns.iter().any(has_letters);
+    let has_letters = columns.iter().any(|column| match column {
+        Column::Text(all) => !all.iter().flatten().all(|text| text.is_ascii()),
+        _ => false,
+    });
     let names = variables.iter().map(|variable| variable.name().to_owned());
-    Ok(Table {
-        guessed_encoding: is_guess.then_some(read_as),
-        ..Table::held(names.collect(), columns, codebooks)
-    })
+    let mut data = Data::from_columns(names.zip(columns).collect(), options)?;
+    if encoding.is_none() && read_as != encoding_rs::UTF_8 && has_letters {
+        (data.remarks).guessed(format!("read the text as {}", read_as.name()), "encoding");
+    }
+    Ok(data.described(codebooks))
 }
 
 /// A number or, under a format for dates, the seconds since 1970 at which its period begins.
@@ -212,10 +204,8 @@ fn number(value: &Value, kind: Option<TemporalKind>) -> Option<f64> {
         Value::String(_) | Value::LongStringRef(_) => return None,
     };
     let period = |first_year: i32, per_year: i32, months: i32, days: i32| {
-        let (year, part) = (
-            (number as i32).div_euclid(per_year),
-            (number as i32).rem_euclid(per_year),
-        );
+        let year = (number as i32).div_euclid(per_year);
+        let part = (number as i32).rem_euclid(per_year);
         let start = NaiveDate::from_ymd_opt(first_year + year, (1 + part * months) as u32, 1)?;
         Some(f64::from(start.to_epoch_days() + part * days) * DAY_SECONDS)
     };

@@ -1,0 +1,58 @@
+//! From one value for each column to features. A category's value is the number of its level, or NaN
+//! for the average of its levels.
+
+use std::ops::Range;
+
+use super::encoding::{Encoding, Kind};
+use crate::Result;
+use crate::features::{Features, stored};
+
+pub(crate) struct Expansion<'a> {
+    /// For each slot that gives features, the first of those and its kind.
+    targets: Vec<Option<(usize, &'a Kind)>>,
+    /// No features, stored as they are to be.
+    pub empty: Features,
+    /// Whether each slot is one feature, so that rows need no expanding.
+    pub is_identity: bool,
+}
+
+impl<'a> Expansion<'a> {
+    /// For rows that are stored as `drafts` are, with the encoded columns at these `slots`.
+    pub(crate) fn new(encoding: &'a Encoding, slots: &[usize], drafts: &Features) -> Self {
+        let mut targets = vec![None; drafts.dim()];
+        for ((features, column), &slot) in encoding.spans().zip(slots) {
+            targets[slot] = (column.kind != Kind::Empty).then_some((features.start, &column.kind));
+        }
+        let is_number =
+            |target: &Option<(usize, &Kind)>| matches!(target, Some((_, Kind::Number { .. })));
+        Self {
+            is_identity: targets.iter().all(is_number),
+            targets,
+            empty: Features::new(encoding.dim(), drafts.is_sparse() || encoding.is_sparse()),
+        }
+    }
+
+    pub(crate) fn expand(&self, drafts: &Features, rows: Range<usize>) -> Result<Features> {
+        let (drafts, mut features) = (drafts.rows()?, self.empty.emptied(rows.len()));
+        for row in rows {
+            for (slot, value) in stored(drafts, row) {
+                match self.targets[slot] {
+                    Some((first, kind @ Kind::Category { shares, .. })) => {
+                        let implied = kind.implied_levels();
+                        if value.is_nan() {
+                            (first..)
+                                .zip(&shares[implied..])
+                                .for_each(|(j, &x)| features.push(j, x));
+                        } else if let Some(level) = (value as usize).checked_sub(implied) {
+                            features.push(first + level, 1.0);
+                        }
+                    }
+                    Some((feature, _)) => features.push(feature, value),
+                    None => {}
+                }
+            }
+            features.end_row();
+        }
+        Ok(features)
+    }
+}

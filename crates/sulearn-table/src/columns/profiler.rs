@@ -1,0 +1,248 @@
+//! The first pass over a table to learn from. It finds what each column holds, and keeps drafts of the
+//! rows so that no second pass is needed, unless it finds codes or units.
+
+use itertools::Itertools;
+
+use super::codes::likely_codes;
+use super::draft::{ALL_NUMBERS, Drafter, NO_NUMBERS, Slot, resolve};
+use super::encoding::{Encoding, Kind};
+use super::levels::{Found, Index};
+use super::profile::{Meaning, Profile};
+use super::spellings::Spellings;
+use crate::cell::canonical;
+use crate::cell::spelling::Mark;
+use crate::features::Features;
+use crate::source::{Block, Data, Row, Scanned};
+use crate::words::{counted, listed, quoted, quoted_list};
+use crate::{Remarks, Result, Warning};
+
+/// So many rows are summed up a column at a time, and stay in the cache meanwhile.
+const CACHED_ROWS: usize = 64;
+
+/// A column that may give features.
+#[derive(Clone, Default)]
+pub(crate) struct Candidate {
+    pub column: usize,
+    /// Whether the user or the file said that it holds categories.
+    pub declared: bool,
+    /// Whether it is read as categories: it was declared so, or has both words and numbers.
+    pub is_category: bool,
+    /// Whether it is to be used as it stands.
+    pub as_is: bool,
+    /// Whether it is a control, whose rare levels partners share as much as its common ones.
+    pub control: bool,
+    /// The codes for a missing answer that were found in it.
+    pub codes: Vec<String>,
+    /// A greatest value that may be such a code too, with its count.
+    pub top_code: Option<(f64, usize)>,
+    pub profile: Profile,
+}
+
+pub(crate) struct Profiler<'a> {
+    pub data: &'a Data<'a>,
+    pub spellings: Spellings,
+    /// Each one's place here is its slot in a draft.
+    pub candidates: Vec<Candidate>,
+}
+
+impl<'a> Profiler<'a> {
+    /// `candidates` need only say what the user did. The column `weight` holds numbers too.
+    pub(crate) fn new(
+        data: &'a Data,
+        mut candidates: Vec<Candidate>,
+        weight: Option<usize>,
+    ) -> Result<Self> {
+        let columns = candidates.iter().map(|own| own.column).chain(weight);
+        let (spellings, as_is) = (
+            Spellings::found(data, &columns.collect_vec())?,
+            data.as_is(),
+        );
+        for own in &mut candidates {
+            own.declared |= spellings.lists.contains(&own.column);
+            own.is_category = own.declared;
+            own.as_is = as_is[own.column];
+        }
+        Ok(Self {
+            data,
+            spellings,
+            candidates,
+        })
+    }
+
+    /// Profiles the columns. `keep` gets each block's drafts, what `aside` took from its rows, and
+    /// whether all drafts so far are numbers.
+    pub(crate) fn scan<A: Send>(
+        &mut self,
+        aside: impl Fn(&Row) -> Result<Option<A>> + Sync,
+        mut keep: impl FnMut(Features, Vec<A>, bool) -> Result<()> + Send,
+    ) -> Result<Scanned> {
+        let slot = |own: &Candidate| {
+            let plain = if own.is_category {
+                NO_NUMBERS
+            } else {
+                ALL_NUMBERS
+            };
+            Slot::new(Some(own.column), self.spellings.of(own.column), plain)
+        };
+        let drafter = Drafter::new(self.data, self.candidates.iter().map(slot).collect());
+        let work = |block: &Block| {
+            let (drafts, words, asides) = drafter.draft(block, &aside)?;
+            let meanings = words.0.into_iter().map(|(word, count)| {
+                let own = &self.candidates[word.slot];
+                let spelling = self.spellings.of(own.column);
+                let meaning = Meaning::new(word.cell.cell(), word.place, spelling, own.is_category);
+                (word.slot, meaning, count)
+            });
+            Ok((drafts, meanings.collect_vec(), asides))
+        };
+        let (mut profiles, mut is_plain) = (vec![Profile::default(); self.candidates.len()], true);
+        let scanned = self.data.scan(work, |(mut drafts, meanings, asides)| {
+            let add = |(slot, meaning, count): (usize, _, _)| profiles[slot].add(meaning, count);
+            let values = meanings.into_iter().map(add).collect_vec();
+            is_plain &= !values.iter().any(|value| value.is_nan());
+            if !values.is_empty() {
+                resolve(&mut drafts, |_, word| values[word]);
+            }
+            add_numbers(&mut profiles, &mut drafts);
+            keep(drafts, asides, is_plain)
+        })?;
+        self.data.require_rows(&scanned)?;
+        for (own, profile) in self.candidates.iter_mut().zip(profiles) {
+            own.profile = profile;
+            own.profile.add_zeros(scanned.rows);
+        }
+        Ok(scanned)
+    }
+
+    /// Changes how columns are read, where their profiles show units, codes for a missing answer, or
+    /// categories of which some are numbers. Tells whether any changed, so that a new pass is needed.
+    pub(crate) fn amend(&mut self) -> bool {
+        let mut is_changed = false;
+        for own in &mut self.candidates {
+            let (profile, is_open) = (&own.profile, !own.is_category && !own.as_is);
+            let unit = profile.common_unit().filter(|_| is_open);
+            let is_mixed = (1..=profile.words).contains(&profile.numbers.count());
+            let holds_moments =
+                (profile.marks.iter()).any(|m| matches!(m, Mark::Date | Mark::Time));
+            let may_hold_codes =
+                profile.words == 0 && !holds_moments && !self.data.holds_only_features();
+            if unit.is_some() && self.spellings.of(own.column).suffix.is_none() {
+                self.spellings.edit(own.column).suffix = unit.map(String::from);
+                is_changed = true;
+            } else if is_mixed && !profile.has_only_faulty_numbers() {
+                own.is_category = true;
+                is_changed = true;
+            } else if is_open && own.codes.is_empty() && may_hold_codes {
+                (own.codes, own.top_code) = likely_codes(&profile.numbers);
+                if !own.codes.is_empty() {
+                    self.spellings.edit(own.column).declare_missing(&own.codes);
+                    is_changed = true;
+                }
+            }
+        }
+        is_changed
+    }
+
+    /// How the columns were read. `has_other_gaps` says that a column with another part had a missing value.
+    pub(crate) fn remarks(&self, has_other_gaps: bool) -> Remarks {
+        let mut remarks = self.spellings.remarks.clone();
+        self.remark_on_unused_missing(has_other_gaps, &mut remarks);
+        let (mut coded, mut measured) = (Vec::new(), Vec::new());
+        for own in &self.candidates {
+            let name = &self.data.names[own.column];
+            if !own.codes.is_empty() {
+                coded.push(format!("{} in {}", own.codes.join(" and "), quoted(name)));
+            }
+            if let Some(unit) = &self.spellings.of(own.column).suffix {
+                measured.push(format!("{} in {}", quoted(name), quoted(unit)));
+            }
+            remarks
+                .warnings
+                .extend(own.top_code.map(|top| top_code(name, top)));
+        }
+        for (what, columns, option) in [
+            ("took these for codes of a missing answer", coded, "as_is"),
+            ("read these as measurements", measured, "categorical"),
+        ] {
+            if !columns.is_empty() {
+                remarks.guessed(format!("{what}: {}", listed(columns)), option);
+            }
+        }
+        remarks
+    }
+
+    /// Tells of spellings of a missing value that were declared, and that no cell has.
+    fn remark_on_unused_missing(&self, has_other_gaps: bool, remarks: &mut Remarks) {
+        let (mut unmet, mut is_any_met) = (Vec::new(), has_other_gaps);
+        for (column, text) in self.data.declared_missing() {
+            let mark = Mark::Declared(canonical(&text));
+            let all = self.candidates.iter();
+            let mut within = all.filter(|own| column.is_none_or(|column| own.column == column));
+            let is_read = within.clone().next().is_some();
+            match (within.any(|own| own.profile.marks.contains(&mark)), column) {
+                (true, _) => is_any_met |= column.is_none(),
+                (_, None) => unmet.push(text),
+                (_, Some(at)) => {
+                    unmet.extend(is_read.then(|| format!("{}={text}", self.data.names[at])))
+                }
+            }
+        }
+        // One list of codes serves many files, so it is enough that some of it is met.
+        let spare = (unmet.extract_if(.., |text| is_any_met && !text.contains('='))).collect_vec();
+        if !spare.is_empty() && !has_other_gaps {
+            remarks.note(format!(
+                "no cell is {}, declared missing",
+                quoted_list(spare)
+            ));
+        }
+        if !unmet.is_empty() {
+            let message = format!("no cell matches {}, declared missing", quoted_list(unmet));
+            let advice = "check the column and the spelling in {missing}";
+            (remarks.warnings).push(Warning::new("unused-missing", message).remedy(advice));
+        }
+    }
+
+    /// Gives each token in the `drafts` its value under an encoding, whose columns are at these `slots`.
+    pub(crate) fn complete(&self, drafts: &mut Features, encoding: &Encoding, slots: &[usize]) {
+        let mut values = vec![Vec::new(); self.candidates.len()];
+        for (column, &slot) in encoding.columns.iter().zip(slots) {
+            let own = &self.candidates[slot];
+            let (spelling, texts) = (self.spellings.of(own.column), own.profile.levels.keys());
+            if let Some(levels) = Index::new(&column.kind) {
+                let found = texts.map(|text| levels.find_text(text, spelling));
+                let found = [Found::Missing].into_iter().chain(found);
+                values[slot] = found.map(|found| levels.value(found)).collect();
+            } else if let Kind::Number { fill } = column.kind {
+                values[slot] = vec![fill; 1 + texts.len()];
+            }
+        }
+        resolve(drafts, |slot, at| *values[slot].get(at).unwrap_or(&0.0));
+    }
+}
+
+/// Numbers are added in one place and in order, so that few are ever among a column's extremes.
+fn add_numbers(profiles: &mut [Profile], drafts: &mut Features) {
+    if drafts.is_sparse() {
+        return drafts.for_each_stored(|slot, value| profiles[slot].numbers.extend([*value]));
+    }
+    let width = profiles.len();
+    for rows in drafts.values.chunks(CACHED_ROWS * width) {
+        for (slot, profile) in profiles.iter_mut().enumerate() {
+            (profile.numbers).extend(rows.chunks_exact(width).map(|row| row[slot]));
+        }
+    }
+}
+
+fn top_code(column: &str, (code, count): (f64, usize)) -> Warning {
+    let message = format!(
+        "column {} has {code} in {}, which may mean that much or more, or be a code for no answer; it was kept as a number",
+        quoted(column),
+        counted(count, "row")
+    );
+    Warning::new("top-code", message)
+        .remedy((
+            "if it is a code, give {missing}",
+            format!("{column}={code}"),
+        ))
+        .remedy(("else give {as_is}", column))
+}

@@ -1,0 +1,154 @@
+//! A few rows of any source, which any thread can cut into cells.
+
+use std::ops::{Index, Range};
+
+use super::fields::Fields;
+use super::{Column, Data, Source, libsvm};
+use crate::Result;
+use crate::cell::Cell;
+use crate::error::Place;
+
+pub(crate) struct Row<'a> {
+    /// From 0.
+    pub index: usize,
+    pub place: Place,
+    pub cells: Cells<'a>,
+}
+
+/// The cells of one row. A sparse row gives 0 for each column that it does not list.
+#[derive(Clone, Copy)]
+pub(crate) struct Cells<'a> {
+    pub(crate) listed: &'a [Cell<'a>],
+    /// The column of each listed cell, rising, unless every cell is listed.
+    columns: Option<&'a [u32]>,
+    len: usize,
+}
+
+impl<'a> Cells<'a> {
+    #[inline]
+    pub(crate) fn get(&self, column: usize) -> Option<&'a Cell<'a>> {
+        let Some(columns) = self.columns.filter(|_| column < self.len) else {
+            return self.listed.get(column);
+        };
+        let at = columns.binary_search(&(column as u32));
+        Some(at.map_or(&Cell::Number(0.0), |at| &self.listed[at]))
+    }
+
+    pub(crate) fn last(&self) -> Option<&'a Cell<'a>> {
+        self.get(self.len.checked_sub(1)?)
+    }
+
+    /// Every cell, the zeros of a sparse row included.
+    pub(crate) fn iter(self) -> impl Iterator<Item = &'a Cell<'a>> {
+        (0..self.len).filter_map(move |column| self.get(column))
+    }
+
+    /// The cells that the row lists, with their columns.
+    pub(crate) fn stored(self) -> impl Iterator<Item = (usize, Cell<'a>)> {
+        let column = move |at: usize| self.columns.map_or(at, |columns| columns[at] as usize);
+        (self.listed.iter().enumerate()).map(move |(at, &cell)| (column(at), cell))
+    }
+}
+
+impl<'a> Index<usize> for Cells<'a> {
+    type Output = Cell<'a>;
+
+    #[inline]
+    fn index(&self, column: usize) -> &Cell<'a> {
+        self.get(column).expect("a row has the table's columns")
+    }
+}
+
+pub(crate) struct Block<'a> {
+    pub(super) data: &'a Data<'a>,
+    /// The index of its first row.
+    pub first: usize,
+    /// A text file's records, one after another.
+    pub(super) text: Vec<u8>,
+    /// The columns of its rows, if the source gives a few rows at a time.
+    pub(super) batch: Vec<Column>,
+    /// Each row's place, and where it lies: in the text, in the batch, or else in the source.
+    pub(super) rows: Vec<(Place, Range<usize>)>,
+}
+
+impl Block<'_> {
+    pub(crate) fn len(&self) -> usize {
+        self.rows.len()
+    }
+
+    /// False if no cell has a point or a comma.
+    pub(crate) fn may_hold_marks(&self) -> bool {
+        self.text.is_empty() || memchr::memchr2(b'.', b',', &self.text).is_some()
+    }
+
+    /// Visits each row. An error is given the row's place.
+    pub(crate) fn for_each_row(&self, visit: impl FnMut(Row) -> Result<()>) -> Result<()> {
+        self.for_each_row_until(usize::MAX, visit)
+    }
+
+    /// The `items` of each row, which need no column from `end` on.
+    pub(crate) fn gather<T, I: IntoIterator<Item = T>>(
+        &self,
+        end: usize,
+        items: impl Fn(Row) -> Result<I>,
+    ) -> Result<Vec<T>> {
+        let mut all = Vec::new();
+        self.for_each_row_until(end, |row| items(row).map(|items| all.extend(items)))?;
+        Ok(all)
+    }
+
+    /// Visits each row, for a visitor that needs no column from `end` on, and leaves their faults to another pass.
+    fn for_each_row_until(
+        &self,
+        end: usize,
+        mut visit: impl FnMut(Row) -> Result<()>,
+    ) -> Result<()> {
+        let (data, is_sparse) = (self.data, self.data.is_sparse());
+        let mut fields = Fields::new(data.separator().unwrap_or(b','));
+        let (mut entries, mut columns) = (Vec::new(), Vec::new());
+        let mut cut_and_visit = |index: usize, place: Place, span: Range<usize>| {
+            let at = span.start;
+            let mut cells = match &data.source {
+                _ if end == 0 => Vec::new(),
+                Source::Delimited(text, _) => {
+                    text.check(&self.text[span.clone()])?;
+                    fields.cells(&self.text[span], end)?
+                }
+                Source::Libsvm(_) => {
+                    let label = libsvm::parse(&self.text[span], &mut entries)?;
+                    data.listed_cells(entries.iter().copied(), Some(label), &mut columns)
+                }
+                Source::Sheet(rows) => rows[at].cells.iter().map(|own| own.cell()).collect(),
+                Source::Batches(_) => self.batch.iter().map(|column| column.cell(at)).collect(),
+                Source::Columns(all) => all.iter().map(|column| column.cell(at)).collect(),
+                Source::Matrix(rows) => match rows.stored(at) {
+                    (Some(listed), values) => {
+                        let entries = listed.iter().copied().zip(values.iter().copied());
+                        data.listed_cells(entries, None, &mut columns)
+                    }
+                    (None, values) => values.iter().map(|&x| Cell::Number(x)).collect(),
+                },
+            };
+            if let Some(body) = data.body.filter(|_| cells.len() != end) {
+                body.trim(&mut cells, data.sheet.is_some())?;
+            }
+            let cells = Cells {
+                listed: &cells,
+                columns: is_sparse.then_some(&columns),
+                len: match is_sparse {
+                    true => data.names.len() + usize::from(data.is_libsvm()),
+                    false => cells.len(),
+                },
+            };
+            visit(Row {
+                index,
+                place,
+                cells,
+            })
+        };
+        for (index, (place, span)) in (self.first..).zip(&self.rows) {
+            cut_and_visit(index, *place, span.clone()).map_err(|error| error.at(*place))?;
+        }
+        Ok(())
+    }
+}
