@@ -103,7 +103,8 @@ pub fn with_progress<T>(work: impl FnOnce(Monitor) -> T) -> T {
     if bar.is_hidden() {
         return work(Monitor::default());
     }
-    let (started, shared) = (Instant::now(), bar.clone());
+    let started = Instant::now();
+    let shared = bar.clone();
     let result = work(Monitor::new(move |stage, done, total| {
         if started.elapsed() > DELAY {
             if shared.message() != stage {

@@ -279,7 +279,8 @@ impl Arguments {
         let similar = open(&self.pairs.similar).transpose()?;
         let dissimilar = open(&self.pairs.dissimilar).transpose()?;
 
-        let (mut options, mut training) = (settings.options, settings.training);
+        let mut options = settings.options;
+        let mut training = settings.training;
         let listed = |relation: usize| lists[relation].as_ref().map(PairSet::Listed);
         training.similar = listed(0).or(similar.as_ref().map(PairSet::Points));
         training.dissimilar = listed(1).or(dissimilar.as_ref().map(PairSet::Points));

@@ -85,7 +85,8 @@ impl Pairing {
         groups: Vec<i64>,
         design: &str,
     ) -> PyResult<Self> {
-        let (mut options, mut end) = (Options::default(), 1);
+        let mut options = Options::default();
+        let mut end = 1;
         options.design = Some(design.parse().map_err(raise)?);
         options.columns.push(Column::new("row", 0..end));
         for width in widths {

@@ -58,7 +58,8 @@ fn length(x: &[f64]) -> f64 {
 
 /// The request with a fifth of each group taken out, and the points of those fifths.
 fn without_fold(request: &Value, fold: usize) -> (Value, Vec<Vec<f64>>) {
-    let (mut rest, mut held_out) = (request.clone(), Vec::new());
+    let mut rest = request.clone();
+    let mut held_out = Vec::new();
     for name in ["unlabeled", "similar", "dissimilar", "survey_weights"] {
         if let Some(Value::Array(items)) = rest.get_mut(name) {
             let size = items.len() / FOLDS;

@@ -34,7 +34,8 @@ fn absorb(hash: u64, x: f64) -> u64 {
 
 /// The keys of dense rows of one length. A row's hash is a serial chain, so several are run side by side.
 fn dense_keys<const N: usize>(rows: [&[f64]; N], seed: u64) -> [u64; N] {
-    let (dim, mut hashes) = (rows[0].len(), [mix(seed); N]);
+    let dim = rows[0].len();
+    let mut hashes = [mix(seed); N];
     let rows = rows.map(|row| &row[..dim]);
     for j in 0..dim {
         for (hash, row) in hashes.iter_mut().zip(rows) {

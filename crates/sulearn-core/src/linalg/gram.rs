@@ -45,8 +45,11 @@ impl Features<'_> {
     /// The upper triangle. With φ = s + o, where o is φ of a row of zeros and μ = Σ c·s, it is
     /// Σ c·s·sᵀ + μ·oᵀ + o·μᵀ + (Σ c)·o·oᵀ.
     fn sparse_gram(&self, weight: &dyn Fn(usize) -> f64, stage: &Stage) -> Result<Matrix> {
-        let (dim, factor) = (self.dim(), &self.scaling.factor);
-        let (mut gram, mut mu, mut total) = (Matrix::zeros(dim, dim), vec![0.0; dim], 0.0);
+        let dim = self.dim();
+        let factor = &self.scaling.factor;
+        let mut gram = Matrix::zeros(dim, dim);
+        let mut mu = vec![0.0; dim];
+        let mut total = 0.0;
         let mut s = Vec::new();
         for (i, row) in self.rows.iter().enumerate() {
             if i % BLOCK == 0 {
@@ -116,9 +119,9 @@ pub fn conjugate_gradients(
     enough: impl Fn(&[f64], &[f64]) -> bool,
     stage: &Stage,
 ) -> Result<(Vec<f64>, bool)> {
-    let (mut x, mut direction, mut before) =
-        (vec![0.0; b.len()], vec![0.0; b.len()], f64::INFINITY);
-    let (mut scaled, mut residual) = (vec![0.0; b.len()], b);
+    let [mut x, mut direction, mut scaled] = [(); 3].map(|()| vec![0.0; b.len()]);
+    let mut residual = b;
+    let mut before = f64::INFINITY;
     for _ in 0..steps {
         stage.poll()?;
         if enough(&x, &residual) {
@@ -127,10 +130,7 @@ pub fn conjugate_gradients(
         (scaled.iter_mut().zip(residual.iter().zip(scale))).for_each(|(y, (r, s))| *y = r * s);
         let size = dot(&residual, &scaled);
         let kept = size / before;
-        direction
-            .iter_mut()
-            .zip(&scaled)
-            .for_each(|(p, y)| *p = y + kept * *p);
+        (direction.iter_mut().zip(&scaled)).for_each(|(p, y)| *p = y + kept * *p);
         let image = times(&direction);
         let length = size / dot(&direction, &image);
         if !(length > 0.0 && length.is_finite()) {

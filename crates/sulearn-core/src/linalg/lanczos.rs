@@ -43,7 +43,8 @@ impl Lanczos {
             stage.poll()?;
             self.grow(gram, beta);
         };
-        let (mut w, mut y) = (vec![0.0; dim], 0.0);
+        let mut w = vec![0.0; dim];
+        let mut y = 0.0;
         for (j, (pivot, right)) in rows.into_iter().enumerate().rev() {
             y = (right - self.columns[j].1 * y) / pivot;
             axpy(&mut w, y, &self.basis[j]);
@@ -52,12 +53,14 @@ impl Lanczos {
     }
 
     fn grow(&mut self, gram: &Matrix, beta: f64) {
-        let (next, origin) = (&mut self.next, vec![0.0; gram.rows()]);
+        let next = &mut self.next;
+        let origin = vec![0.0; gram.rows()];
         let q: Vec<f64> = next.iter().map(|x| x / beta).collect();
         dot_rows(&Row::all(gram.values(), q.len()), &origin, &q, next);
         self.basis.push(q);
         let basis: Vec<_> = self.basis.iter().map(|q| Row::Dense(q)).collect();
-        let (mut alpha, mut overlap) = (0.0, vec![0.0; basis.len()]);
+        let mut alpha = 0.0;
+        let mut overlap = vec![0.0; basis.len()];
         // In theory only the last two columns overlap. Rounding brings in the rest.
         for from in [basis.len().saturating_sub(2), 0] {
             dot_rows(&basis[from..], &origin, next, &mut overlap[from..]);
@@ -70,7 +73,9 @@ impl Lanczos {
 
     /// Each row's pivot and right side after forward elimination, if what is left over, the residual, is within [`EXACT_AIM`].
     fn eliminate(&self, lambda: f64) -> Option<Vec<(f64, f64)>> {
-        let (mut rows, mut right, mut carried) = (Vec::new(), self.norm, 0.0);
+        let mut rows = Vec::new();
+        let mut right = self.norm;
+        let mut carried = 0.0;
         for &(alpha, beta) in &self.columns {
             let pivot = alpha + 2.0 * lambda - carried;
             rows.push((pivot, right));

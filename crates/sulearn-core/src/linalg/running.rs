@@ -32,7 +32,9 @@ impl<'f> Running<'f> {
             origin_length += squared_norm(&features.scaling.origin());
         }
         let measure = |(i, row): (usize, &Row<'_>)| {
-            let (r, mut overlap, mut length) = (features.multiple(i), 0.0, origin_length);
+            let r = features.multiple(i);
+            let mut overlap = 0.0;
+            let mut length = origin_length;
             if features.centres_each_row {
                 row.for_each_stored(|j, x| length += (x - center[j]).powi(2) * squares[j]);
             } else {
@@ -43,13 +45,8 @@ impl<'f> Running<'f> {
             }
             (overlap, (length + 2.0 * overlap).max(0.0))
         };
-        let (overlaps, lengths) = features
-            .rows
-            .par_iter()
-            .with_min_len(BLOCK)
-            .enumerate()
-            .map(measure)
-            .unzip();
+        let rows = features.rows.par_iter().with_min_len(BLOCK);
+        let (overlaps, lengths) = rows.enumerate().map(measure).unzip();
         let u = vec![0.0; factor.len()];
         Self {
             features,
@@ -66,7 +63,9 @@ impl<'f> Running<'f> {
     /// Starts again from `w`.
     pub fn reset(&mut self, w: &[f64]) {
         let (u, constant) = self.features.on_rows(w, 1);
-        (self.u, self.t, self.at_origin) = (u, 0.0, constant[0]);
+        self.u = u;
+        self.t = 0.0;
+        self.at_origin = constant[0];
     }
 
     /// ‖φᵢ‖².
@@ -81,7 +80,8 @@ impl<'f> Running<'f> {
 
     /// w·φᵢ.
     pub fn score(&self, i: usize) -> f64 {
-        let (features, mut z) = (self.features, 0.0);
+        let features = self.features;
+        let mut z = 0.0;
         if features.centres_each_row {
             z = centred_dot(features.rows[i].stored(), &features.scaling.center, &self.u);
         } else {
@@ -92,18 +92,11 @@ impl<'f> Running<'f> {
 
     /// w += a·φᵢ.
     pub fn add(&mut self, i: usize, a: f64) {
-        let Self {
-            features,
-            squares,
-            u,
-            ..
-        } = self;
+        let (features, squares, u) = (self.features, &self.squares, &mut self.u);
         let (row, r) = (features.rows[i], features.multiple(i));
         if features.centres_each_row {
-            let columns = row
-                .stored()
-                .iter()
-                .zip(features.scaling.center.iter().zip(&*squares));
+            let columns = features.scaling.center.iter().zip(squares);
+            let columns = row.stored().iter().zip(columns);
             vectorised(
                 #[inline(always)]
                 || {

@@ -98,7 +98,8 @@ impl Iterate {
 
     fn is_within(&self, aim: f64, loss: &impl SmoothLoss, problem: &Problem<'_>) -> bool {
         // J is at most J(0) at any useful point and at least the penalty, so most calls need no pass.
-        let (gap, penalty) = (self.gap(problem), problem.penalty(&self.w));
+        let gap = self.gap(problem);
+        let penalty = problem.penalty(&self.w);
         let objective = || penalty + problem.sum_rows(|i| loss.even(self.z[i]));
         gap <= aim
             || (gap <= aim * (penalty.abs() + loss.even(0.0).abs())
@@ -114,9 +115,11 @@ fn descend(
     aim: f64,
     steps: usize,
 ) -> Result<(Vec<f64>, bool)> {
-    let (sketch, mut sketched) = (sketch(problem), true);
+    let sketch = sketch(problem);
+    let mut sketched = true;
     let mut now = Iterate::at(loss, problem, w);
-    let (mut best, mut kept) = ((now.gap(problem), now.w.clone()), None);
+    let mut best = (now.gap(problem), now.w.clone());
+    let mut kept = None;
     for _ in 0..steps {
         problem.poll()?;
         if now.is_within(aim, loss, problem) {

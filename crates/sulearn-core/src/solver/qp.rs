@@ -137,7 +137,10 @@ impl Qp {
 
 /// The y-weighted mean of the pieces' slopes, kept within them so that the conjugate is finite.
 pub(super) fn mean_slope(pieces: &[Piece], y: &[f64]) -> f64 {
-    let (mut sum, mut total, mut low, mut high) = (0.0, f64::MIN_POSITIVE, f64::MAX, f64::MIN);
+    let mut sum = 0.0;
+    let mut total = f64::MIN_POSITIVE;
+    let mut low = f64::MAX;
+    let mut high = f64::MIN;
     for (piece, y) in pieces.iter().zip(y) {
         sum += y.max(0.0) * piece.slope;
         total += y.max(0.0);

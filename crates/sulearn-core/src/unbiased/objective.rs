@@ -176,7 +176,8 @@ pub(super) fn problem_from_sums(
 
 /// G = Σ qᵢ·φᵢ·φᵢᵀ = Σ `even`·(Cov φ + μ·μᵀ) over the groups.
 fn gram(groups: impl Iterator<Item = (Term, Moments)>, scaling: &Scaling) -> Matrix {
-    let (dim, factor) = (scaling.dim(), &scaling.factor);
+    let dim = scaling.dim();
+    let factor = &scaling.factor;
     let mut gram = Matrix::zeros(dim + 1, dim + 1);
     for (term, sums) in groups {
         let Mean { weight, mu } = Mean::from_moments(&sums, scaling);

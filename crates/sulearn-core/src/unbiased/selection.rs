@@ -55,7 +55,8 @@ pub(super) fn cross_validate<L: ConvexLoss>(
     let run_fold = |k: usize| {
         stage.poll()?;
         let mut problem = objective.problem(Some(k));
-        (problem.aim, problem.stage) = (FOLD_AIM, stage.clone());
+        problem.aim = FOLD_AIM;
+        problem.stage = stage.clone();
         let path = solve_path(loss, solver, &problem, lambdas)?;
         let risks = held_out_risks(loss, objective, k, &path);
         Ok((path, risks))
@@ -68,7 +69,9 @@ pub(super) fn cross_validate<L: ConvexLoss>(
         .with_min_len(if one_by_one { FOLDS } else { 1 });
     let runs: Vec<_> = folds.map(run_fold).collect::<Result<_>>()?;
     let pool = |l: usize| {
-        let (mut risk, mut weights, mut last) = (0.0, vec![0.0; data.dim + 1], &[][..]);
+        let mut risk = 0.0;
+        let mut weights = vec![0.0; data.dim + 1];
+        let mut last = &[][..];
         for (path, risks) in &runs {
             last = &path[l].as_ref().map_err(Clone::clone)?.weights;
             risk += risks[l];

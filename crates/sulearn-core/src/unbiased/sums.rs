@@ -149,7 +149,8 @@ impl Sums {
         let reference = Moments::total_by_column(self.dim(), reference.iter().copied()).finite()?;
         let scaling = Scaling::from_moments(scale, &reference);
         let mut problem = problem_from_sums(groups, &scaling);
-        (problem.lambda, problem.stage) = (lambda, monitor.stage("solving", 1));
+        problem.lambda = lambda;
+        problem.stage = monitor.stage("solving", 1);
         let certified = solve(&Squared, &LinearSystem, &problem)?;
         Ok(UnbiasedFit {
             classifier: Classifier::fitted(scaling, Builtin::Linear, certified.weights),

@@ -30,9 +30,11 @@ impl<L: ConvexLoss, S: Solver<L>, M: Sync> Unbiased<L, S, M> {
             if !model.is_identity() {
                 return self.train_mapped(data, |_| Ok(vec![model]));
             }
-            let (folds, stage) = (self.folds(data, 1)?, self.monitor.stage("summing", 1));
+            let folds = self.folds(data, 1)?;
+            let stage = self.monitor.stage("summing", 1);
             stage.poll()?;
-            let (folds, started) = (folds.as_ref(), Instant::now());
+            let folds = folds.as_ref();
+            let started = Instant::now();
             let scale = data.resolve(self.scale);
             if data.is_dense() && scale != Scale::TfIdf {
                 return self.train_linear(&self.summarise(data, folds, scale)?, model, started);
@@ -99,7 +101,8 @@ impl<L: ConvexLoss, S: Solver<L>, M: Sync> Unbiased<L, S, M> {
         if self.lambdas.len() == 1 && Folds::check(data).is_err() {
             models = vec![middle(models)];
         }
-        let (mut chosen, mut trials) = (0, Vec::new());
+        let mut chosen = 0;
+        let mut trials = Vec::new();
         if let Some(folds) = self.folds(data, models.len())? {
             let stage = self.cross_validation(models.len());
             let validate = |objective: &Objective<'_>| {
@@ -112,7 +115,8 @@ impl<L: ConvexLoss, S: Solver<L>, M: Sync> Unbiased<L, S, M> {
                 }
             }
         }
-        let (model, started) = (models.swap_remove(chosen), Instant::now());
+        let model = models.swap_remove(chosen);
+        let started = Instant::now();
         self.with_features(data, &model, &scaling, None, |objective| {
             self.finish(objective, trials, scaling.clone(), model.clone(), started)
         })
@@ -177,7 +181,8 @@ impl<L: ConvexLoss, S: Solver<L>, M: Sync> Unbiased<L, S, M> {
         let validation = self.lambdas.iter().copied().zip(risks).collect();
         let stage = self.monitor.stage("solving", 1);
         stage.poll()?;
-        let (best, mut problem) = (choose(&trials), objective.problem(None));
+        let best = choose(&trials);
+        let mut problem = objective.problem(None);
         if !trials.is_empty() {
             problem.start = Some(trials.swap_remove(best)?.start);
         }

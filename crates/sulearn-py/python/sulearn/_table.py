@@ -167,6 +167,8 @@ def column_names(X: Any) -> list[str] | None:
 
 def as_text(value: object) -> str:
     """Spell an id or a level. A gap makes pandas store 7 as 7.0, which is still 7."""
+    if type(value) in (str, int):
+        return str(value)
     if isinstance(value, float | np.floating) and float(value).is_integer():
         return str(int(value))
     if isinstance(value, Decimal):
@@ -314,6 +316,8 @@ def _pandas_column(series: Any) -> Typed:
         return Seconds.of(moments.to_numpy(dtype="datetime64[us]"))
     if series.dtype.kind == "m":
         return Seconds.of(series.astype("timedelta64[us]").to_numpy())
+    if series.dtype.name in ("str", "string"):
+        return list(series.to_numpy(dtype=object, na_value=None))
     cells = zip(series.tolist(), series.isna().tolist(), strict=True)
     text = [None if missing else as_text(value) for value, missing in cells]
     return Categories(text) if series.dtype.name.startswith("dictionary") else text

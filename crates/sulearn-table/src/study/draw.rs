@@ -207,7 +207,8 @@ struct Pairing<'a> {
 
 impl Pairing<'_> {
     fn next(&mut self, similar: bool, rng: &mut ChaCha8Rng) -> [usize; 2] {
-        let (study, shares) = (self.study, self.urns.shares());
+        let study = self.study;
+        let shares = self.urns.shares();
         let is_arbitrary = rng.random_bool(study.arbitrary);
         let first = match (study.nominated || is_arbitrary, similar) {
             (true, _) => pick(shares.iter().copied(), rng),

@@ -125,7 +125,8 @@ pub fn evaluate(model: &Model, data: &Data, labeling: &Labeling) -> Result<Evalu
 
 /// How classes are matched to labels, and the classes and labels that belong together whatever the rows say.
 fn matching(model: &Model, labels: &Labels) -> (Matching, Vec<[usize; 2]>) {
-    let (names, mut fixed) = (model.class_names(), Vec::<[usize; 2]>::new());
+    let names = model.class_names();
+    let mut fixed = Vec::<[usize; 2]>::new();
     let k = names.len();
     // Of more than two classes, one that has no name keeps its number.
     let is_named =

@@ -20,7 +20,8 @@ impl Features {
     pub fn read(data: &Data, ignore: &[String]) -> Result<Self> {
         let empty = features::Features::new(data.names.len(), true);
         if data.indices().is_some() {
-            let (columns, mut values) = (Vec::new(), empty.clone());
+            let columns = Vec::new();
+            let mut values = empty.clone();
             let work = |block: &Block| {
                 let mut more = empty.clone();
                 block.for_each_row(|row| {
@@ -47,10 +48,8 @@ impl Features {
             dim += column.kind.width();
             sulearn::Column::new(&column.name, dim - column.kind.width()..dim)
         });
-        let (columns, mut values) = (
-            columns.collect(),
-            features::Features::new(encoding.dim(), true),
-        );
+        let columns = columns.collect();
+        let mut values = features::Features::new(encoding.dim(), true);
         Encoder::new(&encoding, data, None)?.scan(
             |_| Ok(Some(())),
             |more, _| Ok(more),
@@ -72,8 +71,10 @@ pub(super) fn first_look(data: &Data, training: &Training) -> Result<(Model, Sum
         ..training.clone()
     };
     let mut options = Options::default();
-    (options.loss, options.prior) = (Some(LossName::Squared), Some(0.7));
-    (options.lambdas, options.assess) = (vec![1e3], false);
+    options.loss = Some(LossName::Squared);
+    options.prior = Some(0.7);
+    options.lambdas = vec![1e3];
+    options.assess = false;
     crate::fit(data, &training, &options)
 }
 

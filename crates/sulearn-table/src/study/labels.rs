@@ -6,9 +6,8 @@ use sulearn::Points;
 
 use crate::cell::spelling::{Spelling, Value};
 use crate::cell::{Cell, canonical};
-use crate::limits::{append, check_matrix};
-
 use crate::columns::spellings::Spellings;
+use crate::limits::check_matrix;
 use crate::source::{Block, Data, Row};
 use crate::words::{counted, listed, quoted};
 use crate::{Error, Remedy, Result};
@@ -41,6 +40,8 @@ pub(crate) struct Labels {
     pub signed: bool,
     /// Rows with no label, or with one that is not kept.
     pub skipped: usize,
+    /// The other rows.
+    kept: usize,
     spelling: Spelling,
 }
 
@@ -104,6 +105,7 @@ impl Labels {
             values,
             signed,
             skipped: rows - kept,
+            kept,
             spelling,
         })
     }
@@ -212,39 +214,27 @@ impl Labeled {
         let columns: Vec<_> = (0..data.names.len())
             .filter(|&c| Some(c) != labels.column)
             .collect();
-        let (dim, spellings) = (columns.len(), Spellings::found(data, &columns)?);
-        check_matrix(data.rows.unwrap_or(0), dim).map_err(|error| data.blame(error))?;
-
-        let number = |row: &Row, column: usize| match spellings.of(column).value(row.cells[column])
-        {
+        let dim = columns.len();
+        check_matrix(labels.kept, dim).map_err(|error| data.blame(error))?;
+        let spellings = Spellings::found(data, &columns)?;
+        let number = |row: &Row, at: usize| match spellings.of(at).value(row.cells[at]) {
             Value::Number(value) => Ok(value),
             _ => {
-                let message = format!("column {} must hold a number", quoted(&data.names[column]));
+                let message = format!("column {} must hold a number", quoted(&data.names[at]));
                 Err(Error::input("not-a-number", message))
             }
         };
-        let work = |block: &Block| {
-            let (mut values, mut classes) = (Vec::new(), Vec::new());
-            block.for_each_row(|row| {
-                let Some(class) = labels.of(&row) else {
-                    return Ok(());
-                };
-                classes.push(class == 0);
-                (columns.iter()).try_for_each(|&c| number(&row, c).map(|x| values.push(x)))
-            })?;
-            Ok((values, classes))
-        };
-        let mut labeled = Self {
-            values: Vec::new(),
-            dim,
-            labels: Vec::new(),
-        };
-        data.scan(work, |(values, classes)| {
-            labeled.labels.extend(classes);
-            check_matrix(labeled.labels.len(), dim)?;
-            append(&mut labeled.values, &values)
+        let rows = data.collect(|row| {
+            let values = || Result::<Vec<_>>::from_iter(columns.iter().map(|&at| number(&row, at)));
+            (labels.of(&row).map(|class| Ok((class == 0, values()?)))).transpose()
         })?;
-        Points::new(&labeled.values, dim).map_err(|error| data.blame(error.into()))?;
-        Ok(labeled)
+        let (labels, values): (Vec<_>, Vec<_>) = rows.into_iter().unzip();
+        let values = values.concat();
+        Points::new(&values, dim).map_err(|error| data.blame(error.into()))?;
+        Ok(Self {
+            values,
+            dim,
+            labels,
+        })
     }
 }

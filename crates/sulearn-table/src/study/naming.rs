@@ -37,7 +37,8 @@ impl Confusion {
 
     /// The same, among the namings that hold these pairs of a class and a label.
     pub(crate) fn best_naming_with(&self, fixed: &[[usize; 2]]) -> Vec<usize> {
-        let (k, rows) = (self.size, self.counts.iter().sum::<usize>() as f64);
+        let k = self.size;
+        let rows = self.counts.iter().sum::<usize>() as f64;
         let mut worth: Vec<f64> = self.counts.iter().map(|&count| count as f64).collect();
         // Less than a row in all, so that it only breaks a tie.
         (0..k).for_each(|class| worth[class * k + class] += 0.5 / k as f64);

@@ -251,7 +251,8 @@ impl Pilot {
         if let Layout::Csv(header) = &self.layout {
             write(header, copies.map(|_| "(copy)".to_owned()), &self.label);
         }
-        let (rng, mut counts) = (&mut ChaCha8Rng::seed_from_u64(0), HashMap::new());
+        let rng = &mut ChaCha8Rng::seed_from_u64(0);
+        let mut counts = HashMap::new();
         for &row in rows {
             let copy = copies.map(|copies| {
                 let count = counts

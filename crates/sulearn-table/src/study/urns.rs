@@ -75,7 +75,8 @@ impl Urns {
         afresh: bool,
         rng: &mut ChaCha8Rng,
     ) -> Option<usize> {
-        let (shares, mut classes) = (self.shares(), classes.to_vec());
+        let shares = self.shares();
+        let mut classes = classes.to_vec();
         classes.retain(|&class| !self.rows[class].is_empty());
         classes.first()?;
         let class = classes[pick(classes.iter().map(|&class| shares[class]), rng)];

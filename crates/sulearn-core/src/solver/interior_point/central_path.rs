@@ -62,7 +62,8 @@ impl<'p, const K: usize> CentralPath<'p, K> {
 
     /// Follows the path until the scores are good enough to screen rows by, and then gives the iterations left.
     pub fn approach(&mut self, iterations: usize) -> Result<Option<(Start, usize)>> {
-        let (mut length, mut last_step) = (0.0, None);
+        let mut length = 0.0;
+        let mut last_step = None;
         for done in 0..iterations {
             self.problem.poll()?;
             let ([products, size], predictor) = self.advance(length);
@@ -75,7 +76,8 @@ impl<'p, const K: usize> CentralPath<'p, K> {
             let Some((dw, taken)) = self.step(products, predictor)? else {
                 break;
             };
-            (last_step, length) = (Some(dw), taken);
+            last_step = Some(dw);
+            length = taken;
         }
         Ok(None)
     }
@@ -83,7 +85,9 @@ impl<'p, const K: usize> CentralPath<'p, K> {
     /// The best iterate, and whether its gap is within the aim.
     pub fn follow(mut self, iterations: usize) -> Result<(Solution, bool)> {
         let problem = self.problem;
-        let (mut best, mut length, mut stalled) = (None::<(f64, Solution)>, 0.0, 0);
+        let mut best = None::<(f64, Solution)>;
+        let mut length = 0.0;
+        let mut stalled = 0;
 
         for _ in 0..iterations {
             problem.poll()?;
@@ -96,7 +100,8 @@ impl<'p, const K: usize> CentralPath<'p, K> {
                 let gap = (products + squared_norm(&residual) / (2.0 * problem.lambda)) / size;
                 stalled += 1;
                 if best.as_ref().is_none_or(|best| gap < best.0) {
-                    (best, stalled) = (Some((gap, solution)), 0);
+                    best = Some((gap, solution));
+                    stalled = 0;
                 }
                 if gap <= problem.aim || stalled > PATIENCE {
                     break;

@@ -94,7 +94,8 @@ fn screened<const K: usize>(
                 CentralPath::new(pieces, part, w, mu).follow(QUICK_ITERATIONS)?;
             return Ok(done.then_some(solution));
         };
-        let (reduced, u) = (span.reduce(part), span.basis.coordinates(w));
+        let reduced = span.reduce(part);
+        let u = span.basis.coordinates(w);
         let (mut solution, done) =
             CentralPath::new(pieces, &reduced, &u, mu).follow(QUICK_ITERATIONS)?;
         solution.weights = span.basis.point(&solution.weights);

@@ -43,7 +43,9 @@ pub(in crate::solver) fn ascend(
         .map(|i| q[i] * running.squared_length(i) / lambda)
         .collect();
     let mut a = first_slopes(loss, problem);
-    let (mut best, mut visits, mut draws) = (None::<Ascended>, 0, 0);
+    let mut best = None::<Ascended>;
+    let mut visits = 0;
+    let mut draws = 0;
     loop {
         problem.poll()?;
         // From the slopes afresh, so that the steps' rounding does not build up.
@@ -72,14 +74,16 @@ pub(in crate::solver) fn ascend(
             return Ok(best);
         }
 
-        let (next_check, mut first_gain) = (visits + PASSES_PER_CHECK * n, None);
+        let next_check = visits + PASSES_PER_CHECK * n;
+        let mut first_gain = None;
         while visits < next_check {
             // A fixed order can be far slower than a random one.
             for k in (1..active.len()).rev() {
                 draws += 1;
                 active.swap(k, mix(draws) as usize % (k + 1));
             }
-            let (mut gain, mut kept) = (0.0, 0);
+            let mut gain = 0.0;
+            let mut kept = 0;
             for k in 0..active.len() {
                 if (visits + k) % ROWS_PER_POLL == 0 {
                     problem.poll()?;
@@ -121,7 +125,8 @@ pub(in crate::solver) fn smooth_step(loss: &impl SmoothLoss, z: f64, a: f64, h: 
     // The slope has the sign of the score, so the root lies between 0 and the score without this row.
     let without = z + h * a;
     let (mut low, mut high) = (without.min(0.0), without.max(0.0));
-    let (mut t, mut slope) = (z.max(low).min(high), a);
+    let mut t = z.max(low).min(high);
+    let mut slope = a;
     for _ in 0..f64::MANTISSA_DIGITS {
         slope = loss.slope(t);
         let excess = t - z + h * (slope - a);
@@ -145,7 +150,8 @@ pub(in crate::solver) fn kinked_step(pieces: &[Piece]) -> impl Fn(f64, f64, f64)
         (a.slope.total_cmp(&b.slope)).then(b.intercept.total_cmp(&a.intercept))
     };
     let mut top = pieces.iter().min_by(order).unwrap_or(&pieces[0]);
-    let (least, mut kinks) = (top.slope, Vec::new());
+    let least = top.slope;
+    let mut kinks = Vec::new();
     while let Some((kink, next)) = (pieces.iter().filter(|next| next.slope > top.slope))
         .map(|next| {
             (

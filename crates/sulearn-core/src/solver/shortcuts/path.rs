@@ -26,7 +26,9 @@ pub(crate) fn solve_path<L: ConvexLoss>(
     let mut whole = problem.clone();
     let mut reduced = (span.as_ref()).map_or_else(|| problem.clone(), |span| span.reduce(problem));
     reduced.path_length = lambdas.len();
-    let (mut path, mut earlier, mut slopes) = (Vec::new(), Vec::<Solved>::new(), None);
+    let mut path = Vec::new();
+    let mut earlier = Vec::<Solved>::new();
+    let mut slopes = None;
     for &lambda in lambdas {
         problem.poll()?;
         (whole.lambda, reduced.lambda) = (lambda, lambda);

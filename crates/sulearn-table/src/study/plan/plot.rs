@@ -11,14 +11,16 @@ const DASHES: [&str; 3] = ["1 3", "4 3", "8 3"];
 impl Plan {
     /// A picture that needs no other file.
     pub fn to_svg(&self) -> String {
-        let compare = |name, dashes, figure: &dyn Fn(&Size) -> f64| {
-            let points = (self.sizes.iter()).map(|size| (size.people as f64, figure(size)));
-            Series::new(name, FAINT, Mark::Dashes(dashes)).through(points)
-        };
-        let majority = compare("always the largest class", "4 4", &|_| self.majority());
-        let enough = compare("often enough", "4 4", &|_| ENOUGH);
-        let others = (0..WAYS.len())
-            .map(|way| compare(WAYS[way], DASHES[way], &|size| size.other_widths.all()[way]));
+        // The axis cuts it off at both ends.
+        let level =
+            |name, y| Series::new(name, FAINT, Mark::Dashes("4 4")).through([(1.0, y), (1e7, y)]);
+        let majority = level("always the largest class", self.majority());
+        let enough = level("often enough", ENOUGH);
+        let others = (0..WAYS.len()).map(|way| {
+            let point = |size: &Size| (size.people as f64, size.other_widths.all()[way]);
+            Series::new(WAYS[way], FAINT, Mark::Dashes(DASHES[way]))
+                .through(self.sizes.iter().map(point))
+        });
         let accuracy = |size: &Size| (size.accuracy, size.accuracy_range);
         let width = |size: &Size| (size.width, size.width_range);
         let reliable = |size: &Size| (size.reliable, [size.reliable; 2]);
