@@ -75,15 +75,21 @@ impl Features {
         self.len
     }
 
-    /// Sets a feature of the open row. Those passed over are 0.
+    /// The open row, if rows are dense.
     #[inline]
+    pub(crate) fn dense_row(&mut self) -> &mut [f64] {
+        let start = self.len * self.dim;
+        if self.values.len() == start {
+            self.values.resize(start + self.dim, 0.0);
+        }
+        &mut self.values[start..]
+    }
+
+    /// Sets a feature of the open row. Those passed over are 0.
+    #[inline(always)]
     pub(crate) fn push(&mut self, feature: usize, value: f64) {
         if !self.is_sparse() {
-            let at = self.len * self.dim + feature;
-            if at > self.values.len() {
-                self.values.resize(at, 0.0);
-            }
-            self.values.push(value);
+            self.dense_row()[feature] = value;
         } else if value != 0.0 {
             self.columns.push(feature as u32);
             self.values.push(value);

@@ -160,7 +160,8 @@ pub(crate) fn write_row<T: AsRef<str>>(csv: &mut Vec<u8>, cells: impl IntoIterat
             text = format!("'{text}").into();
         }
         // Semicolons and tabs separate cells in some spreadsheets, and # opens a comment.
-        if text.contains([',', ';', '\t', '"', '\n', '\r']) || text.starts_with('#') {
+        let is_special = |byte| matches!(byte, b',' | b';' | b'\t' | b'"' | b'\n' | b'\r');
+        if text.bytes().any(is_special) || text.starts_with('#') {
             text = format!("\"{}\"", text.replace('"', "\"\"")).into();
         }
         if at > 0 {
@@ -173,9 +174,6 @@ pub(crate) fn write_row<T: AsRef<str>>(csv: &mut Vec<u8>, cells: impl IntoIterat
 
 /// The shortest text that reads back as the same number.
 pub(crate) fn exact(value: f64) -> String {
-    if value == 0.0 || (1e-5..1e16).contains(&value.abs()) {
-        value.to_string()
-    } else {
-        format!("{value:e}")
-    }
+    let mut buffer = ryu::Buffer::new();
+    buffer.format(value).trim_end_matches(".0").to_owned()
 }

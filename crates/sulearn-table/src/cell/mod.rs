@@ -80,7 +80,7 @@ impl<'a> Cell<'a> {
     }
 
     /// Its number, if it holds one as programs write them.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn plain_number(self, decimal: number::Decimal) -> Option<f64> {
         match self {
             Self::Number(value) => Some(value),

@@ -19,47 +19,52 @@ pub enum Decimal {
 }
 
 /// A number as programs write it, which is nearly every cell of a large file.
-#[inline]
+#[inline(always)]
 pub(crate) fn parse_plain(text: &[u8], decimal: Decimal) -> Option<f64> {
-    match decimal {
-        Decimal::Point => parse_short(text, b'.').or_else(|| fast_float2::parse(text).ok()),
-        Decimal::Comma if text.contains(&b'.') => None,
-        Decimal::Comma => parse_short(text, b',').or_else(|| fast_float2::parse(text).ok()),
-    }
+    let mark = b".,"[decimal as usize];
+    parse_short(text, mark).or_else(|| parse_long(text.trim_ascii(), mark))
+}
+
+#[inline(never)]
+fn parse_long(text: &[u8], mark: u8) -> Option<f64> {
+    (mark == b'.' || !text.contains(&b'.')).then(|| fast_float2::parse(text).ok())?
 }
 
 /// A decimal of up to eight bytes after any minus, read as one word.
 ///
 /// Most cells of a large table are such, and a general parser mispredicts the sign and the length of each.
 /// The digits and the power of ten are both exact, so their quotient is rounded correctly.
-#[inline]
+#[inline(always)]
 fn parse_short(text: &[u8], mark: u8) -> Option<f64> {
     const EACH: u64 = u64::MAX / 255;
     const TENS: [f64; 8] = [1.0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7];
-    let minus = usize::from(*text.first()? == b'-');
-    let text = &text[minus..];
-    let len = text.len();
+    let (minus, end) = match text {
+        &[digit @ b'0'..=b'9'] => return Some(f64::from(digit - b'0')),
+        _ => (usize::from(*text.first()? == b'-'), text.len()),
+    };
+    let len = Some(end - minus).filter(|len| (1..=8).contains(len))?;
     let four = |at: usize| Some(u64::from(u32::from_le_bytes(*text[at..].first_chunk()?)));
-    let one = |at: usize| u64::from(text[at]) << (8 * at);
-    let word = match len {
-        4..=8 => four(0)? | four(len - 4)? << (8 * (len - 4)),
-        1..=3 => one(0) | one(len / 2) | one(len - 1),
-        _ => return None,
+    let one = |at: usize| u64::from(text[at]) << (8 * (8 + at - end));
+    let word = match text.last_chunk() {
+        Some(last) => u64::from_le_bytes(*last),
+        None if end >= 4 => four(0)? << (8 * (8 - end)) | four(end - 4)? << 32,
+        None => one(0) | one(end / 2) | one(end - 1),
     };
     // A digit in each byte, with zeros before the first.
-    let mut word = (word ^ (EACH * u64::from(b'0'))) << (8 * (8 - len));
+    let mut word = (word ^ (EACH * u64::from(b'0'))) & (u64::MAX << (8 * (8 - len)));
     let mut decimals = 0;
     let others = (word.wrapping_add(EACH * (0x80 - 10)) | word) & (EACH * 0x80);
     if others != 0 {
-        let at = others.trailing_zeros() - 7;
-        (others.is_power_of_two() && (word >> at) as u8 == mark ^ b'0' && len > 1).then_some(())?;
-        let whole = word & ((1 << at) - 1);
-        word = (word >> at >> 8 << 8 << at) | (whole << 8);
-        decimals = 7 - at as usize / 8;
+        // It must be the one mark, and the digits before it move up into its place.
+        let point = others >> 7;
+        let is_mark = word & (point * 255) == point * u64::from(mark ^ b'0');
+        (others & (others - 1) == 0 && is_mark && len > 1).then_some(())?;
+        word = (word & (point << 8).wrapping_neg()) | ((word & (point - 1)) << 8);
+        decimals = 7 - others.trailing_zeros() as usize / 8;
     }
-    word = (word.wrapping_mul(10) + (word >> 8)) & 0x00ff_00ff_00ff_00ff;
-    word = (word.wrapping_mul(100) + (word >> 16)) & 0x0000_ffff_0000_ffff;
-    let digits = (word.wrapping_mul(10_000) + (word >> 32)) as u32;
+    word = (word.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
+    word = (word.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
+    let digits = (word.wrapping_mul(10_000 << 32 | 1) >> 32) as u32;
     let size = f64::from(digits) / TENS[decimals];
     Some(f64::from_bits(size.to_bits() | ((minus as u64) << 63)))
 }

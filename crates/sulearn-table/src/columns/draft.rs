@@ -5,6 +5,7 @@
 
 use indexmap::IndexMap;
 use indexmap::map::raw_entry_v1::{RawEntryApiV1, RawEntryMut};
+use itertools::Itertools;
 
 use crate::Result;
 use crate::cell::number::Decimal;
@@ -53,7 +54,7 @@ impl<'a> Slot<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn plain_number(&self, cell: Cell) -> Option<f64> {
         let x = cell.plain_number(self.decimal)?;
         let is_code = || self.missing.iter().any(|(_, code)| *code == Some(x));
@@ -107,19 +108,27 @@ pub(super) struct Drafter<'a> {
     where_listed: Vec<Option<u32>>,
     /// The other slots, which are read in every row.
     always: Vec<usize>,
+    /// Whether each column is its own slot, with every number plain. Looking up one of a million slots
+    /// would cost more than parsing a number.
+    is_verbatim: bool,
 }
 
 impl<'a> Drafter<'a> {
     pub(super) fn new(data: &Data, slots: Vec<Slot<'a>>) -> Self {
-        let (mut where_listed, mut always) = (vec![None; data.names.len() + 1], Vec::new());
+        let (mut where_listed, mut always) = (vec![None; data.names.len()], Vec::new());
         for (at, slot) in slots.iter().enumerate() {
             match slot.plain_number(Cell::Number(0.0)) {
                 Some(_) => where_listed[slot.column] = Some(at as u32),
                 None => always.push(at),
             }
         }
+        let is_verbatim = |(at, slot): (usize, &Slot)| {
+            slot.column == at && slot.plain == ALL_NUMBERS && slot.missing.is_empty()
+        };
         Self {
-            empty: Features::new(slots.len(), data.is_sparse()),
+            is_verbatim: slots.len() == data.names.len()
+                && slots.iter().enumerate().all(is_verbatim),
+            empty: Features::new(slots.len(), data.is_listed()),
             slots,
             where_listed,
             always,
@@ -134,35 +143,46 @@ impl<'a> Drafter<'a> {
         aside: impl Fn(&Row) -> Result<Option<A>>,
     ) -> Result<(Features, Words, Vec<A>)> {
         let (mut drafts, mut words) = (self.empty.emptied(block.len()), Words::default());
-        let (mut asides, mut entries) = (Vec::new(), Vec::new());
+        let mut asides = Vec::new();
         block.for_each_row(|row| {
-            let Some(taken) = aside(&row)? else {
-                return Ok(());
-            };
-            asides.push(taken);
-            let mut value = |at: usize, slot: &Slot, cell: Option<&Cell>| {
-                let cell = *cell.unwrap_or(&Cell::EMPTY);
-                (slot.plain_number(cell)).unwrap_or_else(|| words.add(at, cell, row.place))
-            };
-            if drafts.is_sparse() {
-                let slot =
-                    |(column, cell): (usize, _)| Some((self.where_listed[column]? as usize, cell));
-                for (at, cell) in row.cells.stored().filter_map(slot) {
-                    entries.push((at, value(at, &self.slots[at], Some(&cell))));
+            if let Some(taken) = aside(&row)? {
+                asides.push(taken);
+                match drafts.is_sparse() {
+                    true => self.add_sparse(&row, &mut drafts, &mut words),
+                    false => self.add_dense(&row, &mut drafts, &mut words),
                 }
-                for (at, slot) in self.always.iter().map(|&at| (at, &self.slots[at])) {
-                    entries.push((at, value(at, slot, row.cells.get(slot.column))));
-                }
-                entries.sort_unstable_by_key(|&(at, _)| at);
-                entries.drain(..).for_each(|(at, x)| drafts.push(at, x));
-            } else {
-                let (slots, cells) = (self.slots.iter().enumerate(), row.cells.listed);
-                (drafts.values)
-                    .extend(slots.map(|(at, slot)| value(at, slot, cells.get(slot.column))));
+                drafts.end_row();
             }
-            drafts.end_row();
             Ok(())
         })?;
         Ok((drafts, words, asides))
+    }
+
+    fn add_dense(&self, row: &Row, drafts: &mut Features, words: &mut Words) {
+        for (at, (slot, value)) in self.slots.iter().zip(drafts.dense_row()).enumerate() {
+            let cell = row.cells.listed.get(slot.column).unwrap_or(&Cell::EMPTY);
+            *value = (slot.plain_number(*cell)).unwrap_or_else(|| words.add(at, *cell, row.place));
+        }
+    }
+
+    fn add_sparse(&self, row: &Row, drafts: &mut Features, words: &mut Words) {
+        let mut value = |at: usize, cell: Cell| match cell {
+            Cell::Number(x) if self.is_verbatim && x.is_finite() => x,
+            _ => (self.slots[at].plain_number(cell))
+                .unwrap_or_else(|| words.add(at, cell, row.place)),
+        };
+        let listed = row
+            .cells
+            .stored()
+            .take_while(|&(column, _)| column < self.where_listed.len());
+        if self.is_verbatim {
+            return listed.for_each(|(at, cell)| drafts.push(at, value(at, cell)));
+        }
+        let listed = listed.filter_map(|(at, cell)| Some((self.where_listed[at]? as usize, cell)));
+        let cell = |at: usize| *row.cells.get(self.slots[at].column).unwrap_or(&Cell::EMPTY);
+        let all = listed.chain(self.always.iter().map(|&at| (at, cell(at))));
+        for (at, cell) in all.sorted_unstable_by_key(|&(at, _)| at) {
+            drafts.push(at, value(at, cell));
+        }
     }
 }

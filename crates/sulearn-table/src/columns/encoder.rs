@@ -69,7 +69,7 @@ impl<'a> Encoder<'a> {
             if !values.is_empty() {
                 resolve(&mut features, |_, word| values[word]);
             }
-            if !expansion.is_identity {
+            if !expansion.is_identity || features.is_sparse() != expansion.empty.is_sparse() {
                 features = expansion.expand(&features, 0..features.len())?;
             }
             Ok((features.len(), tallies, finish(features, asides)?))

@@ -10,21 +10,18 @@ const WHOLE: f64 = (1_u64 << 52) as f64;
 struct End(Vec<(f64, usize)>);
 
 impl End {
-    /// No greater value can be among them.
-    fn gate(&self) -> f64 {
-        (self.0.get(END_VALUES - 1)).map_or(f64::INFINITY, |last| last.0)
-    }
-
-    /// Returns the new gate.
-    #[cold]
+    /// Adds a value if it is among them. Returns the greatest that can be.
     fn add(&mut self, value: f64) -> f64 {
-        let at = self.0.partition_point(|(other, _)| *other < value);
+        let at = self.0.iter().filter(|(other, _)| *other < value).count();
         match self.0.get_mut(at) {
             Some((other, count)) if *other == value => *count += 1,
-            _ => self.0.insert(at, (value, 1)),
+            _ if at == END_VALUES => {}
+            _ => {
+                self.0.truncate(END_VALUES - 1);
+                self.0.insert(at, (value, 1));
+            }
         }
-        self.0.truncate(END_VALUES);
-        self.gate()
+        (self.0.get(END_VALUES - 1)).map_or(f64::INFINITY, |last| last.0)
     }
 }
 
@@ -51,13 +48,15 @@ pub(crate) struct Numbers {
     small: [u32; 19],
     /// Of the other values, the least, and the negatives of the greatest.
     ends: [End; 2],
+    /// A value between these two is at neither end.
+    middle: [f64; 2],
 }
 
 impl Numbers {
     /// Adds all but the NaNs. The running figures stay in registers, which matters for a long table.
     #[inline]
     pub(crate) fn extend(&mut self, values: impl IntoIterator<Item = f64>) {
-        let (mut own, mut gates) = (self.running, [f64::INFINITY; 2]);
+        let mut own = self.running;
         for value in values.into_iter().filter(|value| !value.is_nan()) {
             if own.count == 0 {
                 own.first = value;
@@ -77,18 +76,22 @@ impl Numbers {
             if is_whole && size <= 9.0 {
                 let count = &mut self.small[(value + 9.0) as usize];
                 *count = count.saturating_add(1);
-                continue;
-            }
-            for (side, value) in [value, -value].into_iter().enumerate() {
-                if value <= gates[side] {
-                    gates[side] = self.ends[side].gate();
-                    if value <= gates[side] {
-                        gates[side] = self.ends[side].add(value);
-                    }
-                }
+            } else if value <= self.middle[0] || value >= self.middle[1] {
+                self.add_to_ends(value);
             }
         }
         self.running = own;
+    }
+
+    #[cold]
+    fn add_to_ends(&mut self, value: f64) {
+        let is_first = self.ends[0].0.is_empty();
+        if is_first || value <= self.middle[0] {
+            self.middle[0] = self.ends[0].add(value);
+        }
+        if is_first || value >= self.middle[1] {
+            self.middle[1] = -self.ends[1].add(-value);
+        }
     }
 
     /// Adds the zeros that sparse rows left out.
@@ -96,6 +99,7 @@ impl Numbers {
         if count > 0 {
             self.small[9] = self.small[9].saturating_add(count.try_into().unwrap_or(u32::MAX));
             self.running.squares += count as f64 * self.running.first.powi(2);
+            self.running.falls |= count > 1;
             self.running.count += count;
         }
     }

@@ -43,8 +43,7 @@ fn read_edges(
         let finite = |(column, cell)| number(column, cell).filter(|x| x.is_finite());
         Ok([Line {
             place,
-            numbers: cells
-                .stored()
+            numbers: (cells.iter().copied().enumerate())
                 .map(|own| finite(own).unwrap_or(f64::NAN))
                 .collect(),
             is_titled: ["total", "totals", "grand total"].contains(&title.trim_end_matches(':')),

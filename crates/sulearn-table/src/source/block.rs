@@ -103,7 +103,7 @@ impl Block<'_> {
         end: usize,
         mut visit: impl FnMut(Row) -> Result<()>,
     ) -> Result<()> {
-        let (data, is_sparse) = (self.data, self.data.is_sparse());
+        let (data, is_listed) = (self.data, self.data.is_listed());
         let mut fields = Fields::new(data.separator().unwrap_or(b','));
         let (mut entries, mut columns) = (Vec::new(), Vec::new());
         let mut cut_and_visit = |index: usize, place: Place, span: Range<usize>| {
@@ -134,8 +134,8 @@ impl Block<'_> {
             }
             let cells = Cells {
                 listed: &cells,
-                columns: is_sparse.then_some(&columns),
-                len: match is_sparse {
+                columns: is_listed.then_some(&columns),
+                len: match is_listed {
                     true => data.names.len() + usize::from(data.is_libsvm()),
                     false => cells.len(),
                 },

@@ -13,7 +13,7 @@ use crate::error::Place;
 
 const BLOCK_CELLS: usize = 1 << 16;
 const BLOCK_ROWS: usize = 1 << 13;
-const BLOCK_BYTES: usize = 1 << 21;
+const BLOCK_BYTES: usize = 1 << 22;
 /// Wide rows come in batches no shorter than this, since each column of a batch has a fixed cost.
 const BATCH_ROWS: usize = 64;
 

@@ -147,7 +147,12 @@ impl<'a> Data<'a> {
         listing.map_or(self.names.len(), |own| own.per_row.ceil() as usize)
     }
 
-    /// Whether its rows come without their zeros. A narrow or well-filled source is read as a table.
+    /// Whether its rows come without their zeros.
+    pub(crate) fn is_listed(&self) -> bool {
+        self.listing.is_some()
+    }
+
+    /// Whether they are best stored so too. A narrow or well-filled source is stored as a table is.
     pub(crate) fn is_sparse(&self) -> bool {
         let width = self.names.len();
         (self.listing.as_ref()).is_some_and(|own| width > COLUMNS || is_sparse(own.per_row, width))
@@ -158,26 +163,21 @@ impl<'a> Data<'a> {
         self.is_sparse() || self.is_libsvm()
     }
 
-    /// The cells of a row that lists these indices, rising, and then any label. If they are sparse,
-    /// `columns` gets theirs.
+    /// The cells of a row that lists these indices, rising, and then any label. `columns` gets theirs.
     pub(super) fn listed_cells<'c>(
         &self,
         entries: impl ExactSizeIterator<Item = (u32, f64)>,
         label: Option<Cell<'c>>,
         columns: &mut Vec<u32>,
     ) -> Vec<Cell<'c>> {
-        let column = |index| self.listing.as_ref()?.column(index);
+        let listing = self.listing.as_ref().expect("the source is sparse");
         let mut cells = Vec::with_capacity(entries.len() + 1);
-        let entries = entries.filter_map(|(index, x)| Some((column(index)?, Cell::Number(x))));
         columns.clear();
-        if self.is_sparse() {
-            for (column, cell) in entries {
+        for (index, value) in entries {
+            if let Some(column) = listing.column(index) {
                 columns.push(column);
-                cells.push(cell);
+                cells.push(Cell::Number(value));
             }
-        } else {
-            cells.resize(self.names.len(), Cell::Number(0.0));
-            entries.for_each(|(column, cell)| cells[column as usize] = cell);
         }
         columns.extend(label.map(|_| self.names.len() as u32));
         cells.extend(label);
