@@ -80,6 +80,10 @@ impl Error {
         self
     }
 
+    pub(crate) fn names_a_file(&self) -> bool {
+        self.file.is_some()
+    }
+
     /// Names the row, unless one is named already.
     pub(crate) fn at(mut self, place: Place) -> Self {
         self.place.get_or_insert(place);

@@ -23,15 +23,13 @@ pub(crate) fn is_code(value: f64) -> bool {
 }
 
 /// The values at the two ends of a column that look like codes, and lie apart from the answers; and
-/// any that is rather a [top code](is_top_code), with its count.
-pub(super) fn likely_codes(numbers: &Numbers) -> (Vec<String>, Option<(f64, usize)>) {
+/// any that is rather a [top code](is_top_code).
+pub(super) fn likely_codes(numbers: &Numbers) -> (Vec<String>, Option<f64>) {
     let all = numbers.values();
     let mirrored = |values: Values| values.iter().rev().map(|&(x, n)| (-x, n)).collect_vec();
     let lows = all.iter().take_while(|(x, _)| *x < 0.0 && is_code(*x));
-    let highs = all
-        .iter()
-        .rev()
-        .take_while(|(x, _)| *x > 0.0 && is_code(*x));
+    let highs = all.iter().rev();
+    let highs = highs.take_while(|(x, _)| *x > 0.0 && is_code(*x));
     // The high codes come off first, since the answers' true top says whether −1 is one of them.
     let [highs, lows] = [highs.count(), lows.count()].map(|n| (0..=n.min(MOST_CODES)).rev());
     let splits = highs.cartesian_product(lows);
@@ -44,7 +42,7 @@ pub(super) fn likely_codes(numbers: &Numbers) -> (Vec<String>, Option<(f64, usiz
             || is_far_above(&mirrored(below), &mirrored(answers))
             || is_below_zero(below, answers, numbers.count());
         if is_above && is_below && numbers.count() >= LEAST_ANSWERS {
-            let top = is_top_code(above, answers, numbers).then(|| above[0]);
+            let top = is_top_code(above, answers, numbers).then(|| above[0].0);
             let codes = below.iter().chain(above.iter().filter(|_| top.is_none()));
             return (codes.map(|(code, _)| code.to_string()).collect(), top);
         }

@@ -171,10 +171,9 @@ impl<'a> Drafter<'a> {
             _ => (self.slots[at].plain_number(cell))
                 .unwrap_or_else(|| words.add(at, cell, row.place)),
         };
-        let listed = row
-            .cells
-            .stored()
-            .take_while(|&(column, _)| column < self.where_listed.len());
+        // A LIBSVM label follows the columns.
+        let width = self.where_listed.len();
+        let listed = row.cells.stored().take_while(|&(at, _)| at < width);
         if self.is_verbatim {
             return listed.for_each(|(at, cell)| drafts.push(at, value(at, cell)));
         }

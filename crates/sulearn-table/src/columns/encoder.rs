@@ -105,8 +105,8 @@ impl<'a> Encoder<'a> {
 
     /// The value of a word, and the tally of the `count` cells that hold it.
     fn interpret(&self, word: &Word, count: usize) -> Result<(f64, Tally)> {
-        let (column, (levels, as_is)) =
-            (&self.encoding.columns[word.slot], &self.columns[word.slot]);
+        let column = &self.encoding.columns[word.slot];
+        let (levels, as_is) = &self.columns[word.slot];
         let (cell, spelling) = (word.cell.cell(), self.binding.spelling(word.slot));
         let (mut tally, reading) = (Tally::default(), &column.reading);
         if let Some(levels) = levels {
@@ -128,16 +128,13 @@ impl<'a> Encoder<'a> {
         let value = match value {
             Value::Number(value) if *as_is || reading.limits().is_none() => value,
             Value::Number(value) => {
+                let is_missing =
+                    self.repairs && reading.bounds.is_some() && reading.excludes(value);
                 tally.largest = value.abs();
-                let is_repaired = self.repairs && reading.bounds.is_some();
                 if reading.excludes(value) {
-                    tally.add_outside(value, count, word.place, is_repaired);
+                    tally.add_outside(value, count, word.place, is_missing);
                 }
-                if reading.excludes(value) && is_repaired {
-                    fill
-                } else {
-                    value
-                }
+                if is_missing { fill } else { value }
             }
             Value::Missing | Value::Na => {
                 tally.missing = count;

@@ -47,15 +47,6 @@ pub(super) fn is_serial(name: &str, numbers: &Numbers, is_index: bool) -> bool {
         || numbers.count() >= LEAST_ROWS && is_telling
 }
 
-/// What one column holds of the table's ids.
-#[derive(Clone, Default)]
-pub(crate) struct Mentions {
-    /// Whether it holds little else, as a column of partners does.
-    pub mostly: bool,
-    /// Its levels that are ids.
-    pub ids: HashSet<String>,
-}
-
 /// The table's ids, as far as other columns may hold them.
 #[derive(Default)]
 pub(crate) struct Ids {
@@ -93,8 +84,9 @@ impl Ids {
             rows,
             ..Self::default()
         };
-        let mut wanted = HashSet::new();
-        for own in &profiler.candidates {
+        let (data, mut wanted) = (profiler.data, HashSet::new());
+        let searched = (profiler.candidates.iter()).filter(|_| !data.holds_only_features());
+        for own in searched {
             (ids.keys).extend(own.profile.is_nearly_all_distinct().then_some(own.column));
             wanted.extend(ids.words(&own.profile).into_iter().cloned());
             let ends = column.map_or(Vec::new(), |_| whole_ends(&own.profile.numbers));
@@ -111,16 +103,14 @@ impl Ids {
             let number = column.and_then(|column| row.cells[column].text().parse::<f64>().ok());
             Ok([(number, ids.keys.iter().filter_map(find).collect_vec())])
         };
-        profiler
-            .data
-            .for_each(last + 1, look_up, |(number, found)| {
-                for (key, text) in found {
-                    *ids.times.entry((key, text.clone())).or_default() += 1;
-                }
-                let [low, high] = ids.span;
-                ids.span = number.map_or(ids.span, |x| [x.min(low), x.max(high)]);
-                Ok(())
-            })?;
+        data.for_each(last + 1, look_up, |(number, found)| {
+            for (key, text) in found {
+                *ids.times.entry((key, text.clone())).or_default() += 1;
+            }
+            let [low, high] = ids.span;
+            ids.span = number.map_or(ids.span, |x| [x.min(low), x.max(high)]);
+            Ok(())
+        })?;
         Ok(ids)
     }
 
@@ -132,30 +122,29 @@ impl Ids {
         profile.levels.keys().filter(is_word).collect()
     }
 
-    fn has_once(&self, key: usize, text: String) -> bool {
-        self.times.get(&(key, text)) == Some(&1)
+    fn has_once(&self, key: usize, text: &str) -> bool {
+        self.times.get(&(key, text.to_owned())) == Some(&1)
     }
 
-    pub(crate) fn mentions(&self, name: &str, profile: &Profile) -> Mentions {
+    /// Whether a word is one row's id.
+    pub(super) fn contains(&self, word: &str) -> bool {
+        let is_word = word.parse::<f64>().is_err();
+        (self.column).is_some_and(|column| is_word && self.has_once(column, word))
+    }
+
+    /// Whether a column holds little else, as one of partners does.
+    pub(super) fn fill(&self, name: &str, profile: &Profile) -> bool {
         let words = self.words(profile);
-        let ids = |key| {
-            words
-                .iter()
-                .filter(move |word| self.has_once(key, word.to_string()))
-        };
-        let holds_words = |&key: &usize| ids(key).count() >= words.len().div_ceil(2).max(3);
-        Mentions {
-            mostly: self.keys.iter().any(holds_words)
-                || self.are_numbers_of(name, &profile.numbers),
-            ids: (self.column.into_iter().flat_map(ids).copied().cloned()).collect(),
-        }
+        let count = |&key: &usize| words.iter().filter(|word| self.has_once(key, word)).count();
+        let most = self.keys.iter().map(count).max().unwrap_or(0);
+        most >= words.len().div_ceil(2).max(3) || self.are_numbers_of(name, &profile.numbers)
     }
 
     fn are_numbers_of(&self, name: &str, numbers: &Numbers) -> bool {
         let (mut ends, [first, last]) = (whole_ends(numbers), self.span);
         let (all, width) = (ends.len(), last - first);
         ends.retain(|x| match self.column {
-            Some(column) => self.has_once(column, x.to_string()),
+            Some(column) => self.has_once(column, &x.to_string()),
             None => (first..=last).contains(x),
         });
         let Some(covered) = ends.last().map(|high| (high - ends[0]) / width) else {

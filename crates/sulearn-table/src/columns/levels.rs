@@ -6,6 +6,7 @@ use std::collections::{HashMap, HashSet};
 use itertools::Itertools;
 
 use super::encoding::Kind;
+use super::identifiers::Ids;
 use super::profiler::Candidate;
 use crate::cell::spelling::{Spelling, Value};
 use crate::cell::{Cell, hash, level_key, loose_level};
@@ -30,13 +31,9 @@ fn spelling_key(text: &str) -> String {
 
 /// For each of these distinct texts, the commonest that differs from it only in case or punctuation.
 pub(crate) fn usual_spellings<'a>(counts: &[(&'a str, usize)]) -> Vec<&'a str> {
-    let keys = counts
-        .iter()
-        .map(|(text, _)| spelling_key(text))
-        .collect_vec();
-    let ranks = counts.iter().map(|&(text, count)| (Reverse(count), text));
-    let usual = keys.iter().zip(ranks).into_grouping_map().min();
-    keys.iter().map(|key| usual[key].1).collect()
+    let keyed = |&(text, count): &(&'a str, _)| (spelling_key(text), (Reverse(count), text));
+    let usual = counts.iter().map(keyed).into_grouping_map().min();
+    counts.iter().map(|own| usual[&keyed(own).0].1).collect()
 }
 
 pub(super) struct Chosen {
@@ -47,23 +44,19 @@ pub(super) struct Chosen {
 }
 
 /// The levels of a column. One of fewer than `least` rows is not named, and nor is one of the `ids`.
-pub(super) fn choose(own: &Candidate, least: usize, ids: &HashSet<String>) -> Chosen {
+pub(super) fn choose(own: &Candidate, least: usize, ids: &Ids) -> Chosen {
     let profile = &own.profile;
-    let mut texts = profile
-        .levels
-        .iter()
-        .map(|(text, n)| (&text[..], *n))
-        .collect_vec();
+    let texts = profile.levels.iter().map(|(text, n)| (&text[..], *n));
+    let mut counts: HashMap<_, _> = texts.clone().collect();
     if !own.as_is {
-        let usual = usual_spellings(&texts);
-        texts
-            .iter_mut()
-            .zip(usual)
-            .for_each(|(own, usual)| own.0 = usual);
+        let usual = usual_spellings(&texts.collect_vec()).into_iter();
+        counts = usual
+            .zip(profile.levels.values().copied())
+            .into_grouping_map()
+            .sum();
     }
-    let mut counts = texts.into_iter().into_grouping_map().sum();
     let has_merged = counts.len() < profile.levels.len();
-    let is_rare = |text: &&str, count: &mut usize| *count < least || ids.contains(*text);
+    let is_rare = |text: &&str, count: &mut usize| *count < least || ids.contains(text);
     // In an order that says nothing of their names.
     let rare = counts.extract_if(is_rare);
     let rare = Vec::from_iter(rare.sorted_by_key(|&(text, _)| (hash(text), text)));
@@ -78,16 +71,12 @@ pub(super) fn choose(own: &Candidate, least: usize, ids: &HashSet<String>) -> Ch
 
     let (levels, counts): (Vec<_>, Vec<_>) = levels.into_iter().unzip();
     let total = counts.iter().sum::<usize>() as f64;
-    let least_share = if levels.len() <= MANY_LEVELS {
-        0.0
-    } else {
-        0.01
-    };
-    let shares = counts.iter().map(|&count| count as f64 / total);
+    let is_counted = |share: &f64| counts.len() <= MANY_LEVELS || *share >= 0.01;
+    let share = |&count: &usize| Some(count as f64 / total).filter(is_counted).unwrap_or(0.0);
     let rows = profile.missing + profile.na + profile.words;
     let kind = Kind::Category {
         levels,
-        shares: (shares.map(|share| if share < least_share { 0.0 } else { share })).collect(),
+        shares: counts.iter().map(share).collect(),
         pooled: (pooled > 0).then(|| pooled as f64 / rows as f64),
     };
     Chosen {

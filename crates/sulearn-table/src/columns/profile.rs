@@ -104,6 +104,11 @@ impl Profile {
         (self.numbers).add_zeros(rows - (self.listed + self.missing + self.na + self.words));
     }
 
+    /// The cells that are missing. Among words, `NA` is a level.
+    pub(crate) fn gaps(&self) -> usize {
+        self.missing + if self.words == 0 { self.na } else { 0 }
+    }
+
     /// Whether its words look like ids or free text.
     pub(super) fn is_nearly_all_distinct(&self) -> bool {
         let distinct = self.levels.len();

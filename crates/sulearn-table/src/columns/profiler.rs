@@ -13,14 +13,14 @@ use crate::cell::canonical;
 use crate::cell::spelling::Mark;
 use crate::features::Features;
 use crate::source::{Block, Data, Row, Scanned};
-use crate::words::{counted, listed, quoted, quoted_list};
+use crate::words::{listed, quoted, quoted_list};
 use crate::{Remarks, Result, Warning};
 
 /// So many rows are summed up a column at a time, and stay in the cache meanwhile.
 const CACHED_ROWS: usize = 64;
 
 /// A column that may give features.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(crate) struct Candidate {
     pub column: usize,
     /// Whether the user or the file said that it holds categories.
@@ -33,8 +33,8 @@ pub(crate) struct Candidate {
     pub control: bool,
     /// The codes for a missing answer that were found in it.
     pub codes: Vec<String>,
-    /// A greatest value that may be such a code too, with its count.
-    pub top_code: Option<(f64, usize)>,
+    /// A greatest value that may be such a code too.
+    pub top_code: Option<f64>,
     pub profile: Profile,
 }
 
@@ -76,41 +76,37 @@ impl<'a> Profiler<'a> {
         aside: impl Fn(&Row) -> Result<Option<A>> + Sync,
         mut keep: impl FnMut(Features, Vec<A>, bool) -> Result<()> + Send,
     ) -> Result<Scanned> {
-        let slot = |own: &Candidate| {
-            let plain = if own.is_category {
-                NO_NUMBERS
-            } else {
-                ALL_NUMBERS
-            };
-            Slot::new(Some(own.column), self.spellings.of(own.column), plain)
+        let spellings = &self.spellings;
+        let reading = |own: &Candidate| (spellings.of(own.column), own.is_category);
+        let readings = self.candidates.iter().map(reading).collect_vec();
+        let slot = |own: &Candidate| match reading(own) {
+            (spelling, true) => Slot::new(Some(own.column), spelling, NO_NUMBERS),
+            (spelling, false) => Slot::new(Some(own.column), spelling, ALL_NUMBERS),
         };
         let drafter = Drafter::new(self.data, self.candidates.iter().map(slot).collect());
         let work = |block: &Block| {
             let (drafts, words, asides) = drafter.draft(block, &aside)?;
             let meanings = words.0.into_iter().map(|(word, count)| {
-                let own = &self.candidates[word.slot];
-                let spelling = self.spellings.of(own.column);
-                let meaning = Meaning::new(word.cell.cell(), word.place, spelling, own.is_category);
+                let (spelling, is_category) = readings[word.slot];
+                let meaning = Meaning::new(word.cell.cell(), word.place, spelling, is_category);
                 (word.slot, meaning, count)
             });
             Ok((drafts, meanings.collect_vec(), asides))
         };
-        let (mut profiles, mut is_plain) = (vec![Profile::default(); self.candidates.len()], true);
+        let (all, mut is_plain) = (&mut self.candidates, true);
+        (all.iter_mut()).for_each(|own| own.profile = Profile::default());
         let scanned = self.data.scan(work, |(mut drafts, meanings, asides)| {
-            let add = |(slot, meaning, count): (usize, _, _)| profiles[slot].add(meaning, count);
+            let add = |(slot, meaning, count): (usize, _, _)| all[slot].profile.add(meaning, count);
             let values = meanings.into_iter().map(add).collect_vec();
             is_plain &= !values.iter().any(|value| value.is_nan());
             if !values.is_empty() {
                 resolve(&mut drafts, |_, word| values[word]);
             }
-            add_numbers(&mut profiles, &mut drafts);
+            add_numbers(all, &mut drafts);
             keep(drafts, asides, is_plain)
         })?;
         self.data.require_rows(&scanned)?;
-        for (own, profile) in self.candidates.iter_mut().zip(profiles) {
-            own.profile = profile;
-            own.profile.add_zeros(scanned.rows);
-        }
+        (all.iter_mut()).for_each(|own| own.profile.add_zeros(scanned.rows));
         Ok(scanned)
     }
 
@@ -156,9 +152,7 @@ impl<'a> Profiler<'a> {
             if let Some(unit) = &self.spellings.of(own.column).suffix {
                 measured.push(format!("{} in {}", quoted(name), quoted(unit)));
             }
-            remarks
-                .warnings
-                .extend(own.top_code.map(|top| top_code(name, top)));
+            (remarks.warnings).extend(own.top_code.map(|code| top_code(name, code)));
         }
         for (what, columns, option) in [
             ("took these for codes of a missing answer", coded, "as_is"),
@@ -221,23 +215,21 @@ impl<'a> Profiler<'a> {
 }
 
 /// Numbers are added in one place and in order, so that few are ever among a column's extremes.
-fn add_numbers(profiles: &mut [Profile], drafts: &mut Features) {
+fn add_numbers(all: &mut [Candidate], drafts: &mut Features) {
     if drafts.is_sparse() {
-        return drafts.for_each_stored(|slot, value| profiles[slot].numbers.extend([*value]));
+        return drafts.for_each_stored(|slot, value| all[slot].profile.numbers.extend([*value]));
     }
-    let width = profiles.len();
-    for rows in drafts.values.chunks(CACHED_ROWS * width) {
-        for (slot, profile) in profiles.iter_mut().enumerate() {
-            (profile.numbers).extend(rows.chunks_exact(width).map(|row| row[slot]));
+    for rows in drafts.values.chunks(CACHED_ROWS * drafts.dim()) {
+        for (slot, own) in all.iter_mut().enumerate() {
+            (own.profile.numbers).extend(rows.chunks_exact(drafts.dim()).map(|row| row[slot]));
         }
     }
 }
 
-fn top_code(column: &str, (code, count): (f64, usize)) -> Warning {
+fn top_code(column: &str, code: f64) -> Warning {
     let message = format!(
-        "column {} has {code} in {}, which may mean that much or more, or be a code for no answer; it was kept as a number",
-        quoted(column),
-        counted(count, "row")
+        "column {} has {code}, which may mean that much or more, or be a code for no answer; it was kept as a number",
+        quoted(column)
     );
     Warning::new("top-code", message)
         .remedy((

@@ -1,5 +1,6 @@
 //! How each column of a table is read: from the options, the file itself, and any model.
 
+use indexmap::IndexMap;
 use itertools::Itertools;
 
 use super::encoding::{Encoded, Encoding, Kind, Unit};
@@ -78,32 +79,16 @@ impl Spellings {
         encoding: &Encoding,
         sources: &[Option<usize>],
     ) -> Result<Self> {
-        let bound = sources.iter().zip(&encoding.columns);
-        let bound = bound.filter_map(|(at, column)| Some(((*at)?, column)));
+        let found = sources.iter().zip(&encoding.columns);
+        let bound: IndexMap<_, _> = found.filter_map(|(at, own)| Some(((*at)?, own))).collect();
+        let columns = bound.keys().copied().collect_vec();
         let missing = [&encoding.missing[..], &data.options.missing].concat();
-        let marks = Marks::new(
-            data,
-            &bound.clone().map(|(at, _)| at).collect_vec(),
-            &missing,
-        )?;
+        let marks = Marks::new(data, &columns, &missing)?;
         let mut all = Self::default();
-        (all.lists).extend(
-            bound
-                .clone()
-                .filter(|own| holds_lists(own.1))
-                .map(|own| own.0),
-        );
+        (all.lists).extend(columns.into_iter().filter(|at| holds_lists(bound[at])));
         all.decimal = marks.decimal(&all.lists, encoding.decimal)?;
         all = all.with_declared(data, &encoding.missing);
-        let usual = |column| {
-            bound
-                .clone()
-                .find(|own| own.0 == column)?
-                .1
-                .reading
-                .date_order
-        };
-        all.settle_dates(data, &marks, usual);
+        all.settle_dates(data, &marks, |at| bound[&at].reading.date_order);
         for (at, column @ Encoded { reading, .. }) in bound {
             if data.may_hold_text() {
                 convert_to(column, all.edit(at));

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::codes::extent;
 use super::encoding::{Encoded, Kind, Reading, Seen, Unit};
-use super::identifiers::{Mentions, is_serial};
+use super::identifiers::{Ids, is_serial};
 use super::levels::choose;
 use super::numbers::Numbers;
 use super::profile::Profile;
@@ -85,13 +85,9 @@ impl<'a> Typist<'a> {
     }
 
     /// The column's encoding, or `None` if it is left out.
-    pub(crate) fn encode(
-        &mut self,
-        own: &Candidate,
-        mentions: &Mentions,
-    ) -> Result<Option<Encoded>> {
+    pub(crate) fn encode(&mut self, own: &Candidate, ids: &Ids) -> Result<Option<Encoded>> {
         let (name, profile) = (self.name(own), &own.profile);
-        if let Some(treatment) = self.identifier(own, mentions) {
+        if let Some(treatment) = self.identifier(own, ids) {
             self.note(treatment, own);
             return Ok(None);
         }
@@ -108,7 +104,7 @@ impl<'a> Typist<'a> {
                     _ => error,
                 });
             }
-            Some(_) => self.categories(own, mentions)?,
+            Some(_) => self.categories(own, ids)?,
             None if has_numbers => self.numbers(own)?,
             None if self.is_nameless(own) => None,
             None => {
@@ -124,7 +120,7 @@ impl<'a> Typist<'a> {
     }
 
     /// Why a column says who a row is, or what its class is, if it does.
-    fn identifier(&self, own: &Candidate, mentions: &Mentions) -> Option<Treatment> {
+    fn identifier(&self, own: &Candidate, ids: &Ids) -> Option<Treatment> {
         let (name, profile, data) = (self.name(own), &own.profile, self.profiler.data);
         let is_only = self.profiler.candidates.len() == 1;
         if own.as_is || own.control || is_only || data.holds_only_features() {
@@ -134,7 +130,7 @@ impl<'a> Typist<'a> {
         let is_index = self.is_nameless(own) && own.column == 0 || name == "Unnamed: 0";
         if profile.words == 0 && is_unmarked && is_serial(name, &profile.numbers, is_index) {
             Some(SERIAL)
-        } else if mentions.mostly && (is_unmarked || profile.words > 0) {
+        } else if (is_unmarked || profile.words > 0) && ids.fill(name, profile) {
             Some(PARTNERS)
         } else {
             looks_like_labels(name, profile).then_some(LABELS)
@@ -157,7 +153,7 @@ impl<'a> Typist<'a> {
         Ok(Some(Kind::Number { fill }))
     }
 
-    fn categories(&mut self, own: &Candidate, mentions: &Mentions) -> Result<Option<Kind>> {
+    fn categories(&mut self, own: &Candidate, ids: &Ids) -> Result<Option<Kind>> {
         let (profile, name) = (&own.profile, quoted(self.name(own)));
         if !own.declared && !own.as_is && profile.is_mostly_measures() {
             let message =
@@ -176,7 +172,7 @@ impl<'a> Typist<'a> {
             let message = format!("column {name} has more than the limit of {LEVELS} levels");
             return Err(too_large(message).remedy("group them, or give it to {ignore}"));
         }
-        let chosen = choose(own, self.least, &mentions.ids);
+        let chosen = choose(own, self.least, ids);
         if chosen.has_merged {
             self.note(MERGED, own);
         }

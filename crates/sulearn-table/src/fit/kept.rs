@@ -69,6 +69,16 @@ impl Kept<'_> {
         (self.subsample.as_ref()).filter(|own| own.sampled().is_some())
     }
 
+    /// The features of some named rows of the table.
+    pub(super) fn named(&self, rows: &[usize]) -> Result<Features> {
+        let places = rows.iter().map(|&row| self.place(row));
+        Ok(Features::of(
+            self.rows()?,
+            places,
+            self.features.is_sparse(),
+        ))
+    }
+
     /// Where a named row of the table is among these.
     pub(super) fn place(&self, row: usize) -> usize {
         self.drawn().map_or(row, |subsample| subsample.place(row))

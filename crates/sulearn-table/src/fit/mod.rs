@@ -9,6 +9,7 @@ mod reading;
 mod roles;
 mod sink;
 mod training;
+mod weights;
 
 use std::time::{Duration, Instant};
 
@@ -18,9 +19,9 @@ use sulearn::{Estimator, Fit, Options, Sample, Subsample};
 use self::annotations::Annotations;
 use self::reading::Table;
 use self::roles::Roles;
-pub use self::roles::Weights;
 use self::sink::Plan;
 pub use self::training::Training;
+pub use self::weights::Weights;
 use crate::links::{Given, Links};
 use crate::message::as_fields;
 use crate::report::{Profile, Scores, Seconds, Setup, Summary};
@@ -79,7 +80,8 @@ pub fn fit(data: &Data, training: &Training, options: &Options) -> Result<(Model
         checks: &checks,
     };
     let has_gaps = links.has_gaps() || about.columns().any(|levels| levels.gaps() > 0);
-    let mut table = Table::read(data, &roles, training, plan, has_gaps)?;
+    let table = Table::read(data, &roles, training, plan, has_gaps);
+    let mut table = table.map_err(|error| data.blame(error))?;
     let rows = table.scanned.rows;
     table.remarks.include("", links.check(&table.scanned)?);
     table.remarks.include("", about.check(rows)?);
@@ -119,7 +121,7 @@ pub fn fit(data: &Data, training: &Training, options: &Options) -> Result<(Model
         fit = fit.renumbered(&order)?;
         (fit.report.warnings).retain(|found| found.code != "may-be-swapped" || unlike.is_some());
     }
-    let (known, features) = (&about.known, table.sink.known()?);
+    let (known, features) = (&about.known, table.sink.kept.named(&known_rows)?);
     let labels = known.class_labels(&fit, features.rows()?)?;
     let (classes, is_by_column) = match training.like.filter(|_| known_rows.is_empty()) {
         Some(earlier) => (earlier.file.classes.clone(), earlier.file.fit.known_column),

@@ -3,22 +3,12 @@
 use itertools::Itertools;
 use sulearn::Options;
 
-use super::Training;
+use super::{Training, Weights};
 use crate::columns::encoding::Encoding;
 use crate::columns::profiler::Candidate;
 use crate::source::Data;
 use crate::words::is_among;
 use crate::{Error, PerRow, Remarks, Remedy, Result};
-
-/// Survey weights.
-#[derive(Debug, Clone)]
-#[non_exhaustive]
-pub enum Weights<'a> {
-    /// The column that holds them.
-    Column(String),
-    /// One for each row.
-    Values(&'a [f64]),
-}
 
 /// The columns that the options give a part to.
 pub(super) struct Roles {
@@ -29,8 +19,9 @@ pub(super) struct Roles {
     /// The columns of subgroups, in the order given.
     pub by: Vec<usize>,
     pub ignored: Vec<usize>,
-    /// The columns to learn from, in order.
-    pub features: Vec<Candidate>,
+    controls: Vec<usize>,
+    /// The columns to learn from, in order, each with whether it was declared categorical.
+    pub features: Vec<(usize, bool)>,
     /// What was made of the parts that the file itself gives its columns.
     pub remarks: Remarks,
 }
@@ -128,26 +119,29 @@ impl Roles {
             // The villages that were sampled are often what partners share, and a control is a feature.
             let is_feature =
                 has("control") || own.iter().all(|part| is_among("categorical by", part));
-            is_feature.then(|| Candidate {
-                column,
-                declared: labelled || has("categorical strata cluster"),
-                control: has("control"),
-                ..Candidate::default()
-            })
+            is_feature.then_some((column, labelled || has("categorical strata cluster")))
         };
+        let by = data.columns("by", &training.by)?;
         Ok(Self {
             id: with_part("id").next(),
             weight: with_part("weight").next(),
             partners: with_part("pairs_from").collect(),
-            by: data
-                .columns("by", &training.by)?
-                .into_iter()
-                .unique()
-                .collect(),
+            by: by.into_iter().unique().collect(),
+            controls: with_part("control").collect(),
             ignored: with_part("ignore").collect(),
             features: parts.iter().enumerate().filter_map(feature).collect(),
             remarks,
         })
+    }
+
+    pub(super) fn candidates(&self) -> Vec<Candidate> {
+        let candidate = |&(column, declared): &(usize, bool)| Candidate {
+            column,
+            declared,
+            control: self.controls.contains(&column),
+            ..Candidate::default()
+        };
+        self.features.iter().map(candidate).collect()
     }
 
     /// The `options`, with the columns as they were encoded, and the controls among them.
@@ -160,7 +154,7 @@ impl Roles {
         let mut options = options.clone();
         options.columns = encoding.library_columns();
         options.controls.clear();
-        for &Candidate { column, .. } in self.features.iter().filter(|own| own.control) {
+        for &column in &self.controls {
             let mut names = encoding.columns.iter().map(|own| &own.name);
             let Some(place) = names.position(|name| *name == data.names[column]) else {
                 let message = format!(

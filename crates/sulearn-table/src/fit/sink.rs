@@ -1,5 +1,6 @@
 //! Where features go as they are read: into memory, all or a subsample of them, or into a stream.
 
+use std::borrow::Cow;
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
@@ -77,10 +78,8 @@ pub(super) struct Sink<'a> {
 /// Hands any rows to a stream, which takes only dense ones.
 fn densely(features: &Features, push: impl FnOnce(Points) -> sulearn::Result<()>) -> Result<()> {
     if features.is_sparse() {
-        return densely(
-            &Features::of(features.rows()?, 0..features.len(), false),
-            push,
-        );
+        let dense = Features::of(features.rows()?, 0..features.len(), false);
+        return densely(&dense, push);
     } else if features.len() > 0 {
         push(Points::new(&features.values, features.dim())?)?;
     }
@@ -116,11 +115,10 @@ impl<'a> Sink<'a> {
     pub(super) fn push(&mut self, mut features: Features, weights: Vec<Option<f64>>) -> Result<()> {
         self.rows += features.len();
         let mut weights = weights.into_iter().flatten().collect();
-        let next = self
-            .stream
-            .as_mut()
-            .map_or(&mut self.kept, |own| &mut own.1);
-        next.push(&mut features, &mut weights)?;
+        match &mut self.stream {
+            Some((_, batch)) => batch.push(&mut features, &mut weights)?,
+            None => self.kept.push(&mut features, &mut weights)?,
+        }
         if !self.streamed && self.would_stream(0) {
             self.start_stream()?;
         }
@@ -222,27 +220,20 @@ impl<'a> Sink<'a> {
         }
         let (kept, positions) = (&self.kept, self.kept.drawn().map(Subsample::positions));
         let moved = |pair: &[usize; 2]| pair.map(|row| kept.place(row));
-        let moved = self
-            .plan
-            .pairs
-            .map(|all| positions.map(|_| all.par_iter().map(moved).collect::<Vec<_>>()));
+        let paired = self.plan.pairs.map(|all| match positions {
+            Some(_) => Cow::Owned(all.par_iter().map(moved).collect()),
+            None => Cow::Borrowed(all),
+        });
         let pairs = |relation: usize| match &self.members[relation] {
             members if members.len() > 0 => members.rows().map(Pairs::Members),
-            _ => Ok(Pairs::Rows(
-                moved[relation]
-                    .as_deref()
-                    .unwrap_or(self.plan.pairs[relation]),
-            )),
+            _ => Ok(Pairs::Rows(&paired[relation])),
         };
         let sample = Sample::new(kept.rows()?).with_similar(pairs(0)?);
         let sample = sample.with_dissimilar(pairs(1)?);
         let stands_for = self.subsample().map(Subsample::stands_for);
         let mut weights = stands_for.clone().unwrap_or_default();
         // Only the weights' ratios matter, and the products must not overflow.
-        let largest = kept
-            .weights
-            .iter()
-            .fold(f64::MIN_POSITIVE, |a, &b| a.max(b));
+        let largest = (kept.weights.iter().copied()).fold(f64::MIN_POSITIVE, f64::max);
         (weights.iter_mut().zip(&kept.weights)).for_each(|(weight, own)| *weight *= own / largest);
         let sample = match &stands_for {
             Some(stands_for) => sample.with_expansion(stands_for, &weights),
@@ -262,15 +253,5 @@ impl<'a> Sink<'a> {
             self.kept.retain(&marks);
         }
         Ok((self.kept.rows()?, &self.kept.weights))
-    }
-
-    /// The features of the known rows.
-    pub(super) fn known(&self) -> Result<Features> {
-        let places = self.plan.known_rows.iter().map(|&row| self.kept.place(row));
-        Ok(Features::of(
-            self.kept.rows()?,
-            places,
-            self.kept.features.is_sparse(),
-        ))
     }
 }

@@ -90,15 +90,17 @@ fn for_each_entry(record: &[u8], mut visit: impl FnMut(u32, &[u8]) -> Result<()>
     let mut rest = &content(record)[label(record).map_or(0, <[_]>::len)..];
     while let entry @ [_, ..] = rest.trim_ascii_start() {
         let (mut digits, mut index) = (0, 0);
-        while let Some(digit @ b'0'..=b'9') = entry.get(digits) {
-            index = (10 * index + usize::from(digit - b'0')).min(INDICES + 1);
+        while let Some(digit @ b'0'..=b'9') = entry.get(digits).filter(|_| digits < 16) {
+            index = 10 * index + u64::from(digit - b'0');
             digits += 1;
         }
         let end = entry[digits..].iter().position(u8::is_ascii_whitespace);
         let word;
         (word, rest) = entry.split_at(end.map_or(entry.len(), |end| digits + end));
         match &word[digits..] {
-            [b':', value @ ..] if digits > 0 && index <= INDICES => visit(index as u32, value)?,
+            [b':', value @ ..] if digits > 0 && index <= INDICES as u64 => {
+                visit(index as u32, value)?
+            }
             _ if word.starts_with(b"qid:") => {}
             _ => return Err(faulty_entry(word)),
         }

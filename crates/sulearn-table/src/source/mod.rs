@@ -284,6 +284,9 @@ impl<'a> Data<'a> {
 
     /// Names this data's file in an error.
     pub(crate) fn blame(&self, mut error: Error) -> Error {
+        if error.names_a_file() {
+            return error;
+        }
         if let (Some(body), Some(line), "not-a-number") = (self.body, error.line(), error.code()) {
             if line == body.top_line {
                 error = error.remedy("give {header=yes} if this row names the columns");

@@ -92,7 +92,7 @@ fn a_top_code_is_kept_and_named() {
     let (model, summary) = fit_file(&table).unwrap();
     assert_close(&[fill(&model)], &[(74_600.0 + 199_998.0) / 120.0]);
     let message = warning(summary.warnings(), "top-code").unwrap();
-    assert!(message.contains("99999 in 2 rows") && message.contains("c=99999"));
+    assert!(message.contains("has 99999") && message.contains("c=99999"));
     let (scores, _) = model.scores(&open("x,c\n1,99999\n1,\n")).unwrap();
     assert_ne!(scores[0], scores[1]);
     let (_, summary) = fit_with(&as_is(&table, "c"), |_| {}).unwrap();
