@@ -10,7 +10,7 @@ use crate::cell::number::{Decimal, parse};
 use crate::cell::spelling::Value;
 use crate::cell::{Cell, loose_level};
 use crate::error::Place;
-use crate::source::{Data, Row};
+use crate::source::{Block, Data, Row, Scanned};
 use crate::words::counted;
 use crate::{Error, Result};
 
@@ -31,32 +31,48 @@ struct Line {
     is_titled: bool,
 }
 
-/// The first row of some data and so many last ones; the numbers of all, by column; and their count.
-fn read_edges(
-    data: &Data,
-    last: usize,
-    number: impl Fn(usize, Cell) -> Option<f64> + Sync,
-) -> Result<(Vec<Line>, Vec<Numbers>, usize)> {
-    let line = |Row { place, cells, .. }: Row| {
-        let first = cells.iter().find(|cell| !cell.is_empty());
+impl Line {
+    fn new(row: Row, number: impl Fn(usize, Cell) -> Option<f64>) -> Self {
+        let first = row.cells.iter().find(|cell| !cell.is_empty());
         let title = first.map_or(String::new(), |cell| loose_level(&cell.text()));
-        let finite = |(column, cell)| number(column, cell).filter(|x| x.is_finite());
-        Ok([Line {
-            place,
-            numbers: (cells.iter().copied().enumerate())
-                .map(|own| finite(own).unwrap_or(f64::NAN))
-                .collect(),
+        let numbers = row
+            .cells
+            .iter()
+            .zip(0..)
+            .map(|(cell, at)| number(at, *cell));
+        let or_nan = |x: Option<f64>| x.filter(|x| x.is_finite()).unwrap_or(f64::NAN);
+        Self {
+            place: row.place,
+            numbers: numbers.map(or_nan).collect(),
             is_titled: ["total", "totals", "grand total"].contains(&title.trim_end_matches(':')),
-        }])
+        }
+    }
+}
+
+/// The last rows of some data, read roughly.
+fn last_rows(data: &Data) -> Result<Vec<Line>> {
+    let marks = match data.separator() {
+        Some(b';') => [Decimal::Comma, Decimal::Point],
+        _ => [Decimal::Point, Decimal::Comma],
     };
-    let (mut edges, mut columns) = (Vec::new(), vec![Numbers::default(); data.names.len()]);
-    let scanned = data.for_each(usize::MAX, line, |line| {
-        add(&mut columns, &line);
-        edges.push(line);
-        edges.drain(1..edges.len().saturating_sub(last).max(1));
+    let number = |_, cell: Cell| match cell {
+        Cell::Number(value) | Cell::Fraction(value) => Some(value),
+        Cell::Text(text) => marks.iter().find_map(|&mark| parse(text, mark)),
+        Cell::Date(..) => None,
+    };
+    let work = |block: &Block| {
+        let is_late = |row: &Row| row.index + NEAR_ROWS >= block.first + block.len();
+        block.gather(usize::MAX, |row| {
+            Ok(is_late(&row).then(|| Line::new(row, number)))
+        })
+    };
+    let mut lines = Vec::new();
+    data.scan(work, |more| {
+        lines.extend(more);
+        lines.drain(..lines.len().saturating_sub(NEAR_ROWS));
         Ok(())
     })?;
-    Ok((edges, columns, scanned.rows))
+    Ok(lines)
 }
 
 fn add(columns: &mut [Numbers], line: &Line) {
@@ -148,22 +164,12 @@ impl Data<'_> {
     /// Glances at the two ends. Tells whether a row there may be a summary, and how many of the last
     /// rows begin at one that is called a total.
     fn glance(&self) -> Result<(bool, Option<usize>)> {
-        let marks = match self.separator() {
-            Some(b';') => [Decimal::Comma, Decimal::Point],
-            _ => [Decimal::Point, Decimal::Comma],
-        };
-        let number = |_, cell: Cell| match cell {
-            Cell::Number(value) | Cell::Fraction(value) => Some(value),
-            Cell::Text(text) => marks.iter().find_map(|&mark| parse(text, mark)),
-            Cell::Date(..) => None,
-        };
-        let last_rows = |data: &Data| read_edges(data, NEAR_ROWS, number).map(|(rows, ..)| rows);
         let head = last_rows(&self.within(0..NEAR_ROWS))?;
         // The tail of a text may begin inside a quoted cell.
         let tail = last_rows(&self.ending(NEAR_ROWS)).or_else(|_| last_rows(self))?;
         let (before, last) = tail.split_at(tail.len().saturating_sub(LAST_ROWS));
         let mut near = vec![Numbers::default(); self.names.len()];
-        (head.iter().skip(1).chain(before.iter().skip(1))).for_each(|line| add(&mut near, line));
+        (head.iter().skip(1).chain(before)).for_each(|line| add(&mut near, line));
         // Such a row ends the table, unless it is one of several subtotals.
         let mut middle = head.iter().dropping_back(LAST_ROWS).skip(1).chain(before);
         let is_only = middle.all(|line| !line.is_titled);
@@ -187,7 +193,15 @@ impl Data<'_> {
             Value::Number(value) => Some(value),
             _ => None,
         };
-        let (edges, columns, rows) = read_edges(self, LAST_ROWS, number)?;
+        // The first row, and the last ones.
+        let (mut edges, mut columns) = (Vec::new(), vec![Numbers::default(); self.names.len()]);
+        let line = |row: Row| Ok([Line::new(row, number)]);
+        let Scanned { rows, .. } = self.for_each(usize::MAX, line, |line| {
+            add(&mut columns, &line);
+            edges.push(line);
+            edges.drain(1..edges.len().saturating_sub(LAST_ROWS).max(1));
+            Ok(())
+        })?;
         // A total is of the rows above it, and those below it are further summaries.
         let aside = |at: usize| if at == 0 { &edges[..1] } else { &edges[at..] };
         let summary = (0..edges.len()).find(|&at| is_summary(aside(at), &columns));

@@ -48,7 +48,8 @@ fn damaged(error: impl std::fmt::Display) -> Error {
 impl Data<'_> {
     /// Reads the sheet that the options name, or else the first visible one with more than one column.
     pub(super) fn from_workbook(file: &str, bytes: &Bytes, options: &ReadOptions) -> Result<Self> {
-        let mut workbook = Xlsx::new(BufReader::new(unpacked(bytes)?)).map_err(damaged)?;
+        let bytes = unpacked(bytes, &options.monitor)?;
+        let mut workbook = Xlsx::new(BufReader::new(bytes)).map_err(damaged)?;
         let wanted = wanted_sheets(&workbook, options.sheet.as_deref())?;
         let mut sheet = Sheet::survey(&mut workbook, &wanted[0], &options.monitor)?;
         for name in &wanted[1..] {
@@ -75,18 +76,22 @@ impl Data<'_> {
 
 /// The workbook with its parts unpacked, in a temporary file. The sizes that a zip file states may
 /// be false, and spreadsheets write the two headers of a part with differences that calamine refuses.
-fn unpacked(bytes: &Bytes) -> Result<Bytes> {
+fn unpacked(bytes: &Bytes, monitor: &Monitor) -> Result<Bytes> {
     let mut archive = ZipArchive::new(BufReader::new(bytes.clone())).map_err(damaged)?;
     let (mut copy, mut left) = (ZipWriter::new(spool()), WORKBOOK_BYTES);
     let stored = SimpleFileOptions::default().compression_method(CompressionMethod::Stored);
     let oversized = || past_the_format(format!("{} GiB, once it unpacks", WORKBOOK_BYTES >> 30));
     for index in 0..archive.len() {
         let lenient = ZipReadOptions::new().enforce_header_consistency(false);
-        let part = (archive.by_index_with_options(index, lenient)).map_err(damaged)?;
+        let mut part = (archive.by_index_with_options(index, lenient)).map_err(damaged)?;
         left.checked_sub(part.size()).ok_or_else(oversized)?;
         (copy.start_file(part.name().map_err(damaged)?, stored)).map_err(damaged)?;
-        let size = io::copy(&mut part.take(left + 1), &mut copy).map_err(damaged)?;
-        left = left.checked_sub(size).ok_or_else(oversized)?;
+        while let size @ 1.. =
+            io::copy(&mut (&mut part).take(1 << 22), &mut copy).map_err(damaged)?
+        {
+            left = left.checked_sub(size).ok_or_else(oversized)?;
+            monitor.poll("reading", 0, 1)?;
+        }
     }
     Bytes::new(copy.finish().map_err(damaged)?)
 }
