@@ -14,7 +14,7 @@ pub(super) fn lone_text(record: &[u8], separator: u8) -> Option<&str> {
     let closes_quotes = |two: &[u8]| two == [b'"', separator] || two == b"\" ";
     let is_lone = match content {
         [b'"', rest @ ..] => !rest.windows(2).any(closes_quotes),
-        text => !text.iter().any(|&byte| byte == separator),
+        text => !text.contains(&separator),
     };
     let text = is_lone.then(|| str::from_utf8(content))?.ok()?;
     Some(text.trim_start_matches('"'))
