@@ -201,7 +201,12 @@ impl<'a> Features<'a> {
         if self.centres_each_row {
             dense::dot_rows(&self.rows[strip], &self.scaling.center, w, z);
         } else {
-            sparse::dot_rows(&self.rows[strip.clone()], self.multiples(strip), w, 1, z);
+            sparse::dot_rows(
+                &self.rows[strip.clone()],
+                self.multiples(strip),
+                w.as_chunks::<1>().0,
+                z.as_chunks_mut().0,
+            );
         }
         z.iter_mut().for_each(|z| *z += constant);
     }
@@ -211,7 +216,12 @@ impl<'a> Features<'a> {
         if self.centres_each_row {
             dense::add_rows(&self.rows[strip], &self.scaling.center, a, sum);
         } else {
-            sparse::add_rows(&self.rows[strip.clone()], self.multiples(strip), a, 1, sum);
+            sparse::add_rows(
+                &self.rows[strip.clone()],
+                self.multiples(strip),
+                a.as_chunks::<1>().0,
+                sum.as_chunks_mut().0,
+            );
         }
     }
 

@@ -1,6 +1,7 @@
 //! Products of Φ with several columns at once.
 
 use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
 
 use faer::linalg::matmul::matmul;
 use faer::{Accum, MatMut, MatRef, Par};
@@ -18,28 +19,31 @@ impl Features<'_> {
         if k == 1 {
             return self.scores(w);
         }
-        let mut scores = vec![0.0; self.len() * k];
-        let on_rows = (!self.centres_each_row).then(|| self.on_rows(w, k));
-        let task = self.many_grain(k);
-        let leaf = |(t, z): (usize, &mut [f64])| {
-            let range = t * task..t * task + z.len() / k;
-            let Some((w, constants)) = &on_rows else {
-                let w = MatRef::from_row_major_slice(w, self.dim(), k);
-                return self.for_each_block(range.clone(), |start, phi| {
-                    let z = &mut z[(start - range.start) * k..][..phi.nrows() * k];
-                    let z = MatMut::from_row_major_slice_mut(z, phi.nrows(), k);
-                    matmul(z, Accum::Replace, phi, w, 1.0, Par::Seq);
+        if !self.centres_each_row {
+            let (w, constants) = self.on_rows(w, k);
+            let mut scores = by_panels(&w, k, self.len(), |w, z| {
+                (z.par_chunks_mut(BLOCK).enumerate()).for_each(|(at, z)| {
+                    let block = at * BLOCK..at * BLOCK + z.len();
+                    sparse::dot_rows(&self.rows[block.clone()], self.multiples(block), w, z);
                 });
-            };
-            for (start, z) in range.step_by(BLOCK).zip(z.chunks_mut(BLOCK * k)) {
-                let block = start..start + z.len() / k;
-                sparse::dot_rows(&self.rows[block.clone()], self.multiples(block), w, k, z);
-                for z in z.chunks_exact_mut(k) {
-                    z.iter_mut().zip(constants).for_each(|(z, c)| *z += c);
-                }
+            });
+            for z in scores.chunks_exact_mut(k) {
+                z.iter_mut().zip(&constants).for_each(|(z, c)| *z += c);
             }
-        };
-        scores.par_chunks_mut(task * k).enumerate().for_each(leaf);
+            return scores;
+        }
+        let (task, w) = (
+            self.many_grain(k),
+            MatRef::from_row_major_slice(w, self.dim(), k),
+        );
+        let mut scores = vec![0.0; self.len() * k];
+        (scores.par_chunks_mut(task * k).enumerate()).for_each(|(at, z)| {
+            self.for_each_block(at * task..at * task + z.len() / k, |start, phi| {
+                let z = &mut z[(start - at * task) * k..][..phi.nrows() * k];
+                let z = MatMut::from_row_major_slice_mut(z, phi.nrows(), k);
+                matmul(z, Accum::Replace, phi, w, 1.0, Par::Seq);
+            });
+        });
         scores
     }
 
@@ -69,29 +73,14 @@ impl Features<'_> {
             };
             return reduce(self.len(), task, leaf, add);
         }
-        let inputs = self.scaling.dim();
-        let leaf = |range: Range<usize>| {
-            let mut sum = vec![0.0; (inputs + 1) * k];
-            for start in range.clone().step_by(BLOCK) {
-                let block = start..range.end.min(start + BLOCK);
-                let a = &a[block.start * k..block.end * k];
-                sparse::add_rows(
-                    &self.rows[block.clone()],
-                    self.multiples(block),
-                    a,
-                    k,
-                    &mut sum,
-                );
-                for a in a.chunks_exact(k) {
-                    sum[inputs * k..]
-                        .iter_mut()
-                        .zip(a)
-                        .for_each(|(total, a)| *total += a);
-                }
+        let mut sum = by_panels(a, k, self.scaling.dim(), |a, sum| {
+            for (at, a) in a.chunks(BLOCK).enumerate() {
+                let block = at * BLOCK..at * BLOCK + a.len();
+                sparse::add_rows(&self.rows[block.clone()], self.multiples(block), a, sum);
             }
-            sum
-        };
-        self.on_features(reduce(self.len(), task, leaf, add), k)
+        });
+        sum.extend(a.chunks_exact(k).fold(vec![0.0; k], add));
+        self.on_features(sum, k)
     }
 
     /// For each of several w, the sum of `total(rows, their scores)` over short runs of rows, in one pass.
@@ -143,4 +132,35 @@ impl Features<'_> {
             visit(start, MatRef::from_row_major_slice(phi, rows, self.dim()));
         }
     }
+}
+
+/// Columns that fill one cache line.
+const PANEL: usize = 8;
+
+/// A product with `height` rows, of which `work` finds a panel from the same panel of the `k` columns of `factor`.
+/// A sparse row reaches the rows of either at random, and only a panel of them fits in the cache.
+fn by_panels(
+    factor: &[f64],
+    k: usize,
+    height: usize,
+    work: impl Fn(&[[f64; PANEL]], &mut [[f64; PANEL]]) + Sync,
+) -> Vec<f64> {
+    let product = Mutex::new(vec![0.0; height * k]);
+    (0..k).into_par_iter().step_by(PANEL).for_each(|first| {
+        let of_row =
+            |row: &[f64]| std::array::from_fn(|c| row.get(first + c).copied().unwrap_or(0.0));
+        let mut panel = vec![[0.0; PANEL]; height];
+        work(
+            &factor.chunks_exact(k).map(of_row).collect::<Vec<_>>(),
+            &mut panel,
+        );
+        let mut product = product.lock().unwrap_or_else(PoisonError::into_inner);
+        for (row, part) in product.chunks_exact_mut(k).zip(panel) {
+            row[first..]
+                .iter_mut()
+                .zip(part)
+                .for_each(|(cell, x)| *cell = x);
+        }
+    });
+    product.into_inner().unwrap_or_else(PoisonError::into_inner)
 }
