@@ -25,9 +25,17 @@ def kept(name: str, write: Callable[[Path], None]) -> Path:
     return folder
 
 
-def draw_pairs(labels: NDArray[np.int64], count: int) -> NDArray[np.int64]:
-    """Random pairs of two rows, of which those within a class are kept."""
+def draw_pairs(
+    labels: NDArray[np.int64], count: int, design: str = "random"
+) -> NDArray[np.int64]:
+    """Pairs within a class: two random rows that agree, or each row in turn and one that it names."""
     rng, found = np.random.default_rng(1), np.empty((0, 2), np.int64)
+    if design == "nominated":
+        namers = np.arange(count) % len(labels)
+        order, sizes = np.argsort(labels, kind="stable"), np.bincount(labels)
+        first, size = (np.cumsum(sizes) - sizes)[labels[namers]], sizes[labels[namers]]
+        place = np.argsort(order)[namers] - first
+        return np.c_[namers, order[first + (place + rng.integers(1, size)) % size]]
     while len(found) < count:
         a, b = drawn = rng.integers(len(labels), size=(2, count))
         found = np.r_[found, drawn.T[(labels[a] == labels[b]) & (a != b)]]
@@ -40,18 +48,36 @@ def write_pairs(folder: Path, pairs: NDArray[np.int64]) -> None:
 
 
 class Gaussians:
-    """Two Gaussian classes whose means lie two standard deviations apart."""
+    """Gaussian classes whose means lie so many standard deviations `apart`. Of two, one has 70%."""
 
-    def __init__(self, rows: int, dim: int, pairs: int) -> None:
+    def __init__(
+        self,
+        rows: int,
+        dim: int,
+        pairs: int,
+        apart: float = 2,
+        design: str = "random",
+        classes: int = 2,
+    ) -> None:
         self.dim, self.name = dim, f"{rows:,} × {dim:,}"
-        self.labels = (np.random.default_rng(0).random(rows) < PRIOR).astype(np.int64)
-        self.pairs = draw_pairs(self.labels, pairs)
+        self.apart, self.classes = apart, classes
+        uniform = np.random.default_rng(0).random(rows)
+        labels = uniform < PRIOR if classes == 2 else uniform * classes
+        self.labels = labels.astype(np.int64)
+        self.pairs = draw_pairs(self.labels, pairs, design)
         self.key = f"{rows}x{dim}-{pairs}"
+        if (apart, design, classes) != (2, "random", 2):
+            self.key += f"-{apart}-{design}-{classes}"
 
     @cached_property
     def u(self) -> Array:
-        x = np.random.default_rng(2).standard_normal((len(self.labels), self.dim))
-        x += (2 * self.labels[:, None] - 1) / np.sqrt(self.dim)
+        rng = np.random.default_rng(2)
+        x = rng.standard_normal((len(self.labels), self.dim))
+        if self.classes == 2:
+            means = np.array([[-0.5], [0.5]])
+        else:
+            means = rng.standard_normal((self.classes, self.dim)) / np.sqrt(2)
+        x += (means * self.apart / np.sqrt(self.dim))[self.labels]
         return x.round(6, out=x)
 
     @cached_property

@@ -17,6 +17,11 @@ from inputs import PRIOR, Gaussians, kept, texts
 from measure import PROGRAM, Run, best, duration, print_head, print_row, run
 
 Work = Callable[[], Run]
+Case = tuple[float, str, int]
+
+# How far apart the classes are, the design, and the number of classes.
+WEAK, STRONG, THREE = (2, "random", 2), (5, "nominated", 2), (4, "nominated", 3)
+CASES: list[Case] = [WEAK, (2, "nominated", 2), (4, "random", 2), STRONG, THREE]
 
 # The peers print the time of their work, without Python's start and their imports.
 READER = """
@@ -47,7 +52,10 @@ def row(work: str, ours: Run, beside: str = "") -> None:
     seconds = ours.json["seconds"] if ours.output else {}
     parts = [duration(seconds[k]) if k in seconds else "" for k in ["read", "solve"]]
     memory = f"{ours.peak / 1e6:,.0f} MB"
-    print_row(work, duration(ours.wall), *parts, duration(ours.cpu), memory, beside)
+    verdict = ours.json.get("verdict") or "" if ours.output else ""
+    print_row(
+        work, duration(ours.wall), *parts, duration(ours.cpu), memory, verdict, beside
+    )
 
 
 def over(name: str, theirs: float, ours: float, stopped: bool = False) -> str:
@@ -55,29 +63,34 @@ def over(name: str, theirs: float, ours: float, stopped: bool = False) -> str:
     return f"{name} {more}{duration(theirs)} ({more}{theirs / ours:.1f}×)"
 
 
-def compared(given: argparse.Namespace, work: str, folder: Path, *options: str) -> None:
+def compared(given: argparse.Namespace, work: str, ours: Callable[..., Work]) -> None:
     if given.against is None:
-        return row(work, best(fit(folder, *options))[0])
-    old = fit(folder, *options, program=given.against.resolve(), limit=given.limit)
-    ours, theirs = best(fit(folder, *options), old)
+        [own] = best(ours())
+        return row(work, own)
+    other = ours(program=given.against.resolve(), limit=given.limit)
+    own, theirs = best(ours(), other)
     row(
-        work,
-        ours,
-        over("The other build", theirs.wall, ours.wall, theirs.output is None),
+        work, own, over("The other build", theirs.wall, own.wall, theirs.output is None)
     )
 
 
-def default(given: argparse.Namespace, rows: int, dim: int, pairs: int) -> None:
-    study = Gaussians(rows, dim, pairs)
-    work = f"Default fit, {study.name}, {pairs:,} pairs"
-    compared(given, work, study.numbers())
+def default(
+    given: argparse.Namespace, rows: int, dim: int, pairs: int, cases: list[Case]
+) -> None:
+    for apart, design, classes in cases:
+        study = Gaussians(rows, dim, pairs, apart, design, classes)
+        work = (
+            f"{study.name}, {pairs:,} {design} pairs, {classes} classes {apart} apart"
+        )
+        fitting = partial(fit, study.numbers(), "--n-classes", str(classes))
+        compared(given, work, fitting)
 
 
 def hinge(given: argparse.Namespace) -> None:
     study = Gaussians(2000, 2000, 2000)
     work = f"Double hinge, {study.name}, default grid"
     options = "--loss", "double-hinge", "--prior", str(PRIOR)
-    compared(given, work, study.numbers(), *options)
+    compared(given, work, partial(fit, study.numbers(), *options))
 
 
 def network(given: argparse.Namespace, name: str, classes: int) -> None:
@@ -85,8 +98,8 @@ def network(given: argparse.Namespace, name: str, classes: int) -> None:
         return print(f"{name} needs --networks", file=sys.stderr)
     source, folder = given.networks.resolve() / name, kept(name, lambda _: None)
     files = str(source / "data.libsvm.gz"), str(source / "pairs.csv.gz")
-    fitting = fit(folder, "--n-classes", str(classes), files=files)
-    row(f"{name}, {classes} classes", best(fitting)[0])
+    fitting = partial(fit, folder, "--n-classes", str(classes), files=files)
+    compared(given, f"{name}, {classes} classes", fitting)
 
 
 def sparse(_: argparse.Namespace) -> None:
@@ -133,10 +146,19 @@ def read(_: argparse.Namespace) -> None:
 
 
 PARTS: dict[str, Callable[[argparse.Namespace], None]] = {
-    "survey": partial(default, rows=1500, dim=20, pairs=1500),
-    "small": partial(default, rows=20_000, dim=20, pairs=2000),
-    "wide": partial(default, rows=2000, dim=2000, pairs=2000),
-    "long": partial(default, rows=1_000_000, dim=100, pairs=100_000),
+    "survey": partial(default, rows=1500, dim=20, pairs=1500, cases=CASES),
+    "small": partial(default, rows=20_000, dim=20, pairs=2000, cases=CASES),
+    "wide": partial(default, rows=2000, dim=2000, pairs=2000, cases=CASES),
+    "long": partial(
+        default, rows=1_000_000, dim=100, pairs=100_000, cases=[WEAK, THREE]
+    ),
+    "classes": partial(
+        default,
+        rows=10_000,
+        dim=30,
+        pairs=10_000,
+        cases=[(4, "random", 30), (8, "nominated", 30)],
+    ),
     "cora": partial(network, name="cora", classes=7),
     "wiki": partial(network, name="wiki", classes=17),
     "blogcatalog": partial(network, name="blogcatalog", classes=6),
@@ -165,7 +187,9 @@ def main() -> None:
     given = parser.parse_args()
     if unknown := set(given.parts) - set(PARTS):
         parser.error(f"no part is named {unknown.pop()}")
-    columns = "Work, Whole command, Reading, Final solve, CPU time, Peak memory"
+    columns = (
+        "Work, Whole command, Reading, Final solve, CPU time, Peak memory, Verdict"
+    )
     print_head(*columns.split(", "), "In the same run")
     for name in given.parts or PARTS:
         PARTS[name](given)
