@@ -113,7 +113,7 @@ pub fn fit_to_posterior(
     )?;
     fit.classifier.log_odds = fit.report.loss == Some(LossName::Logistic);
     Ok(Fit {
-        posterior: Some(inference.imputation.posterior(study)),
+        posterior: Some(inference.posterior(&fit.report, options)),
         ..fit
     })
 }

@@ -8,6 +8,7 @@ use sulearn_core::parallel::in_pool;
 use crate::chains::run_chains;
 use crate::checks::{Judged, Unlike, assess};
 use crate::data::shuffle::FOLDS;
+use crate::doubt::hedged;
 use crate::linalg::{Matrix, Row, dot, first_greatest};
 use crate::model::{Candidates, Study, Units, Winsorised};
 use crate::search::{Search, search};
@@ -15,7 +16,8 @@ use crate::statistics::{mean, normalised};
 use crate::summary::{self, Imputation, Sampled, Survey};
 use crate::tuning::SIGNAL;
 use crate::{
-    Classifier, Convergence, Error, Estimator, Fit, Options, Report, Result, Sample, Scale, Share,
+    Classifier, Convergence, Error, Estimator, Fit, Options, Posterior, Report, Result, Sample,
+    Scale, Share,
 };
 
 /// The posterior of the model, and all that was found on the way to it.
@@ -133,10 +135,8 @@ impl<'a, M: Model + Clone + Send> Inference<'a, M> {
 
     /// The classifier, with its assessment.
     pub fn conclude(&self, options: &Options) -> Result<Fit<M>> {
-        let (basis, shares) = (
-            &self.search.basis,
-            self.shares.iter().map(|own| own.share).collect::<Vec<_>>(),
-        );
+        let basis = &self.search.basis;
+        let shares: Vec<f64> = self.shares.iter().map(|own| own.share).collect();
         let classifier = match &self.sampled {
             Some(sampled) => summary::classifier(
                 (&self.study, &self.survey, &self.imputation),
@@ -147,15 +147,11 @@ impl<'a, M: Model + Clone + Send> Inference<'a, M> {
             )?,
             None => summary::flat_classifier(basis, self.search.tiles.dim, &shares, self.scale)?,
         };
-        let classes = |people: &[usize]| self.classes(&classifier, people);
-        let (assessment, warnings) = assess(
-            self,
-            &Judged {
-                classes: &classes,
-                held_out: Some(&self.search.validation.held_out),
-            },
-            options,
-        )?;
+        let judged = Judged {
+            classes: &|people| self.classes(&classifier, people),
+            held_out: Some(&self.search.validation.held_out),
+        };
+        let (assessment, warnings) = assess(self, &judged, options)?;
         let scale = mean(
             self.sampled
                 .iter()
@@ -186,8 +182,8 @@ impl<'a, M: Model + Clone + Send> Inference<'a, M> {
         };
         Ok(Fit {
             classifier,
+            posterior: Some(self.posterior(&report, options)),
             report,
-            posterior: Some(self.imputation.posterior(&self.study)),
         })
     }
 }
@@ -200,6 +196,17 @@ impl<M> Inference<'_, M> {
 
     pub fn has_signal(&self) -> bool {
         self.is_checked() && self.sampled.is_some()
+    }
+
+    /// Each row's class, with the doubt that the `report` leaves.
+    pub fn posterior(&self, report: &Report, options: &Options) -> Posterior {
+        let doubt = report.assessment.as_ref().map_or(0.0, |found| found.doubt);
+        hedged(
+            self.imputation.posterior(&self.study),
+            self.shares.len(),
+            doubt,
+            options.seed,
+        )
     }
 
     /// The class that a `classifier` gives to each of these `people`.

@@ -5,6 +5,7 @@ mod chains;
 mod checks;
 mod columns;
 mod convex;
+mod doubt;
 mod estimates;
 mod fit;
 mod model;
@@ -29,6 +30,7 @@ use sulearn_core::{data, error, linalg, monitor};
 
 pub use columns::Column;
 pub use convex::{fit_to_posterior, fit_unbiased};
+pub use doubt::allow_for_doubt;
 pub use estimates::{
     ClassCount, Coefficient, Convergence, Estimate, KnownRows, Posterior, Profile, Share,
     SharedColumn, Subgroup,

@@ -100,6 +100,10 @@ pub struct Assessment {
     /// Absent where there was no signal to sample.
     #[serde(default)]
     pub convergence: Option<Convergence>,
+    /// The chance that these classes are not the ones that are meant, which is 0 unless a check finds a rival to them.
+    /// [`Fit::posterior`] allows for it, and [`allow_for_doubt`](crate::allow_for_doubt) does so for other probabilities.
+    #[serde(default)]
+    pub doubt: f64,
 }
 
 /// How often held-out pairs were classed as they say: alike if similar, apart if dissimilar.

@@ -5,6 +5,7 @@ use rand_distr::{Distribution, Gamma, StandardNormal};
 use statrs::distribution::{Binomial, ContinuousCDF, DiscreteCDF, Normal, StudentsT};
 
 use crate::data::shuffle::mix;
+use crate::linalg::Matrix;
 
 /// A generator whose output is the same on every platform.
 pub(crate) type Rng = rand::rngs::Xoshiro256PlusPlus;
@@ -66,7 +67,13 @@ pub(crate) fn softmax(logs: &mut [f64]) {
 /// One draw from these probabilities.
 #[inline(always)]
 pub(crate) fn pick(probabilities: &[f64], rng: &mut Rng) -> usize {
-    let (mut left, mut passed) = (rng.random::<f64>(), 0);
+    pick_by(probabilities, rng.random())
+}
+
+/// The draw that a uniform number from 0 to 1 gives.
+#[inline(always)]
+pub(crate) fn pick_by(probabilities: &[f64], mut left: f64) -> usize {
+    let mut passed = 0;
     for p in &probabilities[..probabilities.len() - 1] {
         left -= p;
         passed += usize::from(left >= 0.0);
@@ -85,6 +92,20 @@ pub(crate) fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
 pub(crate) fn variance(values: impl Iterator<Item = f64> + Clone) -> f64 {
     let (centre, count) = (mean(values.clone()), values.clone().count());
     values.map(|x| (x - centre).powi(2)).sum::<f64>() / (count.max(2) - 1) as f64
+}
+
+/// Takes from each row of `values` the mean of the rows with its `level`.
+pub(crate) fn remove_means(values: &mut Matrix, level: impl Fn(usize) -> usize, levels: usize) {
+    let (mut sums, mut sizes) = (Matrix::zeros(levels, values.columns()), vec![0.0; levels]);
+    for i in 0..values.rows() {
+        sizes[level(i)] += 1.0;
+        (sums.row_mut(level(i)).iter_mut().zip(values.row(i))).for_each(|(sum, x)| *sum += x);
+    }
+    for i in 0..values.rows() {
+        let share = 1.0 / sizes[level(i)];
+        (values.row_mut(i).iter_mut().zip(sums.row(level(i))))
+            .for_each(|(x, sum)| *x -= share * sum);
+    }
 }
 
 /// The |z| that any of `tests` passes by chance with at most this probability (Bonferroni).

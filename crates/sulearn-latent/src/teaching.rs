@@ -95,7 +95,7 @@ pub fn teach(
             },
             &options,
         )?;
-        if search.validation.agreement(&search.graph, &held_out).1 < SIGNAL {
+        if search.validation.gain_of(&search.graph, &held_out) < SIGNAL {
             (found.verdict, found.accuracy) = (Verdict::NoSignal, None);
             found.reasons = vec!["The pairs follow classes, but the trained classifier tells held-out partners from strangers no better than chance.".into()];
         }

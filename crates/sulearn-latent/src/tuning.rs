@@ -40,12 +40,14 @@ pub const DISTINCT_BY_HALF: f64 = 0.9;
 pub const SMOOTHING: (usize, f64) = (10, 0.9);
 /// Added to each variance in whitening, as a share of the mean, so that rare levels are not blown up.
 pub const RIDGE: f64 = 0.1;
-/// Starts that are tried, and runs of k-means for each.
-pub const STARTS: usize = 4;
+/// Runs of k-means for each start.
+pub const RUNS: usize = 4;
 /// Sweeps of a pilot or a fold, and of a chain's warm-up.
 pub const WARM_UP: usize = 24;
 /// Two splits are the same if each class's probabilities are correlated so highly.
 pub const SAME_SPLIT: f64 = 0.7;
+/// Of a network's two splits, by the columns and by the links, one is close to the other if it has this much of its gain.
+pub const CLOSE: f64 = 0.8;
 /// More than two classes need so many pairs each.
 pub const PAIRS_PER_CLASS: usize = 10;
 
@@ -54,9 +56,11 @@ pub const PAIRS_PER_CLASS: usize = 10;
 /// Chains, and folds. Each chain starts from one fold's classes.
 pub const CHAINS: usize = 4;
 /// A chain's sweeps times the people, and the range of the sweeps.
-pub const SWEEPS: (usize, [usize; 2]) = (100_000, [12, 200]);
+pub const SWEEPS: (usize, [usize; 2]) = (100_000, [8, 200]);
 /// Leapfrog steps in a Hamiltonian move of the weights.
 pub const LEAPS: usize = 3;
+/// The share of the momentum that one Hamiltonian move hands to the next.
+pub const PERSISTENCE: f64 = 0.9;
 /// At most so many people are searched, and have a say in the weights.
 pub const MANY: usize = 30_000;
 /// Enough rows or links for a covariance, a quantile or a check.
@@ -87,6 +91,8 @@ pub const MOST_SHARED: usize = 4;
 pub const RESTATED: f64 = 0.8;
 /// Unpaired rows are unlike the paired if they differ by so many standard deviations beyond the classes.
 pub const UNLIKE: f64 = 0.3;
+/// The chance that the classes found are not those that are meant, where a check says that the pairs follow something else too.
+pub const DOUBT: f64 = 1.0 / 3.0;
 /// Known rows may fall this far short of the promised accuracy.
 pub const KNOWN_SLACK: f64 = 0.05;
 /// A subgroup's shares are withheld if fewer people than this are outside its largest class.

@@ -126,6 +126,7 @@ impl Networks {
                 Mean("controls"),
                 Mean("says"),
                 WithRange("accuracy"),
+                Mean("their confidence"),
                 WithRange("with pairs"),
                 Mean("confidence"),
                 Mean("posterior"),

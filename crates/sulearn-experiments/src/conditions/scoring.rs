@@ -111,12 +111,12 @@ impl Scored {
             self.classifier.n_classes(),
             self.classifier.scores(truth.rows)?,
         );
-        let eta = self.classifier.probabilities(&scores).unwrap_or_default();
+        let mut eta = self.classifier.probabilities(&scores).unwrap_or_default();
         let shares: Vec<f64> = self.found.shares.iter().map(|of| of.share).collect();
         let mut options = options.clone();
         options.controls = self.found.controls.clone();
-        let with_pairs = match self.found.verdict {
-            Verdict::NoSignal => eta,
+        let mut with_pairs = match self.found.verdict {
+            Verdict::NoSignal => eta.clone(),
             _ => {
                 let rho = Some(self.found.arbitrary_share);
                 Pairing::new(sample, &options)?
@@ -124,8 +124,12 @@ impl Scored {
                     .probabilities
             }
         };
+        for probabilities in [&mut eta, &mut with_pairs] {
+            sulearn::allow_for_doubt(probabilities, k, self.found.doubt);
+        }
         let record = &mut self.record;
         for (names, probabilities) in [
+            (["by columns", "their confidence"], &eta),
             (["with pairs", "confidence"], &with_pairs),
             (["posterior", "its confidence"], &self.posterior),
         ] {

@@ -132,6 +132,14 @@ impl Finding {
         })
     }
 
+    /// Whether it suggests that the classes are another trait than the one that is meant.
+    pub fn is_rival(&self) -> bool {
+        matches!(
+            self,
+            Self::KnownDisagree { .. } | Self::Restated(_) | Self::RivalTrait | Self::RivalSplit
+        )
+    }
+
     /// Why it rules out `reliable`, if it does.
     pub fn doubt(&self, options: &Options) -> Option<String> {
         Some(match *self {

@@ -8,8 +8,7 @@ use rayon::prelude::*;
 use crate::SharedColumn;
 use crate::linalg::{Matrix, Row, dot, squared_norm};
 use crate::model::{Graph, column_values, is_flag};
-use crate::start::remove_means;
-use crate::statistics::{bands, self_normalised, spread, threshold};
+use crate::statistics::{bands, remove_means, self_normalised, spread, threshold};
 use crate::tuning::{BANDS, ENOUGH, FALSE_ALARMS, MOST_SHARED, NARROW, RESTATED, RIDGE, SMALL};
 
 /// Some of the links, and their people with one draw of their classes.

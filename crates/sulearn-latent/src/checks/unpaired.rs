@@ -31,12 +31,9 @@ impl Unlike {
         }
         // The functions: z, |z|, and how sure the class is.
         let [paired, unpaired] = [0, 1].map(|side| {
-            let (z, mut eta) = (
-                tiles[side].rows(&(0..sizes[side]).collect::<Vec<_>>()),
-                vec![0.0; sizes[side] * k],
-            );
-            draw.softmax.probabilities(tiles[side], &mut eta);
-            let sure = |i: usize| eta[i * k..][..k].iter().copied().fold(0.0, f64::max);
+            let z = tiles[side].rows(&(0..sizes[side]).collect::<Vec<_>>());
+            let eta = draw.softmax.of_first(tiles[side], sizes[side]);
+            let sure = |i: usize| eta.row(i).iter().copied().fold(0.0, f64::max);
             Matrix::from_fn(2 * dim + 1, sizes[side], |j, i| {
                 if j < dim {
                     z[(i, j)]

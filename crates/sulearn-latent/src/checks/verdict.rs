@@ -8,7 +8,8 @@ use crate::fit::Inference;
 use crate::linalg::{Matrix, dot, first_greatest};
 use crate::summary::{coefficients, profiles, recalls, share_profile, subgroups};
 use crate::tuning::{
-    CLEAR_SIGNAL, CONVERGED, RELIABLE_ACCURACY, RELIABLE_ERRORS, RELIABLE_WIDTH, SIGNAL, SMALL,
+    CLEAR_SIGNAL, CONVERGED, DOUBT, RELIABLE_ACCURACY, RELIABLE_ERRORS, RELIABLE_WIDTH, SIGNAL,
+    SMALL,
 };
 use crate::{Assessment, Design, Estimator, Options, Result, SharedColumn, Verdict, Warning};
 
@@ -111,6 +112,7 @@ pub(crate) fn assess<M: Model>(
         && findings
             .iter()
             .all(|finding| finding.doubt(options).is_none());
+    let has_rival = fit.has_signal() && !is_borne_out && findings.iter().any(Finding::is_rival);
     let majority = point_shares.iter().copied().fold(0.0, f64::max);
     if fit.has_signal()
         && (accuracy < RELIABLE_ACCURACY || 1.0 - accuracy > RELIABLE_ERRORS * (1.0 - majority))
@@ -119,13 +121,10 @@ pub(crate) fn assess<M: Model>(
     }
 
     let agreement = fit.is_checked().then(|| {
-        search
-            .validation
-            .agreement(
-                &search.graph,
-                judged.held_out.unwrap_or(&search.validation.held_out),
-            )
-            .0
+        search.validation.agreement(
+            &search.graph,
+            judged.held_out.unwrap_or(&search.validation.held_out),
+        )
     });
     let doubts: Vec<String> = findings
         .iter()
@@ -189,6 +188,11 @@ pub(crate) fn assess<M: Model>(
         controls: search.controls.clone(),
         profiles,
         convergence: fit.convergence,
+        doubt: if has_rival && !is_unbiased {
+            DOUBT
+        } else {
+            0.0
+        },
     };
     found.reasons = reasons(fit, &found, doubts, options);
     stage.advance()?;
@@ -366,6 +370,9 @@ fn reasons<M>(
         // Rounding must not promise certainty.
         (Verdict::Reliable, Some(accuracy)) => reasons.push(format!("About {} of new rows should be classed correctly.", percent(accuracy.min(0.99)))),
         _ => reasons.extend(doubts),
+    }
+    if found.doubt > 0.0 {
+        reasons.push("The probabilities allow one chance in three that these are not the classes that you mean. Known rows can settle that.".into());
     }
     reasons
 }

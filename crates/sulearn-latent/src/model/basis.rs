@@ -5,7 +5,7 @@ use sulearn_core::model::{Model, Scaling, checked_dim, map_rows};
 
 use super::{Graph, LANES, Tiles};
 use crate::Result;
-use crate::linalg::{Features, Matrix, Row, squared_norm};
+use crate::linalg::{Features, Gathered, Matrix, Row, squared_norm};
 use crate::monitor::Stage;
 use crate::statistics::{Rng, mean, normal, spread, threshold};
 use crate::tuning::{ENOUGH, FALSE_ALARMS, FEW, MANY, NARROW, RANK};
@@ -99,6 +99,16 @@ impl<M: Model> Basis<M> {
         rows: &[Row<'_>],
         work: impl FnOnce(&Features<'_>) -> Result<T>,
     ) -> Result<T> {
+        // Words are mostly zeros, however they are stored.
+        if self.model.is_identity()
+            && self.scaling.unit_length
+            && rows.iter().any(|row| row.dense().is_some())
+        {
+            let sparse = Gathered::sparse(rows, |row, entries| {
+                row.for_each(|j, x| entries.push((j as u32, x)))
+            });
+            return work(&Features::scaled(sparse.rows(), &self.scaling));
+        }
         if self.model.is_identity() {
             return work(&Features::scaled(rows.to_vec(), &self.scaling));
         }
@@ -112,6 +122,33 @@ impl<M: Model> Basis<M> {
         ))
     }
 
+    /// z for each row of `phi`, row after row.
+    fn project(&self, phi: &Features<'_>) -> Vec<f64> {
+        // A few features of very many are quicker to reach through the sparse product.
+        let Some(features) = self
+            .features
+            .as_ref()
+            .filter(|own| own.is_empty() || phi.dim() <= 2 * NARROW)
+        else {
+            return phi.scores_many(self.axes.values(), self.axes.columns());
+        };
+        let slopes: Vec<f64> = (0..)
+            .zip(features)
+            .map(|(at, &j)| self.axes[(j, at)])
+            .collect();
+        let (constants, mut z) = (
+            self.axes.row(phi.dim() - 1),
+            Vec::with_capacity(phi.len() * features.len()),
+        );
+        phi.for_each(0..phi.len(), |_, phi| {
+            z.extend(
+                (features.iter().zip(&slopes).zip(constants))
+                    .map(|((&j, slope), constant)| slope * phi[j] + constant),
+            );
+        });
+        z
+    }
+
     pub fn tiles(&self, rows: &[Row<'_>], stage: &Stage) -> Result<Tiles> {
         // Each batch first rescales the axes, so it must hold far more values than they do.
         let (rank, batch) = (
@@ -123,13 +160,7 @@ impl<M: Model> Basis<M> {
             .par_chunks_mut(batch / LANES * (rank + 1))
             .zip(rows.par_chunks(batch)))
         .try_for_each(|(out, rows)| {
-            let project = |phi: &Features<'_>| {
-                Ok(if rank > 0 {
-                    phi.scores_many(self.axes.values(), rank)
-                } else {
-                    Vec::new()
-                })
-            };
+            let project = |phi: &Features<'_>| Ok(self.project(phi));
             out.copy_from_slice(
                 &Tiles::new(&self.with_features(rows, project)?, rows.len()).values,
             );

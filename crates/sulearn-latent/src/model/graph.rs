@@ -233,7 +233,13 @@ impl Graph {
     /// Strangers are compared within a slot: a layer's link ends in one cell.
     #[inline(always)]
     pub fn slot(&self, i: u32, layer: u8) -> usize {
-        self.people[i as usize].cell as usize * self.layers.len() + layer as usize
+        // In a large graph, looking the cell up is most of a link's cost.
+        let cell = if self.cells > 1 {
+            self.people[i as usize].cell
+        } else {
+            0
+        };
+        cell as usize * self.layers.len() + layer as usize
     }
 
     pub fn slots(&self) -> usize {

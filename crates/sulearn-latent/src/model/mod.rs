@@ -20,9 +20,9 @@ mod winsorise;
 
 pub(crate) use basis::{Basis, Candidates, likeness, orthonormal};
 pub(crate) use controls::{cells, column_values, is_flag};
-pub(crate) use graph::{Graph, Kind, Link};
+pub(crate) use graph::{Graph, Kind, Link, Person};
 pub(crate) use sets::Sets;
 pub(crate) use study::Study;
-pub(crate) use tiles::{LANES, Tiles};
+pub(crate) use tiles::{LANES, Lanes, Tiles};
 pub(crate) use units::Units;
 pub(crate) use winsorise::Winsorised;

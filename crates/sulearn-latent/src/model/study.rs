@@ -71,15 +71,18 @@ impl<'a> Study<'a> {
         let grouped = (about.groups.iter().enumerate())
             .filter_map(|(row, group)| Some([*leaders.entry((*group)?).or_insert(row), row]));
         let grouped: Vec<[usize; 2]> = grouped.collect();
-        let mut is_linked = vec![false; points.len()];
-        for [a, b] in pairs
-            .iter()
-            .map(|(pair, _)| pair)
-            .chain(&grouped)
-            .map(|pair| pair.map(|i| first[i]))
-        {
-            (is_linked[a], is_linked[b]) = (is_linked[a] || a != b, is_linked[b] || a != b);
-        }
+        let joined = pairs.iter().map(|(pair, _)| pair).chain(&grouped);
+        let mut place = vec![0; points.len()];
+        (point_of.iter().enumerate()).for_each(|(at, &point)| place[point] = at);
+        let roots = Sets::roots(
+            point_of.len(),
+            joined.map(|pair| pair.map(|point| place[first[point]])),
+        );
+        let mut sizes = vec![0; roots.len()];
+        roots.iter().for_each(|&root| sizes[root] += 1);
+        let mut is_linked: Vec<bool> = (0..points.len())
+            .map(|point| sizes[roots[place[point]]] > 1)
+            .collect();
         let told = || {
             about
                 .known
@@ -88,7 +91,16 @@ impl<'a> Study<'a> {
                 .filter_map(|(row, label)| Some((row, (*label)?)))
         };
         told().for_each(|(row, _)| is_linked[first[row]] = true);
-        point_of.sort_by_key(|&point| !is_linked[point]);
+        // A small component's people stand together, for the cache. Any first so many people are still a random part.
+        point_of.sort_by_cached_key(|&point| {
+            let (own, root) = (place[point], roots[place[point]]);
+            let key = if sizes[root] <= FEW { root } else { own } as u64;
+            if is_linked[point] {
+                (0, shuffle::mix(key))
+            } else {
+                (1, key)
+            }
+        });
         let mut person_of = vec![0; points.len()];
         point_of
             .iter()

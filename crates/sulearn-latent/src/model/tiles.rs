@@ -8,10 +8,18 @@ use crate::linalg::Matrix;
 /// People in one tile.
 pub(crate) const LANES: usize = 256;
 
+/// People in one cache line. Rows and tiles are turned into each other so many at a time.
+const LINE: usize = 16;
+/// People whose sums fit in the registers together.
+const RUN: usize = 64;
+
+/// One value for each person of a tile.
+pub(crate) type Lanes = [f32; LANES];
+
 /// Tile after tile, each feature's values for its people. The last feature is the constant, and padding is 0.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Tiles {
-    pub values: Vec<[f32; LANES]>,
+    pub values: Vec<Lanes>,
     /// The features, with the constant.
     pub dim: usize,
     pub len: usize,
@@ -22,45 +30,87 @@ impl Tiles {
     pub fn new(rows: &[f64], len: usize) -> Self {
         let dim = rows.len() / len.max(1) + 1;
         let mut values = vec![[0.0; LANES]; len.div_ceil(LANES) * dim];
-        for i in 0..len {
-            let row = rows[i * (dim - 1)..][..dim - 1].iter().chain(&[1.0]);
-            // An absurd value that no fence caught must not overflow a product.
-            (values[i / LANES * dim..].iter_mut().zip(row))
-                .for_each(|(lanes, x)| lanes[i % LANES] = x.clamp(-1e6, 1e6) as f32);
+        for first in (0..len).step_by(LINE) {
+            let people = first..len.min(first + LINE);
+            for (j, lanes) in values[first / LANES * dim..][..dim].iter_mut().enumerate() {
+                for (z, i) in lanes[first % LANES..].iter_mut().zip(people.clone()) {
+                    // An absurd value that no fence caught must not overflow a product.
+                    *z = if j + 1 < dim {
+                        rows[i * (dim - 1) + j].clamp(-1e6, 1e6) as f32
+                    } else {
+                        1.0
+                    };
+                }
+            }
         }
         Self { values, dim, len }
     }
 
     /// The tiles that hold the first `people`.
     #[inline(always)]
-    pub fn first(&self, people: usize) -> std::slice::ChunksExact<'_, [f32; LANES]> {
+    pub fn first(&self, people: usize) -> std::slice::ChunksExact<'_, Lanes> {
         self.values[..people.min(self.len).div_ceil(LANES) * self.dim].chunks_exact(self.dim)
     }
 
     /// These people's rows, without the constant.
     pub fn rows(&self, people: &[usize]) -> Matrix {
-        let value = |at: usize, j: usize| {
-            f64::from(self.values[people[at] / LANES * self.dim + j][people[at] % LANES])
-        };
-        Matrix::from_fn(people.len(), self.dim - 1, value)
+        let width = self.dim - 1;
+        let mut rows = vec![0.0; people.len() * width];
+        for (people, rows) in people
+            .chunks(LINE)
+            .zip(rows.chunks_mut(LINE * width.max(1)))
+        {
+            for j in 0..width {
+                for (at, i) in people.iter().enumerate() {
+                    rows[at * width + j] =
+                        f64::from(self.values[i / LANES * self.dim + j][i % LANES]);
+                }
+            }
+        }
+        Matrix::new(people.len(), width, rows)
     }
 
-    /// Writes w·z for the people of a tile, for each row w of `weights`.
-    pub fn scores(tile: &[[f32; LANES]], weights: &[f32], scores: &mut [[f32; LANES]]) {
-        let rows = scores.len();
-        let scores = MatMut::from_column_major_slice_mut(scores.as_flattened_mut(), LANES, rows);
-        matmul(
-            scores,
-            Accum::Replace,
-            view(tile),
-            MatRef::from_column_major_slice(weights, tile.len(), rows),
-            1.0,
-            Par::Seq,
-        );
+    /// Writes w·z for the people of a tile, for each row w of `weights`. One row takes a plain loop, which is three
+    /// times as fast as the general product.
+    #[inline(always)]
+    pub fn scores(tile: &[Lanes], weights: &[f32], scores: &mut [Lanes]) {
+        if let [scores] = scores {
+            for (at, scores) in scores.as_chunks_mut::<RUN>().0.iter_mut().enumerate() {
+                let mut sums = [0.0; RUN];
+                for (z, w) in tile.iter().zip(weights) {
+                    let z = &z.as_chunks::<RUN>().0[at];
+                    (0..RUN).for_each(|lane| sums[lane] += w * z[lane]);
+                }
+                *scores = sums;
+            }
+            return;
+        }
+        let weights = MatRef::from_column_major_slice(weights, tile.len(), scores.len());
+        let scores =
+            MatMut::from_column_major_slice_mut(scores.as_flattened_mut(), LANES, weights.ncols());
+        matmul(scores, Accum::Replace, view(tile), weights, 1.0, Par::Seq);
     }
 
     /// Adds Σ aᵢ·zᵢ over a tile's people to a row of `sums`, for each a of `factors`.
-    pub fn add(tile: &[[f32; LANES]], factors: &[[f32; LANES]], sums: &mut [f32]) {
+    #[inline(always)]
+    pub fn add(tile: &[Lanes], factors: &[Lanes], sums: &mut [f32]) {
+        if let [factors] = factors {
+            for (sum, z) in sums.iter_mut().zip(tile) {
+                let mut parts = [0.0; 16];
+                for (a, z) in factors
+                    .as_chunks::<16>()
+                    .0
+                    .iter()
+                    .zip(z.as_chunks::<16>().0)
+                {
+                    (0..16).for_each(|lane| parts[lane] += a[lane] * z[lane]);
+                }
+                *sum += (0..4)
+                    .map(|at| (parts[at] + parts[at + 8]) + (parts[at + 4] + parts[at + 12]))
+                    .sum::<f32>();
+            }
+            return;
+        }
         let sums = MatMut::from_column_major_slice_mut(sums, tile.len(), factors.len());
         matmul(
             sums,
@@ -73,6 +123,6 @@ impl Tiles {
     }
 }
 
-fn view(columns: &[[f32; LANES]]) -> MatRef<'_, f32> {
+fn view(columns: &[Lanes]) -> MatRef<'_, f32> {
     MatRef::from_column_major_slice(columns.as_flattened(), LANES, columns.len())
 }

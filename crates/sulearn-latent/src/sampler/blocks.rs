@@ -1,4 +1,4 @@
-//! The move of the classes: each block of people draws, from its exact conditional, how far to shift its classes.
+//! The move of the classes: each block of people draws, under its exact conditional, how far to shift its classes.
 //!
 //! A block is one person or group, or a cluster of Swendsen and Wang (1987) with Higdon's (1998) partial decoupling:
 //! a link that holds is bonded with the chance 1 − ρ^ω, and the rest of its factor stays in the conditional.
@@ -8,9 +8,9 @@
 use rand::RngExt;
 
 use super::links::Links;
-use crate::model::{Kind, Sets};
+use crate::model::{Graph, Kind, Sets};
 use crate::options::MOST_CLASSES;
-use crate::statistics::{Rng, pick, softmax};
+use crate::statistics::{Rng, pick_by, softmax};
 
 const NONE: u32 = u32::MAX;
 
@@ -51,9 +51,17 @@ pub(super) struct Pass<'p> {
     /// The logarithm of all else that bears on each person's class.
     pub field: &'p [f64],
     pub blocks: Size,
-    /// Each person's conditional probabilities are added to these, times their part. A single person with no part is passed over.
+    /// Each person's conditional probabilities are added to these, times their part.
     pub sums: &'p mut [f64],
-    pub part: &'p dyn Fn(usize) -> f64,
+    /// The part of someone with at most two links, and with more. A single person with no part is passed over.
+    pub parts: [f64; 2],
+}
+
+impl Pass<'_> {
+    #[inline(always)]
+    fn part(&self, graph: &Graph, i: usize) -> f64 {
+        self.parts[usize::from(graph.people[i].degree > 2)]
+    }
 }
 
 impl Blocks {
@@ -78,7 +86,7 @@ impl Blocks {
                 _ if self.first[first] as usize != first => {}
                 _ if self.next[first] == NONE
                     && pass.blocks == Size::People
-                    && (pass.part)(first) == 0.0 => {}
+                    && pass.part(links.graph, first) == 0.0 => {}
                 2 => self.shift::<2>(2, first, links, &strengths, &mut pass, rng),
                 3 => self.shift::<3>(3, first, links, &strengths, &mut pass, rng),
                 k => self.shift::<MOST_CLASSES>(k, first, links, &strengths, &mut pass, rng),
@@ -136,9 +144,7 @@ impl Blocks {
                 ends: 0.0,
                 inside: 0.0,
             });
-            for _ in 0..k {
-                self.across.push([0.0; 2]);
-            }
+            self.across.extend((0..k).map(|_| [0.0; 2]));
         }
         *place as usize
     }
@@ -159,6 +165,7 @@ impl Blocks {
             &mut room[..k],
             |class: usize| if class >= k { class - k } else { class },
         );
+        let is_alone = self.next[first] == NONE;
         let mut member = first;
         while member != NONE as usize {
             let class = links.classes[member] as usize;
@@ -167,13 +174,17 @@ impl Blocks {
                 .iter_mut()
                 .enumerate()
                 .for_each(|(s, gain)| *gain += field[wrap(class + s)]);
+            let mut last = (u8::MAX, 0);
             for link in graph.links_of(member) {
                 let (weight, theirs) =
                     (links.weight(&link), links.classes[link.b as usize] as usize);
                 let slot = graph.slot(link.a, link.layer);
-                let own = self.entry(slot, class, k);
+                if link.layer != last.0 {
+                    last = (link.layer, self.entry(slot, class, k));
+                }
+                let own = last.1;
                 self.entries[own].ends += weight;
-                if self.first[link.b as usize] as usize == first {
+                if !is_alone && self.first[link.b as usize] as usize == first {
                     self.entries[own].inside += weight * f64::from(links.holds(&link));
                     continue;
                 }
@@ -224,7 +235,10 @@ impl Blocks {
             }
         }
         softmax(gains);
-        let s = pick(gains, rng);
+        // The probabilities lie round a circle, and the state moves about half-way round it. That keeps the conditional
+        // as an independent draw does, but stays put less often.
+        let turned = gains[0] * rng.random::<f64>() + 0.25 + 0.5 * rng.random::<f64>();
+        let s = pick_by(gains, turned - f64::from(turned >= 1.0));
         for (entry, across) in self.entries.iter().zip(self.across.chunks_exact(k)) {
             let at = entry.slot * k + wrap(entry.class + s);
             (links.ends[at], links.couplings[at]) = (links.ends[at] + entry.ends, across[s][1]);
@@ -236,7 +250,7 @@ impl Blocks {
 
         member = first;
         while member != NONE as usize {
-            let (class, part) = (links.classes[member] as usize, (pass.part)(member));
+            let (class, part) = (links.classes[member] as usize, pass.part(graph, member));
             let sums = &mut pass.sums[member * k..][..k];
             gains
                 .iter()

@@ -3,13 +3,13 @@
 use super::blocks::{Blocks, Pass, Size};
 use super::links::Links;
 use super::regression::Regression;
-use super::{Degrees, Offsets, Softmax, arbitrary, dependence, worths};
+use super::{Degrees, Offsets, Softmax, Worths, arbitrary, dependence};
 use crate::Result;
 use crate::linalg::{Matrix, axpy, first_greatest, ln_each};
 use crate::model::{Graph, Tiles};
 use crate::monitor::Stage;
-use crate::start::{Gains, Strangers, calibrated, from_links};
-use crate::statistics::{Rng, normalised, pick, spread};
+use crate::start::{Gains, calibrated, from_links};
+use crate::statistics::{Rng, normalised, pick};
 use crate::tuning::{
     ARBITRARY, CLEAR_SIGNAL, FEW, MANY, PRIOR_LINKS, SMALL, TOP_DEGREE, WRONG_LABELS,
 };
@@ -35,6 +35,7 @@ pub(crate) struct Chain<'a> {
     is_held: bool,
     sweeps: usize,
     eta: Vec<f64>,
+    field: Vec<f64>,
     /// The shares that a given η assumes.
     given: Option<Vec<f64>>,
     prior_of_rho: [f64; 2],
@@ -135,12 +136,7 @@ impl<'a> Chain<'a> {
         mut rng: Rng,
         stage: &'a Stage,
     ) -> Result<Self> {
-        let (strangers, mut gains) = (Strangers::new(graph, eta), Gains::default());
-        for ratio in
-            spread(graph.links.len(), MANY).map(|at| strangers.ratio(&graph.links[at], eta))
-        {
-            gains.add(|rho| (rho + (1.0 - rho) * ratio).ln());
-        }
+        let gains = Gains::of_some(graph, eta, MANY);
         // A dense network freezes near its start, so it gets the best that the columns can give.
         let people = (0..graph.len()).map(|i| eta.row(i));
         let mut classes = if graph.is_network() {
@@ -186,19 +182,19 @@ impl<'a> Chain<'a> {
         } else {
             0.0
         };
-        let links = Links::new(graph, classes, shares, worths(graph, dependence));
-        let (blocks, regression, eta, given, trace) = Default::default();
+        let links = Links::new(graph, classes, shares, Worths::new(graph, dependence));
         Self {
             links,
-            blocks,
-            regression,
+            blocks: Blocks::default(),
+            regression: None,
             is_held: false,
             sweeps: 0,
-            eta,
-            given,
+            eta: Vec::new(),
+            field: Vec::new(),
+            given: None,
             prior_of_rho,
             dependence,
-            trace,
+            trace: Trace::default(),
             rng,
             stage,
         }
@@ -215,16 +211,24 @@ impl<'a> Chain<'a> {
 
     /// Sets the regression and ρ, and has the classes follow before either moves again.
     pub fn follow(&mut self, softmax: Softmax, rho: f64, tiles: &Tiles) -> Result<()> {
-        softmax.probabilities(tiles, &mut self.eta);
+        let was_held = self.is_held;
+        self.hold(softmax, tiles);
         if let Some((regression, _)) = &mut self.regression {
-            regression.softmax = softmax;
             regression.adopt(&mut self.rng);
         }
         self.links.set_rho(rho.clamp(SMALL * SMALL, 1.0 - SMALL));
-        let was_held = std::mem::replace(&mut self.is_held, true);
         (0..3).try_for_each(|_| self.sweep(true, true))?;
         self.is_held = was_held;
         Ok(())
+    }
+
+    /// Sets the regression, which then stays as it is.
+    pub fn hold(&mut self, softmax: Softmax, tiles: &Tiles) {
+        softmax.probabilities(tiles, &mut self.eta);
+        if let Some((regression, _)) = &mut self.regression {
+            regression.softmax = softmax;
+        }
+        self.is_held = true;
     }
 
     /// Sweeps that are not kept, and during which the moves and the dependence adapt.
@@ -253,8 +257,8 @@ impl<'a> Chain<'a> {
 
     pub fn set_dependence(&mut self, dependence: f64) {
         if dependence != self.dependence {
-            (self.dependence, self.links.worths) =
-                (dependence, worths(self.links.graph, dependence));
+            self.dependence = dependence;
+            self.links.worths = Worths::new(self.links.graph, dependence);
             self.links.count();
         }
     }
@@ -284,70 +288,67 @@ impl<'a> Chain<'a> {
         Ok(())
     }
 
-    fn sweep(&mut self, adapting: bool, is_settling: bool) -> Result<()> {
+    /// Sets the logarithm of all that bears on each person's class but their links.
+    fn redraw_field(&mut self, adapting: bool, is_settling: bool) {
         let Self {
             links,
             eta,
+            field,
             rng,
             trace,
             ..
         } = self;
         let (graph, k) = (links.graph, links.k);
-        trace.posterior.resize(eta.len(), 0.0);
         if let Some((regression, _)) = self.regression.as_mut().filter(|_| !self.is_held) {
             regression.redraw(graph, &links.classes, eta, adapting, rng);
         }
-        let mut field = eta.clone();
+        field.clone_from(eta);
         if let Some((_, offsets)) = &mut self.regression {
             trace.eta.resize(eta.len(), 0.0);
             axpy(&mut trace.eta, 1.0, eta);
-            offsets.redraw(graph, &links.classes, &mut field, adapting, rng);
+            offsets.redraw(graph, &links.classes, field, adapting, rng);
         }
         let counted = if is_settling { &[] } else { &links.classes[..] };
         let by_degree = Degrees::count(graph, counted, k).redraw(self.given.as_deref(), rng);
         for (field, person) in field.chunks_exact_mut(k).zip(&graph.people) {
-            for (class, (own, factor)) in field
-                .iter_mut()
-                .zip(by_degree.row(person.bin as usize))
-                .enumerate()
-            {
-                *own = (*own * factor * person.known.map_or(1.0, |label| told(label, class, k)))
-                    .max(1e-200);
+            let factors = by_degree.row(person.bin as usize);
+            (field.iter_mut().zip(factors)).for_each(|(own, factor)| *own = *own * factor + 1e-200);
+            if let Some(label) = person.known {
+                (0..k).for_each(|class| field[class] *= told(label, class, k));
             }
         }
-        ln_each(&mut field);
-        // In a dense graph a cluster is a whole class, so that move is made only now and then.
+        ln_each(field);
+    }
+
+    fn sweep(&mut self, adapting: bool, is_settling: bool) -> Result<()> {
+        self.redraw_field(adapting, is_settling);
+        self.trace.posterior.resize(self.eta.len(), 0.0);
         self.sweeps += 1;
+        let graph = self.links.graph;
+        // In a dense graph a cluster is a whole class, so that move is made only now and then.
         let has_clusters =
             graph.links.len() <= TOP_DEGREE * graph.len() || self.sweeps.is_multiple_of(4);
-        let sizes = [
-            (Size::People, true),
-            (Size::Clusters, has_clusters),
-            (
-                Size::Components,
-                is_settling && has_clusters && self.given.is_some(),
-            ),
-        ];
-        for (blocks, _) in sizes.into_iter().filter(|(_, is_made)| *is_made) {
-            // A person's own conditional says little where one or two links decide it.
-            let part = |i: usize| match graph.people[i].degree {
-                _ if adapting && !graph.is_sparse() || !has_clusters => 1.0,
-                ..=2 => f64::from(blocks == Size::Clusters),
-                _ => 0.5,
+        // A person's own conditional says little where one or two links decide it.
+        let passes: &[(Size, [f64; 2])] = match has_clusters {
+            false => &[(Size::People, [1.0; 2])],
+            true if adapting && !graph.is_sparse() => {
+                &[(Size::People, [1.0; 2]), (Size::Clusters, [0.0; 2])]
+            }
+            true => &[(Size::People, [0.0, 0.5]), (Size::Clusters, [1.0, 0.5])],
+        };
+        let turns_components = is_settling && has_clusters && self.given.is_some();
+        let last = turns_components.then_some((Size::Components, [0.0; 2]));
+        for (blocks, parts) in passes.iter().copied().chain(last) {
+            let pass = Pass {
+                field: &self.field,
+                blocks,
+                sums: &mut self.trace.posterior,
+                parts,
             };
-            self.blocks.redraw(
-                links,
-                Pass {
-                    field: &field,
-                    blocks,
-                    sums: &mut trace.posterior,
-                    part: &part,
-                },
-                rng,
-            );
+            self.blocks.redraw(&mut self.links, pass, &mut self.rng);
         }
         if !is_settling {
-            arbitrary::redraw(links, self.prior_of_rho, rng);
+            arbitrary::redraw(&mut self.links, self.prior_of_rho, &mut self.rng);
         }
         self.stage.advance()
     }

@@ -4,7 +4,7 @@
 //! model, and mostly 0.05 to 0.3 on real ties. As in Kish's (1965) design effect, d such links are worth
 //! d/(1 + (d − 1)·r). Without this the links overrule the columns, and the classes drift to communities.
 
-use crate::model::{Graph, Kind};
+use crate::model::{Graph, Kind, Link, Person};
 use crate::statistics::{self_normalised, threshold};
 use crate::tuning::{FALSE_ALARMS, FEW, UNDERSTATED};
 
@@ -42,20 +42,38 @@ pub(crate) fn dependence(graph: &Graph, classes: &[u8], k: usize) -> f64 {
     }
 }
 
-/// Each person's 1/√(1 + (d − 1)·r). In a clique r is ½, so that s people are worth s − 1 links, as a chain is.
-pub(crate) fn worths(graph: &Graph, dependence: f64) -> Vec<f32> {
-    let effect = |degree: u32, r: f64| 1.0 + f64::from(degree.saturating_sub(1)) * r;
-    let effects = graph.people.iter().map(|person| {
-        effect(
-            person.degree,
-            if person.is_in_clique {
-                0.5
-            } else {
-                (UNDERSTATED * dependence).min(1.0)
-            },
+/// Each person's 1/√(1 + (d − 1)·r), or nothing if all are 1.
+pub(crate) struct Worths(Vec<f32>);
+
+impl Worths {
+    /// In a clique r is ½, so that s people are worth s − 1 links, as a chain is.
+    pub fn new(graph: &Graph, dependence: f64) -> Self {
+        let usual = (UNDERSTATED * dependence).min(1.0);
+        let worth = |person: &Person| {
+            let r = if person.is_in_clique { 0.5 } else { usual };
+            (1.0 + f64::from(person.degree.saturating_sub(1)) * r)
+                .sqrt()
+                .recip() as f32
+        };
+        let differ = usual > 0.0 || graph.people.iter().any(|person| person.is_in_clique);
+        Self(
+            graph
+                .people
+                .iter()
+                .take_while(|_| differ)
+                .map(worth)
+                .collect(),
         )
-    });
-    effects.map(|effect| effect.sqrt().recip() as f32).collect()
+    }
+
+    /// A link's weight ω: the product of its people's worths.
+    #[inline(always)]
+    pub fn of(&self, link: &Link) -> f64 {
+        match &self.0[..] {
+            [] => 1.0,
+            worths => f64::from(worths[link.a as usize] * worths[link.b as usize]),
+        }
+    }
 }
 
 #[test]

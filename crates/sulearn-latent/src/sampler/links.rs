@@ -4,6 +4,7 @@
 //! With H the weight of the ends that hold in a slot and class, the log-likelihood is Σ H·J + Σ ω·ln ρ, where
 //! J = ½·ln(1 + (1 − ρ)/(ρ·c)). The chance c follows from the class's share of the slot's ends.
 
+use super::Worths;
 use crate::model::{Graph, Kind, Link};
 use crate::tuning::PRIOR_ENDS;
 
@@ -14,8 +15,7 @@ pub(super) struct Links<'a> {
     pub graph: &'a Graph,
     pub k: usize,
     pub classes: Vec<u8>,
-    /// ω is the product of two people's worths.
-    pub worths: Vec<f32>,
+    pub worths: Worths,
     /// For each layer.
     pub rho: Vec<f64>,
     /// For each slot and class: its ends with the prior's, those that hold, and J.
@@ -73,7 +73,7 @@ impl Slot {
 }
 
 impl<'a> Links<'a> {
-    pub fn new(graph: &'a Graph, classes: Vec<u8>, shares: &[f64], worths: Vec<f32>) -> Self {
+    pub fn new(graph: &'a Graph, classes: Vec<u8>, shares: &[f64], worths: Worths) -> Self {
         let rho = vec![NEVER; graph.layers.len()];
         let (ends, holding, couplings, slots) = Default::default();
         let (k, shares) = (shares.len(), shares.to_vec());
@@ -97,7 +97,7 @@ impl<'a> Links<'a> {
     pub fn weight(&self, link: &Link) -> f64 {
         match self.graph.kind(link) {
             Kind::Group => 1.0,
-            _ => f64::from(self.worths[link.a as usize] * self.worths[link.b as usize]),
+            _ => self.worths.of(link),
         }
     }
 

@@ -15,7 +15,7 @@ mod softmax;
 
 pub(crate) use chain::{Chain, Draw, Settings, Trace, told};
 pub(crate) use degrees::Degrees;
-pub(crate) use dependence::{dependence, worths};
+pub(crate) use dependence::{Worths, dependence};
 pub(crate) use diagnostics::convergence;
 pub(crate) use offsets::Offsets;
 pub(crate) use softmax::Softmax;

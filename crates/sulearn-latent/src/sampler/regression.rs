@@ -3,15 +3,19 @@
 //! A feature's weights are Normal(0, 1/τ), with τ ~ Gamma(ν/2, rate ν·s/2) and s ~ Exponential(1): a Student prior
 //! whose scale is learned. The constant's τ is fixed. Only linked people have a say: with one, the others would let a
 //! column that tells who was asked capture the fit.
+//!
+//! The momentum persists from sweep to sweep (Horowitz, 1991). W and the classes hold each other in place, and without
+//! it they would move together only by a slow random walk.
 
-use nalgebra::DMatrix;
+use faer::linalg::triangular_inverse::invert_lower_triangular;
+use faer::{Mat, Par, Side};
 use rand::RngExt;
 
-use super::Softmax;
+use super::softmax::{Softmax, UNMARKED};
 use crate::linalg::{Matrix, axpy, squared_norm};
 use crate::model::{Graph, LANES, Tiles};
 use crate::statistics::{Rng, dirichlet, gamma, normal};
-use crate::tuning::{ENOUGH, FLOOR, LEAPS, MANY, TAILS};
+use crate::tuning::{ENOUGH, FLOOR, LEAPS, MANY, PERSISTENCE, TAILS};
 
 pub(super) struct Regression<'a> {
     tiles: &'a Tiles,
@@ -24,7 +28,9 @@ pub(super) struct Regression<'a> {
     /// L⁻¹, where L·Lᵀ is the posterior's curvature, which serves as the mass matrix.
     whitening: Matrix,
     step: f64,
-    marks: Vec<[f64; LANES]>,
+    momentum: Matrix,
+    /// The classes of the people who have a say.
+    marks: Vec<[u8; LANES]>,
 }
 
 impl<'a> Regression<'a> {
@@ -38,36 +44,45 @@ impl<'a> Regression<'a> {
         rng: &mut Rng,
     ) -> Self {
         let softmax = Softmax::flat(k, tiles.dim);
-        let step = 0.7 * (softmax.weights.values().len() as f64).powf(-0.25);
-        let (precisions, whitening) = (vec![0.25; tiles.dim], Matrix::zeros(0, 0));
         let mut own = Self {
             tiles,
+            step: 0.7 * (softmax.weights.values().len() as f64).powf(-0.25),
+            momentum: noise(&softmax.weights, rng),
             softmax,
-            precisions,
+            precisions: [vec![1.0; tiles.dim - 1], vec![0.25]].concat(),
             scale: 1.0,
             allowed,
-            whitening,
-            step,
+            whitening: Matrix::zeros(0, 0),
             marks: Vec::new(),
         };
-        own.precisions[..tiles.dim - 1].fill(1.0);
         own.mark(graph, classes);
+        let mut likelihood = own.log_likelihood();
         for round in 0..8 {
             if round < 3 || round % 2 == 1 {
                 own.measure();
             }
-            let ((height, gradient), start) = (own.log_density(), own.softmax.weights.clone());
+            let (height, gradient) = own.with_prior(likelihood.clone());
             let direction = gradient.product_with_transpose(&own.whitening);
-            let is_uphill = |&halvings: &i32| {
+            let start = own.softmax.weights.clone();
+            for halvings in 0..6 {
                 own.softmax.weights = start.clone();
-                own.drift(&direction, 0.5_f64.powi(halvings));
-                own.log_density().0 > height
-            };
-            (0..6).find(is_uphill);
+                add(
+                    &mut own.softmax.weights,
+                    0.5_f64.powi(halvings),
+                    &direction.product(&own.whitening),
+                );
+                likelihood = own.log_likelihood();
+                if own.with_prior(likelihood.clone()).0 > height {
+                    break;
+                }
+            }
             if round > 1 {
                 let mode = own.softmax.weights.clone();
-                let noise = own.momentum(rng);
-                own.drift(&noise, 1.0);
+                add(
+                    &mut own.softmax.weights,
+                    1.0,
+                    &noise(&mode, rng).product(&own.whitening),
+                );
                 own.redraw_prior(rng);
                 own.softmax.weights = mode;
             }
@@ -82,49 +97,44 @@ impl<'a> Regression<'a> {
     }
 
     fn mark(&mut self, graph: &Graph, classes: &[u8]) {
-        let (k, people) = (self.softmax.floor.len(), graph.len().min(MANY));
-        self.marks.clear();
-        self.marks.resize(people.div_ceil(LANES) * k, [0.0; LANES]);
-        for (i, (person, &class)) in graph.people.iter().zip(classes).enumerate().take(people) {
-            self.marks[i / LANES * k + class as usize][i % LANES] = f64::from(person.bin > 0);
+        self.marks
+            .resize(graph.len().min(MANY).div_ceil(LANES), [UNMARKED; LANES]);
+        let people = graph.people.iter().zip(classes);
+        for (mark, (person, &class)) in self.marks.as_flattened_mut().iter_mut().zip(people) {
+            *mark = if person.bin > 0 { class } else { UNMARKED };
         }
     }
 
     /// Fits the mass matrix to where the chain stands. It must stay fixed once draws are kept.
     pub fn measure(&mut self) {
-        let (dim, people) = (
-            self.tiles.dim,
-            self.marks.len() / self.softmax.floor.len() * LANES,
-        );
-        let some = (ENOUGH / 2).next_multiple_of(LANES);
-        let information = self.softmax.information(self.tiles, &self.marks, some);
-        let expansion = (people as f64 / some as f64).max(1.0);
+        let dim = self.tiles.dim;
+        let some = &self.marks[..self.marks.len().min((ENOUGH / 2).div_ceil(LANES))];
+        let information = self.softmax.information(self.tiles, some);
+        let expansion = self.marks.len() as f64 / some.len().max(1) as f64;
         // The diagonal is raised by more than single precision can have lost.
         let curvature = |i, j| {
             expansion * information[(i, j)] * if i == j { 1.0001 } else { 1.0 }
                 + f64::from(i == j) * self.precisions[i]
         };
-        let (curvature, identity) = (
-            DMatrix::from_fn(dim, dim, curvature),
-            DMatrix::identity(dim, dim),
-        );
-        let diagonal = DMatrix::from_diagonal(&curvature.diagonal().map(|x| x.sqrt().recip()));
-        let inverse = curvature
-            .cholesky()
-            .and_then(|factor| factor.l().solve_lower_triangular(&identity))
-            .unwrap_or(diagonal);
+        let curvature = Mat::from_fn(dim, dim, curvature);
+        let mut inverse = Mat::from_fn(dim, dim, |i, j| {
+            f64::from(i == j) / curvature[(i, i)].sqrt()
+        });
+        if let Ok(factor) = curvature.llt(Side::Lower) {
+            invert_lower_triangular(inverse.as_mut(), factor.L(), Par::Seq);
+        }
         self.whitening = Matrix::from_fn(dim, dim, |i, j| inverse[(i, j)]);
     }
 
-    fn log_density(&self) -> (f64, Matrix) {
-        let (mut value, mut gradient) = self.softmax.log_likelihood(self.tiles, &self.marks);
+    fn log_likelihood(&self) -> (f64, Matrix) {
+        self.softmax.log_likelihood(self.tiles, &self.marks)
+    }
+
+    /// Adds the prior to a log-likelihood and its gradient.
+    fn with_prior(&self, (mut value, mut gradient): (f64, Matrix)) -> (f64, Matrix) {
         for class in 0..gradient.rows() {
-            for ((slope, w), precision) in gradient
-                .row_mut(class)
-                .iter_mut()
-                .zip(self.softmax.weights.row(class))
-                .zip(&self.precisions)
-            {
+            let priors = self.softmax.weights.row(class).iter().zip(&self.precisions);
+            for (slope, (w, precision)) in gradient.row_mut(class).iter_mut().zip(priors) {
                 value -= precision * w * w / 2.0;
                 *slope -= precision * w;
             }
@@ -132,20 +142,27 @@ impl<'a> Regression<'a> {
         (value, gradient)
     }
 
-    /// Standard normal, on the weights that sum to 0 over the classes.
-    fn momentum(&self, rng: &mut Rng) -> Matrix {
-        let (rows, dim) = (self.softmax.weights.rows(), self.tiles.dim);
-        let free = Matrix::new(rows, dim, (0..rows * dim).map(|_| normal(rng)).collect());
-        let centre = free.combine(&vec![f64::from(rows > 1) / rows as f64; rows]);
-        Matrix::from_fn(rows, dim, |class, j| free[(class, j)] - centre[j])
-    }
-
-    fn drift(&mut self, momentum: &Matrix, time: f64) {
-        add(
-            &mut self.softmax.weights,
-            time,
-            &momentum.product(&self.whitening),
-        );
+    /// Moves W and the momentum along a trajectory, and returns the fall in their energy.
+    fn leapfrog(&mut self, step: f64) -> f64 {
+        let (mut height, mut gradient) = self.with_prior(self.log_likelihood());
+        let before = height - squared_norm(self.momentum.values()) / 2.0;
+        for leap in 0..=LEAPS {
+            let kick = if leap % LEAPS == 0 { step / 2.0 } else { step };
+            add(
+                &mut self.momentum,
+                kick,
+                &gradient.product_with_transpose(&self.whitening),
+            );
+            if leap < LEAPS {
+                add(
+                    &mut self.softmax.weights,
+                    step,
+                    &self.momentum.product(&self.whitening),
+                );
+                (height, gradient) = self.with_prior(self.log_likelihood());
+            }
+        }
+        height - squared_norm(self.momentum.values()) / 2.0 - before
     }
 
     /// One move of W, of its prior and of ε. `eta` is brought up to date. While `adapting`, so is the step's length.
@@ -158,36 +175,28 @@ impl<'a> Regression<'a> {
         rng: &mut Rng,
     ) {
         self.mark(graph, classes);
-        let (start, step) = (
+        let (old, fresh) = (&self.momentum, noise(&self.momentum, rng));
+        let renewed = (1.0 - PERSISTENCE * PERSISTENCE).sqrt();
+        let (rows, dim) = (old.rows(), old.columns());
+        self.momentum = Matrix::from_fn(rows, dim, |i, j| {
+            PERSISTENCE * old[(i, j)] + renewed * fresh[(i, j)]
+        });
+        let if_rejected = (
             self.softmax.weights.clone(),
-            self.step * rng.random_range(0.6..1.4),
+            Matrix::from_fn(rows, dim, |i, j| -self.momentum[(i, j)]),
         );
-        let ((mut height, mut gradient), mut momentum) = (self.log_density(), self.momentum(rng));
-        let energy = height - squared_norm(momentum.values()) / 2.0;
-        for leap in 0..=LEAPS {
-            let kick = if leap % LEAPS == 0 { step / 2.0 } else { step };
-            add(
-                &mut momentum,
-                kick,
-                &gradient.product_with_transpose(&self.whitening),
-            );
-            if leap < LEAPS {
-                self.drift(&momentum, step);
-                (height, gradient) = self.log_density();
-            }
-        }
-        let change = height - squared_norm(momentum.values()) / 2.0 - energy;
-        let chance = if change.is_finite() {
-            change.min(0.0).exp()
+        let fall = self.leapfrog(self.step * rng.random_range(0.6..1.4));
+        let chance = if fall.is_finite() {
+            fall.min(0.0).exp()
         } else {
             0.0
         };
         if rng.random::<f64>() >= chance {
-            self.softmax.weights = start;
+            (self.softmax.weights, self.momentum) = if_rejected;
         }
         if adapting {
-            // Three steps of 0.7 already cross a standard normal.
-            self.step = (self.step * (0.4 * (chance - 0.8)).exp()).min(0.7);
+            // A rejection turns the momentum round, so they must be rare. Three steps of 0.7 already cross a standard normal.
+            self.step = (self.step * (0.4 * (chance - 0.85)).exp()).min(0.7);
         }
         self.redraw_prior(rng);
         self.softmax.probabilities(self.tiles, eta);
@@ -247,6 +256,14 @@ impl<'a> Regression<'a> {
         }
         self.softmax.floor = new;
     }
+}
+
+/// Standard normal, on the weights that are shaped `like` these and sum to 0 over the classes.
+fn noise(like: &Matrix, rng: &mut Rng) -> Matrix {
+    let (rows, dim) = (like.rows(), like.columns());
+    let free = Matrix::new(rows, dim, (0..rows * dim).map(|_| normal(rng)).collect());
+    let centre = free.combine(&vec![f64::from(rows > 1) / rows as f64; rows]);
+    Matrix::from_fn(rows, dim, |class, j| free[(class, j)] - centre[j])
 }
 
 fn add(sum: &mut Matrix, times: f64, term: &Matrix) {

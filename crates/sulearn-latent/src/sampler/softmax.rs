@@ -1,9 +1,14 @@
 //! The classes given the columns: η = ε + (1 − Σε)·softmax(W·z), and the log-likelihood of drawn classes under it.
 
+use std::array::from_fn;
+
 use sulearn_core::model::Classes;
 
-use crate::linalg::{Matrix, exp_each, ln_each, vectorised};
-use crate::model::{LANES, Tiles};
+use crate::linalg::{Matrix, vectorised};
+use crate::model::{LANES, Lanes, Tiles};
+
+/// The mark of someone who has no say in W.
+pub(super) const UNMARKED: u8 = u8::MAX;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Softmax {
@@ -12,8 +17,6 @@ pub(crate) struct Softmax {
     /// ε: people whose answers do not follow their class.
     pub floor: Vec<f64>,
 }
-
-type Lanes = [f64; LANES];
 
 impl Softmax {
     pub fn flat(k: usize, dim: usize) -> Self {
@@ -31,147 +34,167 @@ impl Softmax {
         self.floor = order.iter().map(|&class| self.floor[class]).collect();
     }
 
-    /// W in single precision, and room for a tile's scores.
-    fn rounded(&self) -> (Vec<f32>, Vec<[f32; LANES]>) {
-        let weights = self.weights.values().iter().map(|&w| w as f32);
-        (weights.collect(), vec![[0.0; LANES]; self.weights.rows()])
-    }
-
-    /// The softmax of a tile's people, class after class.
+    /// Calls `visit` with each tile of the first `people`, its number, and its softmax(W·z) class after class.
     #[inline(always)]
-    fn of_tile(
+    fn for_each_tile(
         &self,
-        tile: &[[f32; LANES]],
-        (weights, scores): &mut (Vec<f32>, Vec<[f32; LANES]>),
-        out: &mut [Lanes],
+        tiles: &Tiles,
+        people: usize,
+        mut visit: impl FnMut(usize, &[Lanes], &mut [Lanes]),
     ) {
-        Tiles::scores(tile, weights, scores);
-        for (out, score) in out.as_flattened_mut().iter_mut().zip(scores.as_flattened()) {
-            *out = f64::from(score.clamp(-300.0, 300.0));
-        }
-        let (varied, fixed) = out.split_at_mut(self.weights.rows());
-        exp_each(varied.as_flattened_mut());
-        fixed.fill([1.0; LANES]);
-        let mut totals = [0.0; LANES];
-        out.iter().for_each(|own| {
-            totals
-                .iter_mut()
-                .zip(own)
-                .for_each(|(total, own)| *total += own)
-        });
-        totals.iter_mut().for_each(|total| *total = 1.0 / *total);
-        out.iter_mut().for_each(|own| {
-            own.iter_mut()
-                .zip(&totals)
-                .for_each(|(own, scale)| *own *= scale)
-        });
+        let weights: Vec<f32> = self.weights.values().iter().map(|&w| w as f32).collect();
+        let mut values = vec![[0.0; LANES]; self.floor.len()];
+        vectorised(
+            #[inline(always)]
+            || {
+                for (at, tile) in tiles.first(people).enumerate() {
+                    let (scores, reference) = values.split_at_mut(self.weights.rows());
+                    Tiles::scores(tile, &weights, scores);
+                    reference.fill([0.0; LANES]);
+                    softmax(&mut values);
+                    visit(at, tile, &mut values);
+                }
+            },
+        );
     }
 
     /// Writes η for as many people as `eta` has room for, person after person.
     pub fn probabilities(&self, tiles: &Tiles, eta: &mut [f64]) {
-        let (k, keep) = (self.floor.len(), 1.0 - self.floor.iter().sum::<f64>());
-        let mut softmax = vec![[0.0; LANES]; k];
-        let mut rounded = self.rounded();
-        vectorised(
+        let k = self.floor.len();
+        let keep = 1.0 - self.floor.iter().sum::<f64>();
+        self.for_each_tile(
+            tiles,
+            eta.len() / k,
             #[inline(always)]
-            || {
-                for (tile, eta) in tiles.first(usize::MAX).zip(eta.chunks_mut(LANES * k)) {
-                    self.of_tile(tile, &mut rounded, &mut softmax);
-                    for (class, (own, floor)) in softmax.iter().zip(&self.floor).enumerate() {
-                        (eta.chunks_exact_mut(k).zip(own))
-                            .for_each(|(eta, own)| eta[class] = floor + keep * own);
+            |at, _, softmax| {
+                for (class, (own, floor)) in softmax.iter().zip(&self.floor).enumerate() {
+                    for (eta, &own) in eta[at * LANES * k..].chunks_exact_mut(k).zip(own) {
+                        eta[class] = floor + keep * f64::from(own);
                     }
                 }
             },
         );
     }
 
-    /// Σ ln η(y) and its gradient in W. `marks` holds, for each tile and class, 1 at the people of that class.
-    pub fn log_likelihood(&self, tiles: &Tiles, marks: &[Lanes]) -> (f64, Matrix) {
-        let (k, keep) = (self.floor.len(), 1.0 - self.floor.iter().sum::<f64>());
-        let (mut softmax, mut sums) = (
-            vec![[0.0; LANES]; k],
-            vec![0.0; self.weights.values().len()],
-        );
-        let mut logs = [0.0; LANES];
-        let mut rounded = self.rounded();
-        vectorised(
-            #[inline(always)]
-            || {
-                for (tile, marks) in tiles.first(usize::MAX).zip(marks.chunks_exact(k)) {
-                    self.of_tile(tile, &mut rounded, &mut softmax);
-                    // Someone with no mark has η = 1, and no part in the gradient.
-                    let (mut part, mut eta) = ([0.0; LANES], [1.0; LANES]);
-                    for ((own, marks), floor) in softmax.iter().zip(marks).zip(&self.floor) {
-                        for lane in 0..LANES {
-                            part[lane] += marks[lane] * keep * own[lane];
-                            eta[lane] = if marks[lane] > 0.0 {
-                                floor + keep * own[lane]
-                            } else {
-                                eta[lane]
-                            };
-                        }
-                    }
-                    part.iter_mut()
-                        .zip(&eta)
-                        .for_each(|(part, eta)| *part /= eta);
-                    ln_each(&mut eta);
-                    logs.iter_mut().zip(&eta).for_each(|(log, own)| *log += own);
-                    let slopes = &mut rounded.1;
-                    for ((own, marks), slopes) in softmax.iter().zip(marks).zip(&mut *slopes) {
-                        for lane in 0..LANES {
-                            slopes[lane] = small_as_zero(part[lane] * (marks[lane] - own[lane]));
-                        }
-                    }
-                    Tiles::add(tile, slopes, &mut sums);
-                }
-            },
-        );
-        (logs.iter().sum(), added(&sums, tiles.dim))
+    /// η for the first `people`, a row for each.
+    pub fn of_first(&self, tiles: &Tiles, people: usize) -> Matrix {
+        let mut eta = vec![0.0; people * self.floor.len()];
+        self.probabilities(tiles, &mut eta);
+        Matrix::new(people, self.floor.len(), eta)
     }
 
-    /// The information about one row of W in the first `people`, as if the classes shared it equally.
-    pub fn information(&self, tiles: &Tiles, marks: &[Lanes], people: usize) -> Matrix {
-        let (k, dim) = (self.floor.len(), tiles.dim);
-        let (mut softmax, mut sums) = (vec![[0.0; LANES]; k], vec![0.0; dim * dim]);
-        let divisor = if k == 2 { 2.0 } else { k as f64 - 1.0 };
-        let mut rounded = self.rounded();
-        vectorised(
+    /// Σ ln η(y) and its gradient in W. `marks` holds each tile's classes y.
+    pub fn log_likelihood(&self, tiles: &Tiles, marks: &[[u8; LANES]]) -> (f64, Matrix) {
+        let keep = (1.0 - self.floor.iter().sum::<f64>()) as f32;
+        let mut sums = vec![0.0; self.weights.values().len()];
+        let mut value = 0.0;
+        self.for_each_tile(
+            tiles,
+            marks.len() * LANES,
             #[inline(always)]
-            || {
-                for (tile, marks) in tiles.first(people).zip(marks.chunks_exact(k)) {
-                    self.of_tile(tile, &mut rounded, &mut softmax);
-                    let spread: [f32; LANES] = std::array::from_fn(|lane| {
-                        let has_say: f64 = marks.iter().map(|marks| marks[lane]).sum();
-                        small_as_zero(
-                            has_say
-                                * (1.0
-                                    - softmax.iter().map(|own| own[lane] * own[lane]).sum::<f64>())
-                                / divisor,
-                        )
-                    });
-                    let weighted: Vec<[f32; LANES]> = tile
-                        .iter()
-                        .map(|z| std::array::from_fn(|lane| spread[lane] * z[lane]))
-                        .collect();
-                    Tiles::add(tile, &weighted, &mut sums);
+            |at, tile, softmax| {
+                let marks = &marks[at];
+                // Someone with no mark has η = 1, and no part in the gradient.
+                let (mut part, mut eta) = ([0.0; LANES], [1.0; LANES]);
+                for ((own, &floor), class) in softmax.iter().zip(&self.floor).zip(0..) {
+                    for lane in 0..LANES {
+                        let (is_theirs, share) = (marks[lane] == class, keep * own[lane]);
+                        part[lane] = if is_theirs { share } else { part[lane] };
+                        eta[lane] = if is_theirs {
+                            floor as f32 + share
+                        } else {
+                            eta[lane]
+                        };
+                    }
                 }
+                value += sum_of_logs(&eta);
+                let part: Lanes = from_fn(|lane| part[lane] / eta[lane]);
+                let slopes = &mut softmax[..self.weights.rows()];
+                for (own, class) in slopes.iter_mut().zip(0..) {
+                    for lane in 0..LANES {
+                        own[lane] = part[lane] * (f32::from(marks[lane] == class) - own[lane]);
+                    }
+                }
+                Tiles::add(tile, slopes, &mut sums);
             },
         );
-        added(&sums, dim)
+        (value, widened(&sums, tiles.dim))
+    }
+
+    /// The information about one row of W in the marked people, as if the classes shared it equally.
+    pub fn information(&self, tiles: &Tiles, marks: &[[u8; LANES]]) -> Matrix {
+        let divisor = (self.floor.len() - 1).max(2) as f32;
+        let mut sums = vec![0.0; tiles.dim * tiles.dim];
+        let mut weighted = vec![[0.0; LANES]; tiles.dim];
+        self.for_each_tile(
+            tiles,
+            marks.len() * LANES,
+            #[inline(always)]
+            |at, tile, softmax| {
+                let spread: Lanes = from_fn(|lane| {
+                    let squares: f32 = softmax.iter().map(|own| own[lane] * own[lane]).sum();
+                    f32::from(marks[at][lane] != UNMARKED) * (1.0 - squares).max(0.0) / divisor
+                });
+                for (weighted, z) in weighted.iter_mut().zip(tile) {
+                    (0..LANES).for_each(|lane| weighted[lane] = spread[lane] * z[lane]);
+                }
+                Tiles::add(tile, &weighted, &mut sums);
+            },
+        );
+        widened(&sums, tiles.dim)
     }
 }
 
-/// Products of subnormal numbers are slow.
+/// Turns each person's scores into probabilities. None is under e⁻³⁰ of the greatest, so that no product is subnormal.
 #[inline(always)]
-fn small_as_zero(x: f64) -> f32 {
-    if x.abs() < 1e-12 { 0.0 } else { x as f32 }
+fn softmax(scores: &mut [Lanes]) {
+    let greater = |a: f32, b: f32| if a > b { a } else { b };
+    let (mut top, mut total) = (scores[0], [0.0; LANES]);
+    for own in &scores[1..] {
+        (0..LANES).for_each(|lane| top[lane] = greater(own[lane], top[lane]));
+    }
+    for own in scores.iter_mut() {
+        for lane in 0..LANES {
+            own[lane] = exp(greater(own[lane] - top[lane], -30.0));
+            total[lane] += own[lane];
+        }
+    }
+    total.iter_mut().for_each(|total| *total = 1.0 / *total);
+    for own in scores {
+        (0..LANES).for_each(|lane| own[lane] *= total[lane]);
+    }
 }
 
-fn added(sums: &[f32], dim: usize) -> Matrix {
-    Matrix::new(
-        sums.len() / dim,
-        dim,
-        sums.iter().copied().map(f64::from).collect(),
-    )
+/// eˣ = 2ⁿ·eʳ with |r| ≤ ½·ln 2, in a form that vectorises. Its relative error is under 2·10⁻⁶ from −30 to 0.
+#[inline(always)]
+fn exp(x: f32) -> f32 {
+    use std::f32::consts::{LN_2, LOG2_E};
+    // Adding this rounds a small number to a whole one, which then stands in the last bits.
+    const SHIFT: f32 = (3 << 22) as f32;
+    let shifted = x * LOG2_E + SHIFT;
+    let r = x - (shifted - SHIFT) * LN_2;
+    let tail = 1.0 / 24.0 + r * (1.0 / 120.0 + r * (1.0 / 720.0));
+    let series = 1.0 + r * (1.0 + r * (0.5 + r * (1.0 / 6.0 + r * tail)));
+    f32::from_bits(shifted.to_bits().wrapping_add(127) << 23) * series
+}
+
+/// Σ ln η. The product of sixteen cannot underflow, so it takes one logarithm.
+#[inline(always)]
+fn sum_of_logs(eta: &Lanes) -> f64 {
+    let mut products = [1.0; LANES / 16];
+    for run in eta.chunks_exact(LANES / 16) {
+        (products.iter_mut().zip(run)).for_each(|(product, &eta)| *product *= f64::from(eta));
+    }
+    products.into_iter().map(f64::ln).sum()
+}
+
+fn widened(sums: &[f32], dim: usize) -> Matrix {
+    Matrix::from_fn(sums.len() / dim, dim, |i, j| f64::from(sums[i * dim + j]))
+}
+
+#[test]
+fn the_exponential_matches_the_standard_library() {
+    for x in (0..=3000).map(|step| step as f32 / -100.0) {
+        assert!((exp(x) / x.exp() - 1.0).abs() < 2e-6, "{x}");
+    }
 }

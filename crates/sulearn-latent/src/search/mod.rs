@@ -43,16 +43,10 @@ pub(crate) fn search<M: Model>(
     );
     let some: Vec<Row<'_>> = spread(rows.len(), MANY).map(|i| rows[i]).collect();
     let scaling = Scaling::learn(scale, &some, None, study.sample.dim())?;
-    let standard = Scaling::learn(
-        if scale == Scale::None {
-            Scale::Standard
-        } else {
-            scale
-        },
-        &some,
-        None,
-        study.sample.dim(),
-    )?;
+    let standard = match scale {
+        Scale::None => Scaling::learn(Scale::Standard, &some, None, study.sample.dim())?,
+        _ => scaling.clone(),
+    };
     let (mut graph, kept) = study.graph.thinned(MANY);
     let searched: Vec<Row<'_>> = kept.iter().map(|&i| rows[i]).collect();
     let with_tiles = |model: M| {

@@ -2,10 +2,10 @@
 
 use crate::Result;
 use crate::linalg::{Matrix, matching};
-use crate::model::{Graph, Link};
-use crate::sampler::{Chain, Draw, Settings, Trace, told};
-use crate::start::{Gains, Strangers, remove_means};
-use crate::statistics::{Rng, mean, normalised};
+use crate::model::Graph;
+use crate::sampler::{Chain, Draw, Settings, Trace, Worths, told};
+use crate::start::{Gains, Strangers};
+use crate::statistics::{Rng, mean, remove_means};
 use crate::tuning::WARM_UP;
 
 pub(super) struct Pilot {
@@ -20,7 +20,11 @@ impl Pilot {
     pub fn new(graph: &Graph, settings: Settings<'_>, classes: Vec<u8>, rng: Rng) -> Result<Self> {
         let mut chain = Chain::new(graph, settings, classes, rng);
         // A held regression leaves only the classes to settle.
-        let sweeps = WARM_UP / if settings.holds_regression { 6 } else { 2 };
+        let sweeps = if settings.holds_regression {
+            1
+        } else {
+            WARM_UP / 2
+        };
         if !settings.holds_regression && graph.is_sparse() {
             chain.calibrate(settings.tiles)?;
         }
@@ -34,19 +38,14 @@ impl Pilot {
         })
     }
 
-    /// The composite log-likelihood ratio of the links of some `people`, by everyone's columns. Each end counts half.
+    /// The composite log-likelihood ratio of the links of some `people`, by everyone's columns.
     pub fn by_columns(
         &self,
         graph: &Graph,
         people: impl Iterator<Item = usize>,
-        worths: &[f32],
+        worths: &Worths,
     ) -> Gains {
-        let (strangers, mut gains) = (Strangers::new(graph, &self.eta), Gains::default());
-        for link in people.flat_map(|i| graph.links_of(i)) {
-            let (ratio, weight) = (strangers.ratio(&link, &self.eta), weight(&link, worths));
-            gains.add(|rho| weight / 2.0 * (rho + (1.0 - rho) * ratio).ln());
-        }
-        gains
+        Gains::of_people(graph, &self.eta, people, worths)
     }
 
     /// The same, with all of a person's links taken together, and with their partners classed by their own links too.
@@ -54,7 +53,7 @@ impl Pilot {
         &self,
         graph: &Graph,
         people: impl Iterator<Item = usize>,
-        worths: &[f32],
+        worths: &Worths,
     ) -> Gains {
         let (strangers, mut gains) = (Strangers::new(graph, &self.posterior), Gains::default());
         let mut joint = vec![0.0; self.eta.columns()];
@@ -67,7 +66,7 @@ impl Pilot {
                 for link in graph.links_of(i) {
                     let ratios = strangers.ratios(&link, self.posterior.row(link.b as usize));
                     joint.iter_mut().zip(ratios).for_each(|(joint, ratio)| {
-                        *joint += weight(&link, worths) * (rho + (1.0 - rho) * ratio).ln()
+                        *joint += worths.of(&link) * (rho + (1.0 - rho) * ratio).ln()
                     });
                 }
                 let top = joint.iter().copied().fold(f64::MIN, f64::max);
@@ -77,19 +76,13 @@ impl Pilot {
         gains
     }
 
-    /// The information that the columns hold on the classes: how cleanly they divide the people.
-    pub fn separation(&self) -> f64 {
-        let shares = normalised(self.eta.combine(&vec![1.0; self.eta.rows()]));
-        self.eta
-            .values()
-            .iter()
-            .zip(shares.iter().cycle())
-            .map(|(eta, share)| eta * (eta / share).ln())
-            .sum()
+    /// What a start is chosen by. The links alone favour any split of a sparse graph, and the communities of a dense one.
+    pub fn worth(&self, graph: &Graph, worths: &Worths) -> f64 {
+        self.by_columns(graph, 0..graph.len(), worths).best() + self.by_labels(graph)
     }
 
     /// The log-likelihood ratio of the known labels, by the columns.
-    pub fn by_labels(&self, graph: &Graph) -> f64 {
+    fn by_labels(&self, graph: &Graph) -> f64 {
         let k = self.eta.columns();
         let known = graph
             .people
@@ -145,8 +138,4 @@ impl Pilot {
         }
         self.last.renumber(order);
     }
-}
-
-pub(super) fn weight(link: &Link, worths: &[f32]) -> f64 {
-    f64::from(worths[link.a as usize] * worths[link.b as usize])
 }

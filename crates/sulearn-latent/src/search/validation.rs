@@ -2,18 +2,22 @@
 //! that its links are predicted by a fit that never saw them. With no signal a chain drifts to a split of its own
 //! making, so this comes before any result is read.
 
+use rand::RngExt;
 use rayon::prelude::*;
 
-use super::pilot::{Pilot, weight};
-use crate::linalg::{Matrix, first_greatest, inverse};
+use super::pilot::Pilot;
+use crate::linalg::{Matrix, first_greatest};
 use crate::model::Graph;
-use crate::sampler::{Draw, Settings, dependence, worths};
-use crate::start::{Embedding, Gains, Strangers};
-use crate::statistics::{generator, mean, self_normalised, student, wilson};
+use crate::sampler::{Draw, Settings, Worths, dependence};
+use crate::start::{Embedding, Gains, Start, Strangers, Vote};
+use crate::statistics::{Rng, generator, mean, self_normalised, student, wilson};
 use crate::tuning::{
-    CHAINS, CLEAR_SIGNAL, FEW, RELIABLE_ACCURACY, SAME_SPLIT, SIGNAL, SMALL, STARTS,
+    CHAINS, CLEAR_SIGNAL, CLOSE, FEW, RELIABLE_ACCURACY, RUNS, SAME_SPLIT, SIGNAL, SMALL,
 };
 use crate::{Agreement, Result};
+
+/// How a chain finds its first classes in an embedding.
+type Starter<'s> = dyn Fn(&Embedding<'_>, &mut Rng) -> Vec<u8> + Sync + 's;
 
 pub(crate) struct Validation {
     pub k: usize,
@@ -25,7 +29,7 @@ pub(crate) struct Validation {
     /// The best start's draw of the classes, whose numbers all else here follows; and each fold's draw.
     pub classes: Vec<u8>,
     pub folds: Vec<Draw>,
-    /// The best starts, if the regression is held to them. Each chain takes one, so the posterior shows how they differ.
+    /// The starts, if the regression is held to them. Each chain takes one, so the posterior shows how they differ.
     pub held: Vec<Vec<u8>>,
     pub dependence: f64,
     /// Whether folds found another split that predicts their links as well.
@@ -34,85 +38,110 @@ pub(crate) struct Validation {
 
 impl Validation {
     pub fn new(graph: &Graph, settings: Settings<'_>, seed: u64) -> Result<Self> {
-        let (k, embedding) = (
-            settings.k,
-            Embedding::new(graph, settings.tiles, settings.stage)?,
-        );
-        let start = |number: usize| {
-            (
-                number,
-                embedding.start(number, k, &mut generator(seed, "start", number)),
-            )
-        };
-        let mut starts: Vec<_> = (0..STARTS).into_par_iter().map(start).collect();
-        // Where partners know and repeat each other, even weighed links would draw the regression on to communities.
-        // It is then held to its start, so more starts are tried.
-        let is_held = graph.has_triangles()
-            && starts
-                .iter()
-                .all(|(_, classes)| dependence(graph, classes, k) >= SMALL / 2.0);
-        if is_held {
-            starts.retain(|(number, _)| !Embedding::follows_links(*number));
-            starts.par_extend((STARTS..2 * STARTS).into_par_iter().map(start));
-        } else if settings.tiles.dim > FEW {
-            starts.push(start(Embedding::SELECTIVE));
+        let embedding = Embedding::new(graph, settings.tiles, settings.stage)?;
+        match Self::of_network(graph, &embedding, settings, seed)? {
+            Some(found) => Ok(found),
+            None => Self::of_best_start(graph, &embedding, settings, seed),
+        }
+    }
+
+    /// Where partners know and repeat each other, even weighed links would draw the regression on to communities. It is
+    /// then held to its start: the consensus of the columns' runs or that of the links', whichever the columns bear out.
+    fn of_network(
+        graph: &Graph,
+        embedding: &Embedding<'_>,
+        settings: Settings<'_>,
+        seed: u64,
+    ) -> Result<Option<Self>> {
+        let (k, kinds) = (settings.k, [&Start::OF_NETWORKS[..], &[Start::LINKED]]);
+        if !graph.has_triangles() {
+            return Ok(None);
+        }
+        let votes = kinds.map(|starts| embedding.vote(starts, k, RUNS, seed));
+        if votes
+            .iter()
+            .any(|vote| dependence(graph, &vote.classes, k) < SMALL / 2.0)
+        {
+            return Ok(None);
         }
         let settings = Settings {
-            holds_regression: is_held,
+            holds_regression: true,
             ..settings
         };
-        let pilots = starts.par_iter().map(|(number, classes)| {
+        let pilot = |vote: &Vote| {
             Pilot::new(
                 graph,
                 settings,
-                classes.clone(),
-                generator(seed, "pilot", *number),
+                vote.classes.clone(),
+                generator(seed, "pilot", 0),
             )
-        });
-        let pilots = pilots.collect::<Result<Vec<_>>>()?;
-        let worths = worths(graph, mean(pilots.iter().map(|pilot| pilot.dependence)));
-        // The links alone favour any split of a sparse graph, and the communities of a dense one, so the columns choose.
-        let worth = |pilot: &Pilot| {
-            let gain =
-                pilot.by_columns(graph, 0..graph.len(), &worths).best() + pilot.by_labels(graph);
-            gain + if is_held { pilot.separation() } else { 0.0 }
         };
-        let mut ranked: Vec<_> = pilots
-            .into_par_iter()
-            .zip(starts)
-            .map(|(pilot, start)| (worth(&pilot), pilot, start))
-            .collect();
-        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let lead = &ranked[0].1;
-        let aligned = |(_, pilot, (_, classes)): &(f64, Pilot, (usize, Vec<u8>))| {
-            let place = inverse(&pilot.match_with(lead).0);
-            classes
-                .iter()
-                .map(|&class| place[class as usize] as u8)
-                .collect()
+        let mut pilots = votes.par_iter().map(pilot).collect::<Result<Vec<_>>>()?;
+        let worths = Worths::new(graph, pilots[0].dependence);
+        // The columns' own split is the likelier to be meant, so that of the links must do clearly better.
+        let [of_columns, of_links] = [0, 1].map(|at| pilots[at].worth(graph, &worths).max(0.0));
+        let first = usize::from(CLOSE * of_links > of_columns);
+        let is_rivalled =
+            of_links > CLOSE * of_columns && mean(pilots[1].match_with(&pilots[0]).1) < SAME_SPLIT;
+
+        pilots[first].last.classes.clone_from(&votes[first].classes);
+        let starter = |embedding: &Embedding<'_>, rng: &mut Rng| {
+            embedding.vote(kinds[first], k, 1, rng.random()).classes
         };
-        let held: Vec<Vec<u8>> = ranked
-            .iter()
-            .take(if is_held { CHAINS } else { 0 })
-            .map(aligned)
-            .collect();
-        let mut found = Self::of_lead(graph, settings, (lead, ranked[0].2.0), held, &worths, seed)?;
+        let found = Self::of_lead(graph, settings, (&pilots[first], &starter), &worths, seed)?;
+        Ok(Some(Self {
+            held: votes[first].replicates.clone(),
+            has_rival: found.has_rival || is_rivalled,
+            ..found
+        }))
+    }
+
+    fn of_best_start(
+        graph: &Graph,
+        embedding: &Embedding<'_>,
+        settings: Settings<'_>,
+        seed: u64,
+    ) -> Result<Self> {
+        let selective = (settings.tiles.dim > FEW).then_some(Start::SELECTIVE);
+        let starts: Vec<Start> = Start::USUAL.into_iter().chain(selective).collect();
+        let pilot = |(number, &start): (usize, &Start)| {
+            let classes = embedding.start(start, settings.k, &mut generator(seed, "start", number));
+            Pilot::new(graph, settings, classes, generator(seed, "pilot", number))
+        };
+        let pilots = starts
+            .par_iter()
+            .enumerate()
+            .map(pilot)
+            .collect::<Result<Vec<_>>>()?;
+        let worths = Worths::new(graph, mean(pilots.iter().map(|pilot| pilot.dependence)));
+        let worth = |pilot: &Pilot| pilot.worth(graph, &worths);
+        let first = first_greatest(pilots.par_iter().map(worth).collect::<Vec<_>>());
+        let validate = |at: usize| {
+            let starter = |embedding: &Embedding<'_>, rng: &mut Rng| {
+                embedding.start(starts[at], settings.k, rng)
+            };
+            Self::of_lead(graph, settings, (&pilots[at], &starter), &worths, seed)
+        };
+        let mut found = validate(first)?;
 
         // Two starts can lose on their own links and still be right, so held-out links judge them: the selective one, since
         // many columns fit any split, and that of the links, where they have loops and the columns say little.
-        for (_, lead, (start, _)) in &ranked[1..] {
-            let may_win = match Embedding::follows_links(*start) {
-                true => graph.is_looped() && found.by_columns < CLEAR_SIGNAL,
-                false => *start == Embedding::SELECTIVE,
+        for (at, &start) in starts.iter().enumerate().filter(|(at, _)| *at != first) {
+            let links_may_win = graph.is_looped() && found.by_columns < CLEAR_SIGNAL;
+            let agrees = || {
+                pilots[at]
+                    .match_with(&pilots[first])
+                    .1
+                    .iter()
+                    .all(|&own| own >= SAME_SPLIT)
             };
-            if may_win {
-                let other =
-                    Self::of_lead(graph, settings, (lead, *start), Vec::new(), &worths, seed)?;
-                found = if other.gain > found.gain + SIGNAL {
-                    other
-                } else {
-                    found
-                };
+            if start == Start::SELECTIVE && (found.gain < CLEAR_SIGNAL || !agrees())
+                || start == Start::LINKED && links_may_win
+            {
+                let other = validate(at)?;
+                if other.gain > found.gain + SIGNAL {
+                    found = other;
+                }
             }
         }
         Ok(found)
@@ -122,14 +151,14 @@ impl Validation {
     fn of_lead(
         graph: &Graph,
         settings: Settings<'_>,
-        (lead, start): (&Pilot, usize),
-        held: Vec<Vec<u8>>,
-        worths: &[f32],
+        (lead, starter): (&Pilot, &Starter<'_>),
+        worths: &Worths,
         seed: u64,
     ) -> Result<Self> {
-        let (k, classes) = (settings.k, held.first().unwrap_or(&lead.last.classes));
+        let (k, classes) = (settings.k, &lead.last.classes);
         // Classes that only the links support count only if the links fit the model.
-        let trusts_links = held.is_empty() && !graph.is_network() && lead.dependence < SMALL / 2.0;
+        let trusts_links =
+            !settings.holds_regression && !graph.is_network() && lead.dependence < SMALL / 2.0;
         let rest = |fold: usize| graph.without(|i| graph.fold(i, CHAINS) == fold);
         let judged = |fold: usize, mut pilot: Pilot| {
             let people = (0..graph.len()).filter(|&i| graph.fold(i, CHAINS) == fold);
@@ -156,7 +185,7 @@ impl Validation {
             let mut rng = generator(seed, "fold", fold);
             Ok(judged(
                 fold,
-                Pilot::new(&rest, settings, embedding.start(start, k, &mut rng), rng)?,
+                Pilot::new(&rest, settings, starter(&embedding, &mut rng), rng)?,
             ))
         };
         let mut folds = (0..CHAINS)
@@ -201,7 +230,7 @@ impl Validation {
             }),
             dependence: lead.dependence,
             classes: lead.last.classes.clone(),
-            held,
+            held: Vec::new(),
             folds: folds.into_iter().map(|fold| fold.pilot.last).collect(),
             has_rival,
         })
@@ -232,9 +261,9 @@ impl Validation {
             )[0] >= RELIABLE_ACCURACY
     }
 
-    /// How often held-out probabilities `eta` class partners as their link says, and their composite gain.
-    pub fn agreement(&self, graph: &Graph, eta: &Matrix) -> (Agreement, f64) {
-        let (strangers, worths) = (Strangers::new(graph, eta), worths(graph, self.dependence));
+    /// How often held-out probabilities `eta` class partners as their link says.
+    pub fn agreement(&self, graph: &Graph, eta: &Matrix) -> Agreement {
+        let strangers = Strangers::new(graph, eta);
         let classes: Vec<usize> = (0..graph.len()).map(|i| likeliest(eta, i)).collect();
         let classed = Strangers::new(
             graph,
@@ -242,26 +271,31 @@ impl Validation {
                 f64::from(classes[i] == class)
             }),
         );
-        let (mut observed, mut chance, mut gains, mut excesses) =
-            (0.0, 0.0, Gains::default(), Vec::new());
+        let (mut observed, mut chance, mut excesses) = (0.0, 0.0, Vec::new());
         for link in &graph.links {
-            let (kind, [a, b], weight) = (graph.kind(link), link.people(), weight(link, &worths));
+            let (kind, [a, b]) = (graph.kind(link), link.people());
             observed += kind.chance(f64::from(classes[a] == classes[b]));
             chance += kind.chance(classed.shares[(graph.slot(link.b, link.layer), classes[a])]);
-            let ratio = strangers.ratio(link, eta);
-            gains.add(|rho| weight * (rho + (1.0 - rho) * ratio).ln());
-            excesses.push(ratio - 1.0);
+            excesses.push(strangers.ratio(link, eta) - 1.0);
         }
-        let (pairs, z) = (graph.links.len(), self_normalised(excesses.into_iter()));
-        (
-            Agreement {
-                pairs,
-                observed: observed / pairs as f64,
-                chance: chance / pairs as f64,
-                z,
-            },
-            gains.best(),
+        let pairs = graph.links.len();
+        Agreement {
+            pairs,
+            observed: observed / pairs as f64,
+            chance: chance / pairs as f64,
+            z: self_normalised(excesses.into_iter()),
+        }
+    }
+
+    /// The composite gain of held-out probabilities `eta`.
+    pub fn gain_of(&self, graph: &Graph, eta: &Matrix) -> f64 {
+        Gains::of_people(
+            graph,
+            eta,
+            0..graph.len(),
+            &Worths::new(graph, self.dependence),
         )
+        .best()
     }
 }
 

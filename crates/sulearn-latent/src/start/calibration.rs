@@ -3,32 +3,23 @@
 //! k-means cuts one cloud in the middle, whatever the classes' shares. Where people have a link or two, a chain takes
 //! hundreds of sweeps to put that right, since the drawn classes follow the weights and the weights follow them.
 
-use super::{Gains, Strangers};
+use super::Gains;
 use crate::linalg::Matrix;
 use crate::model::{Graph, Tiles};
 use crate::sampler::Softmax;
-use crate::statistics::spread;
 use crate::tuning::MANY;
 
 /// Climbs by a compass search on the logarithm of the scale, and on each row's constant. Also returns ρ there.
 pub(crate) fn calibrated(graph: &Graph, tiles: &Tiles, mut softmax: Softmax) -> (Softmax, f64) {
-    let (k, rows, constant) = (softmax.floor.len(), softmax.weights.rows(), tiles.dim - 1);
+    let (rows, constant) = (softmax.weights.rows(), tiles.dim - 1);
     let height = |softmax: &Softmax| {
-        let mut eta = vec![0.0; graph.len() * k];
-        softmax.probabilities(tiles, &mut eta);
-        let eta = Matrix::new(graph.len(), k, eta);
-        let strangers = Strangers::new(graph, &eta);
-        let mut gains = Gains::default();
-        for ratio in
-            spread(graph.links.len(), MANY / 3).map(|at| strangers.ratio(&graph.links[at], &eta))
-        {
-            gains.add(|rho| (rho + (1.0 - rho) * ratio).ln());
-        }
+        let eta = softmax.of_first(tiles, graph.len());
+        let (gain, rho) = Gains::of_some(graph, &eta, MANY / 3).with_prior();
         let shares = eta.combine(&vec![1.0; graph.len()]);
         // Dirichlet(2, …, 2) on the shares, so that one lucky pair makes no class.
         (
-            gains.with_prior().0 + shares.iter().map(|share| share.ln()).sum::<f64>(),
-            gains.with_prior().1,
+            gain + shares.iter().map(|share| share.ln()).sum::<f64>(),
+            rho,
         )
     };
     let mut best = height(&softmax);

@@ -4,9 +4,10 @@
 //! 1 − η for a dissimilar one, and c is the mean of h over the strangers. So r has the mean 1 if partners are unrelated.
 
 use crate::Design;
-use crate::linalg::{Matrix, best};
+use crate::linalg::{Matrix, best, dot, ln_each};
 use crate::model::{Graph, Link};
-use crate::statistics::normalise;
+use crate::sampler::Worths;
+use crate::statistics::{normalise, spread};
 use crate::tuning::{ARBITRARY, SMALL};
 
 /// The classes' shares in each slot.
@@ -85,13 +86,46 @@ pub(crate) struct Gains([f64; 6]);
 impl Gains {
     const RHO: [f64; 6] = [0.01, 0.1, 0.25, 0.45, 0.65, 0.85];
 
+    /// Of some `links` with their weights, where `eta` holds everyone's probabilities.
+    pub fn of(graph: &Graph, eta: &Matrix, links: impl Iterator<Item = (Link, f64)>) -> Self {
+        let strangers = Strangers::new(graph, eta);
+        let (ratios, weights): (Vec<f64>, Vec<f64>) = links
+            .map(|(link, weight)| (strangers.ratio(&link, eta), weight))
+            .unzip();
+        Self(Self::RHO.map(|rho| {
+            let mut terms: Vec<f64> = ratios
+                .iter()
+                .map(|ratio| rho + (1.0 - rho) * ratio)
+                .collect();
+            ln_each(&mut terms);
+            dot(&terms, &weights)
+        }))
+    }
+
+    /// Of at most so many of the links, each of weight 1.
+    pub fn of_some(graph: &Graph, eta: &Matrix, most: usize) -> Self {
+        Self::of(
+            graph,
+            eta,
+            spread(graph.links.len(), most).map(|at| (graph.links[at], 1.0)),
+        )
+    }
+
+    /// Of the links of some `people`. Each end counts half.
+    pub fn of_people(
+        graph: &Graph,
+        eta: &Matrix,
+        people: impl Iterator<Item = usize>,
+        worths: &Worths,
+    ) -> Self {
+        let links = people.flat_map(|i| graph.links_of(i));
+        Self::of(graph, eta, links.map(|link| (link, worths.of(&link) / 2.0)))
+    }
+
     /// Adds a term, given its value at each ρ.
     #[inline]
     pub fn add(&mut self, mut term: impl FnMut(f64) -> f64) {
-        self.0
-            .iter_mut()
-            .zip(Self::RHO)
-            .for_each(|(sum, rho)| *sum += term(rho));
+        (self.0.iter_mut().zip(Self::RHO)).for_each(|(sum, rho)| *sum += term(rho));
     }
 
     pub fn plus(self, other: Self) -> Self {

@@ -2,68 +2,78 @@
 
 use crate::linalg::{Matrix, best, first_greatest, squared_norm};
 use crate::statistics::{Rng, normalised, pick, spread};
-use crate::tuning::{ENOUGH, STARTS, WARM_UP};
+use crate::tuning::{ENOUGH, WARM_UP};
 
-/// Each point's cluster, in the best of several runs. The points with a `known` label seed its cluster.
+pub(crate) struct Clustering {
+    pub classes: Vec<u8>,
+    /// The sum of the squared distances to the centres.
+    pub cost: f64,
+}
+
+/// One run. The points with a `known` label seed its cluster.
+///
+/// k-means favours clusters of one size. If they may be `uneven`, each point x then goes to the cluster of the greatest
+/// x·mean·√size, which is the rounding of S2CAG (Lin and others). That needs points of unit length.
 pub(super) fn k_means(
     points: &Matrix,
     k: usize,
     known: &[Option<u8>],
+    uneven: bool,
     rng: &mut Rng,
-) -> Vec<usize> {
+) -> Clustering {
     if points.values().is_empty() {
-        return (0..points.rows()).map(|i| i % k).collect();
+        return Clustering {
+            classes: (0..points.rows()).map(|i| (i % k) as u8).collect(),
+            cost: 0.0,
+        };
     }
     let few: Vec<usize> = spread(points.rows(), ENOUGH).collect();
     let few = Matrix::from_fn(few.len(), points.columns(), |i, j| points[(few[i], j)]);
-    let mut told = Matrix::zeros(k, points.columns());
-    let is_told = recentre(
-        &mut told,
-        points,
-        known.iter().map(|label| label.map(usize::from)),
-    );
-    let mut run = |_| {
-        let (mut centres, mut before) = (seeds(&few, told.clone(), &is_told, rng), f64::INFINITY);
+    let mut centres = Matrix::zeros(k, points.columns());
+    let mut sizes = recentre(&mut centres, points, known.iter().copied());
+    centres = seeds(&few, centres, &sizes, rng);
+    for by_size in [false, true].into_iter().take(1 + usize::from(uneven)) {
+        let mut before = f64::INFINITY;
         for _ in 0..WARM_UP {
-            let (clusters, cost) = nearest(&few, &centres);
-            if std::mem::replace(&mut before, cost) - cost < 1e-3 * cost {
+            let found = assign(&few, &centres, by_size.then_some(&sizes));
+            sizes = recentre(&mut centres, &few, found.classes.into_iter().map(Some));
+            if (std::mem::replace(&mut before, found.cost) - found.cost).abs()
+                < if by_size { 1e-5 } else { 1e-3 } * found.cost
+            {
                 break;
             }
-            recentre(&mut centres, &few, clusters.into_iter().map(Some));
         }
-        (centres, before)
-    };
-    nearest(
-        points,
-        &best((0..STARTS).map(&mut run).collect(), |(_, cost)| -cost).0,
-    )
-    .0
+    }
+    assign(points, &centres, uneven.then_some(&sizes))
 }
 
-/// Fills in the `centres` that are not given. Each is the best of a few points, drawn by squared distance.
-fn seeds(points: &Matrix, mut centres: Matrix, is_given: &[bool], rng: &mut Rng) -> Matrix {
+/// Fills in the `centres` whose `sizes` are 0. Each is the best of a few points, drawn by squared distance.
+fn seeds(points: &Matrix, mut centres: Matrix, sizes: &[f64], rng: &mut Rng) -> Matrix {
+    let squares: Vec<f64> = (0..points.rows())
+        .map(|i| squared_norm(points.row(i)))
+        .collect();
     let closer = |distances: &[f64], centre: &[f64]| -> Vec<f64> {
-        let own = |i: usize| {
+        let (products, square) = (
             points
-                .row(i)
-                .iter()
-                .zip(centre)
-                .map(|(x, c)| (x - c) * (x - c))
-                .sum::<f64>()
-        };
-        distances
-            .iter()
-            .enumerate()
-            .map(|(i, distance)| distance.min(own(i)))
+                .product(&Matrix::new(centre.len(), 1, centre.to_vec()))
+                .into_values(),
+            squared_norm(centre),
+        );
+        let own = products
+            .into_iter()
+            .zip(&squares)
+            .map(|(product, own)| own - 2.0 * product + square);
+        own.zip(distances)
+            .map(|(own, distance)| distance.min(own.max(0.0)))
             .collect()
     };
-    let given = (0..is_given.len()).filter(|&c| is_given[c]);
+    let given = (0..sizes.len()).filter(|&c| sizes[c] > 0.0);
     let mut distances = given.fold(vec![1e100; points.rows()], |distances, c| {
         closer(&distances, centres.row(c))
     });
-    for c in (0..is_given.len()).filter(|&c| !is_given[c]) {
+    for c in (0..sizes.len()).filter(|&c| sizes[c] == 0.0) {
         let chances = normalised(distances.clone());
-        let tried = (0..2 + is_given.len().ilog2())
+        let tried = (0..2 + sizes.len().ilog2())
             .map(|_| pick(&chances, rng))
             .map(|i| (i, closer(&distances, points.row(i))));
         let (point, reduced) = best(tried.collect(), |(_, distances)| {
@@ -75,46 +85,48 @@ fn seeds(points: &Matrix, mut centres: Matrix, is_given: &[bool], rng: &mut Rng)
     centres
 }
 
-/// Each point's nearest centre, and the sum of their squared distances.
-fn nearest(points: &Matrix, centres: &Matrix) -> (Vec<usize>, f64) {
+/// Puts each point with its nearest centre or, given the clusters' `sizes`, with the one that draws it most.
+fn assign(points: &Matrix, centres: &Matrix, sizes: Option<&Vec<f64>>) -> Clustering {
     let halves: Vec<f64> = (0..centres.rows())
         .map(|c| squared_norm(centres.row(c)) / 2.0)
         .collect();
+    let lines: Vec<[f64; 2]> = match sizes {
+        Some(sizes) => sizes.iter().map(|size| [size.sqrt(), 0.0]).collect(),
+        None => halves.iter().map(|half| [1.0, -half]).collect(),
+    };
     let (products, mut cost) = (
         points.product_with_transpose(centres),
         squared_norm(points.values()),
     );
-    let mut nearest = |i: usize| {
-        let c = first_greatest(
-            products
-                .row(i)
-                .iter()
-                .zip(&halves)
-                .map(|(product, half)| product - half),
-        );
+    let class = |i: usize| {
+        let pulls = products.row(i).iter().zip(&lines);
+        let c = first_greatest(pulls.map(|(product, [slope, height])| product * slope + height));
         cost -= 2.0 * (products[(i, c)] - halves[c]);
-        c
+        c as u8
     };
-    ((0..points.rows()).map(&mut nearest).collect(), cost)
+    Clustering {
+        classes: (0..points.rows()).map(class).collect(),
+        cost,
+    }
 }
 
-/// Moves each centre that has points to their mean, and says which have.
+/// Moves each centre that has points to their mean, and returns how many each has.
 fn recentre(
     centres: &mut Matrix,
     points: &Matrix,
-    clusters: impl Iterator<Item = Option<usize>>,
-) -> Vec<bool> {
+    classes: impl Iterator<Item = Option<u8>>,
+) -> Vec<f64> {
     let mut sizes = vec![0.0; centres.rows()];
-    for (i, c) in clusters.enumerate().filter_map(|(i, c)| Some((i, c?))) {
+    for (i, c) in classes
+        .enumerate()
+        .filter_map(|(i, c)| Some((i, c? as usize)))
+    {
         sizes[c] += 1.0;
         let part = 1.0 / sizes[c];
-        centres
-            .row_mut(c)
-            .iter_mut()
-            .zip(points.row(i))
+        (centres.row_mut(c).iter_mut().zip(points.row(i)))
             .for_each(|(mean, x)| *mean += part * (x - *mean));
     }
-    sizes.into_iter().map(|size| size > 0.0).collect()
+    sizes
 }
 
 #[test]
@@ -122,11 +134,9 @@ fn separate_clumps_are_found_and_known_points_number_them() {
     let points = Matrix::from_fn(90, 2, |i, j| {
         [[0.0, 0.0], [9.0, 0.0], [0.0, 9.0]][i % 3][j] + ((i * (j + 2)) as f64).sin()
     });
-    let found = k_means(
-        &points,
-        3,
-        &[Some(2), Some(0)],
-        &mut crate::statistics::generator(0, "test", 0),
+    let rng = &mut crate::statistics::generator(0, "test", 0);
+    assert_eq!(
+        k_means(&points, 3, &[Some(2), Some(0)], false, rng).classes,
+        [2, 0, 1].repeat(30)
     );
-    assert_eq!(found, [2, 0, 1].repeat(30));
 }

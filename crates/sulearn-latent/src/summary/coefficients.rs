@@ -90,12 +90,9 @@ fn design_effects(study: &Study<'_>, survey: &Survey, sampled: &Sampled) -> (Vec
     if study.sample.about.clusters.is_empty() {
         return (vec![1.0; tiles.dim], student(usize::MAX));
     }
-    let (k, people) = (draw.softmax.floor.len(), tiles.len.min(MANY));
-    let (mut eta, z) = (
-        vec![0.0; people * k],
-        tiles.rows(&(0..people).collect::<Vec<_>>()),
-    );
-    draw.softmax.probabilities(tiles, &mut eta);
+    let people = tiles.len.min(MANY);
+    let eta = draw.softmax.of_first(tiles, people);
+    let z = tiles.rows(&(0..people).collect::<Vec<_>>());
     let mut linked = Survey(
         survey
             .0
@@ -107,7 +104,7 @@ fn design_effects(study: &Study<'_>, survey: &Survey, sampled: &Sampled) -> (Vec
     linked.0.iter_mut().for_each(|own| own.weight = 1.0);
     let score = |at: usize, j: usize| {
         let i = linked.0[at].person;
-        (f64::from(draw.classes[i] == 0) - eta[i * k]) * z[(i, j)]
+        (f64::from(draw.classes[i] == 0) - eta[(i, 0)]) * z[(i, j)]
     };
     let (clustered, freedom) = Domains {
         survey: &linked,
