@@ -63,7 +63,13 @@ impl ModelFile {
     fn fault(&self) -> Option<String> {
         let (fit, classes) = (&self.fit, self.classifier.n_classes());
         let interval = fit.prior_interval.iter().flatten();
-        let mut shares = chain!([&fit.prior], interval, &fit.arbitrary_share, &fit.shares);
+        let mut shares = chain!(
+            [&fit.prior],
+            interval,
+            &fit.arbitrary_share,
+            &fit.doubt,
+            &fit.shares
+        );
         let is_one_each = |names: &Vec<String>| names.len() == classes && names.iter().all_unique();
         let is_column = |name: &String| self.encoding.columns.iter().any(|own| own.name == *name);
         let has_probabilities = self.classifier.probabilities(&[]).is_some();
@@ -99,6 +105,9 @@ pub(crate) struct Provenance {
     shares: Vec<f64>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     arbitrary_share: Option<f64>,
+    /// The chance that the classes are not those that are meant, if there is one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    doubt: Option<f64>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     controls: Vec<String>,
     /// Whether a column of known classes entered the fit. Python then gives the names the column's type.
@@ -158,6 +167,7 @@ impl Model {
             verdict: judged.map(|found| found.verdict),
             shares: shares.map(|found| found.share).collect(),
             arbitrary_share: measured.map(|found| found.arbitrary_share),
+            doubt: judged.map(|found| found.doubt).filter(|&doubt| doubt > 0.0),
             controls: (assessment.iter().flat_map(|found| &found.controls))
                 .map(|&column| encoding.columns[column].name.clone())
                 .collect(),

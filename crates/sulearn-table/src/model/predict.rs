@@ -57,7 +57,14 @@ impl Model {
     fn probabilities(&self, scores: &[f64]) -> Option<Vec<f64>> {
         let both = |score: &f64| [*score, -score].map(|f| self.classifier().probability(f));
         let exact: Option<Vec<f64>> = scores.iter().flat_map(both).collect();
-        exact.or_else(|| self.classifier().probabilities(scores))
+        let probabilities = exact.or_else(|| self.classifier().probabilities(scores));
+        probabilities.map(|own| self.with_doubt(own))
+    }
+
+    fn with_doubt(&self, mut probabilities: Vec<f64>) -> Vec<f64> {
+        let doubt = self.file.fit.doubt.unwrap_or(0.0);
+        sulearn::allow_for_doubt(&mut probabilities, self.n_classes(), doubt);
+        probabilities
     }
 
     /// The score of each row. A score of 0 or more is class 1. More than two classes have one score each.
@@ -101,7 +108,7 @@ impl Model {
             remarks.include("", more);
             let rows = posterior.probabilities.chunks_exact(self.n_classes());
             scores = rows.flat_map(log_odds).collect();
-            probabilities = Some(posterior.probabilities);
+            probabilities = Some(self.with_doubt(posterior.probabilities));
             arbitrary_share = Some(posterior.arbitrary_share);
         }
         let rows = scores.chunks_exact(self.width());

@@ -46,6 +46,7 @@ fn verdict(summary: &Summary) -> Value {
         "estimated_accuracy": found.and_then(|found| found.accuracy),
         "accuracy_with_pairs": summary.accuracy_with_pairs(),
         "arbitrary_share": found.map(|found| found.arbitrary_share),
+        "doubt": found.map(|found| found.doubt),
         "agreement": found.and_then(|found| found.agreement),
         "known": known.map(|known| json!({"rows": known.rows, "agree": known.agree, "interval": known.interval})),
         "shared_columns": summary.likenesses(),
