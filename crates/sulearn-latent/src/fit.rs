@@ -12,9 +12,9 @@ use crate::doubt::hedged;
 use crate::linalg::{Matrix, Row, dot, first_greatest};
 use crate::model::{Candidates, Study, Units, Winsorised};
 use crate::search::{Search, search};
-use crate::statistics::{mean, normalised};
+use crate::statistics::{mean, normalised, spread};
 use crate::summary::{self, Imputation, Sampled, Survey};
-use crate::tuning::SIGNAL;
+use crate::tuning::{MANY, SIGNAL};
 use crate::{
     Classifier, Convergence, Error, Estimator, Fit, Options, Posterior, Report, Result, Sample,
     Scale, Share,
@@ -46,9 +46,12 @@ impl<'a, M: Model + Clone + Send> Inference<'a, M> {
         candidates: &Candidates<'_, M>,
     ) -> Result<Self> {
         // People and links; their columns, with outliers drawn in. Rows of unit length have none.
-        let mut study = Study::new(sample, options.seed)?;
+        let mut study = Study::new(sample, options)?;
         check_links(&study, options)?;
-        let scale = options.scale.resolve(&study.rows, sample.dim());
+        let some: Vec<_> = spread(study.rows.len(), MANY)
+            .map(|i| study.rows[i])
+            .collect();
+        let scale = options.scale.resolve(&some, sample.dim());
         let winsorised = if scale == Scale::TfIdf {
             Winsorised::default()
         } else {

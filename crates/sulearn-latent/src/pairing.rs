@@ -37,7 +37,7 @@ impl<'a> Pairing<'a> {
             ));
         }
         let (mut study, columns) = (
-            Study::new(sample, options.seed)?,
+            Study::new(sample, options)?,
             options.column_ranges(sample.dim())?,
         );
         let controls: Vec<_> = columns

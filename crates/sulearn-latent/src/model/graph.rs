@@ -296,14 +296,20 @@ impl Graph {
     }
 
     /// Everyone, if there are at most `most`. Otherwise about a third of so many, with the links among them: the known,
-    /// and the ends of some links. Also returns who they are.
+    /// and the first people with their partners. Also returns who they are.
     pub fn thinned(&self, most: usize) -> (Self, Vec<usize>) {
-        let mut is_kept = vec![self.len() <= most; self.len()];
-        let known = (0..self.len())
-            .filter(|&i| self.people[i].known.is_some())
-            .take(most);
-        let ends = spread(self.links.len(), most / 6).flat_map(|at| self.links[at].people());
-        known.chain(ends).for_each(|i| is_kept[i] = true);
+        let (mut is_kept, mut count) = (vec![self.len() <= most; self.len()], 0);
+        for i in (0..self.len()).filter(|&i| self.links_of(i).len() > 0) {
+            // Partners are in a random order, and a hub's first few stand for the rest.
+            for own in self.links_of(i).take(FEW).flat_map(|link| link.people()) {
+                count += usize::from(!std::mem::replace(&mut is_kept[own], true));
+            }
+            if 3 * count >= most {
+                break;
+            }
+        }
+        let known = (0..self.len()).filter(|&i| self.people[i].known.is_some());
+        known.take(most).for_each(|i| is_kept[i] = true);
         let kept: Vec<usize> = (0..self.len()).filter(|&i| is_kept[i]).collect();
         let place = |i: usize| kept.partition_point(|&earlier| earlier < i);
         let links = self

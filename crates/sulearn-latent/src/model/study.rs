@@ -11,7 +11,7 @@ use crate::linalg::Row;
 use crate::options::MOST_CLASSES;
 use crate::statistics::{bands, numbered};
 use crate::tuning::{BANDS, FEW};
-use crate::{Error, Result, Sample};
+use crate::{Error, Options, Result, Sample};
 
 /// People stand in an order that depends on their values and the seed alone, with the linked ones first.
 pub(crate) struct Study<'a> {
@@ -29,7 +29,8 @@ pub(crate) struct Study<'a> {
 }
 
 impl<'a> Study<'a> {
-    pub fn new(sample: &Sample<'a>, seed: u64) -> Result<Self> {
+    pub fn new(sample: &Sample<'a>, options: &Options) -> Result<Self> {
+        let stage = options.monitor.stage("linking", 0);
         sample.check_shape()?;
         sample.check_finite()?;
         check_labels(sample, MOST_CLASSES)?;
@@ -62,11 +63,13 @@ impl<'a> Study<'a> {
                 limit: u32::MAX as usize,
             });
         }
-        let keys = shuffle::keys(&points, 1, seed);
+        let keys = shuffle::keys(&points, 1, options.seed);
+        stage.poll()?;
         let mut point_of = shuffle::order(&keys);
         let first = first_copies(&points, &keys, &point_of, sample.unlabeled.len());
         point_of.retain(|&point| first[point] == point);
 
+        stage.poll()?;
         let (about, mut leaders) = (sample.about, HashMap::new());
         let grouped = (about.groups.iter().enumerate())
             .filter_map(|(row, group)| Some([*leaders.entry((*group)?).or_insert(row), row]));
@@ -108,6 +111,7 @@ impl<'a> Study<'a> {
             .for_each(|(i, &point)| person_of[point] = i);
         (0..points.len()).for_each(|point| person_of[point] = person_of[first[point]]);
 
+        stage.poll()?;
         let mut known = vec![None; point_of.partition_point(|&point| is_linked[point])];
         told()
             .rev()
@@ -123,7 +127,9 @@ impl<'a> Study<'a> {
             &groups,
         );
         let rows = point_of.iter().map(|&point| points[point]).collect();
+        stage.poll()?;
         let graph = Graph::new(&known, links, layers);
+        stage.poll()?;
         let has_own_members = point_of
             .iter()
             .any(|&point| point >= sample.unlabeled.len());

@@ -5,10 +5,10 @@ use super::links::Links;
 use super::regression::Regression;
 use super::{Degrees, Offsets, Softmax, Worths, arbitrary, dependence};
 use crate::Result;
-use crate::linalg::{Matrix, axpy, first_greatest, ln_each};
+use crate::linalg::{Matrix, axpy, ln_each};
 use crate::model::{Graph, Tiles};
 use crate::monitor::Stage;
-use crate::start::{Gains, calibrated, from_links};
+use crate::start::{Gains, calibrated, from_links, from_partners};
 use crate::statistics::{Rng, normalised, pick};
 use crate::tuning::{
     ARBITRARY, CLEAR_SIGNAL, FEW, MANY, PRIOR_LINKS, SMALL, TOP_DEGREE, WRONG_LABELS,
@@ -138,15 +138,14 @@ impl<'a> Chain<'a> {
     ) -> Result<Self> {
         let gains = Gains::of_some(graph, eta, MANY);
         // A dense network freezes near its start, so it gets the best that the columns can give.
-        let people = (0..graph.len()).map(|i| eta.row(i));
         let mut classes = if graph.is_network() {
-            people
-                .map(|own| first_greatest(own.iter().copied()) as u8)
-                .collect()
+            from_partners(graph, eta, stage)?
         } else if gains.best() < CLEAR_SIGNAL && graph.is_looped() {
             from_links(graph, eta, &mut rng, stage)?
         } else {
-            people.map(|own| pick(own, &mut rng) as u8).collect()
+            (0..graph.len())
+                .map(|i| pick(eta.row(i), &mut rng) as u8)
+                .collect()
         };
         join_groups(graph, &mut classes);
         // Where the columns contradict many links, these are not like the fit's.

@@ -6,7 +6,7 @@ use crate::model::Graph;
 use crate::sampler::{Chain, Draw, Settings, Trace, Worths, told};
 use crate::start::{Gains, Strangers};
 use crate::statistics::{Rng, mean, remove_means};
-use crate::tuning::WARM_UP;
+use crate::tuning::{SWEEPS, WARM_UP};
 
 pub(super) struct Pilot {
     /// Everyone's probabilities, with their links and by their columns alone.
@@ -20,10 +20,11 @@ impl Pilot {
     pub fn new(graph: &Graph, settings: Settings<'_>, classes: Vec<u8>, rng: Rng) -> Result<Self> {
         let mut chain = Chain::new(graph, settings, classes, rng);
         // A held regression leaves only the classes to settle.
+        let affordable = (SWEEPS.0 / 2 / graph.len()).clamp(WARM_UP / 4, WARM_UP / 2);
         let sweeps = if settings.holds_regression {
             1
         } else {
-            WARM_UP / 2
+            affordable
         };
         if !settings.holds_regression && graph.is_sparse() {
             chain.calibrate(settings.tiles)?;

@@ -3,43 +3,48 @@
 //! k-means cuts one cloud in the middle, whatever the classes' shares. Where people have a link or two, a chain takes
 //! hundreds of sweeps to put that right, since the drawn classes follow the weights and the weights follow them.
 
-use super::Gains;
+use sulearn_core::model::Classes;
+
+use super::{Gains, log_likelihood};
+use crate::Design;
 use crate::linalg::Matrix;
 use crate::model::{Graph, Tiles};
 use crate::sampler::Softmax;
 use crate::tuning::MANY;
 
-/// Climbs by a compass search on the logarithm of the scale, and on each row's constant. Also returns ρ there.
+/// Climbs by a compass search on the logarithm of the scale, and on the constants along their gradient. Also returns ρ there.
 pub(crate) fn calibrated(graph: &Graph, tiles: &Tiles, mut softmax: Softmax) -> (Softmax, f64) {
-    let (rows, constant) = (softmax.weights.rows(), tiles.dim - 1);
     let height = |softmax: &Softmax| {
         let eta = softmax.of_first(tiles, graph.len());
         let (gain, rho) = Gains::of_some(graph, &eta, MANY / 3).with_prior();
-        let shares = eta.combine(&vec![1.0; graph.len()]);
         // Dirichlet(2, …, 2) on the shares, so that one lucky pair makes no class.
-        (
-            gain + shares.iter().map(|share| share.ln()).sum::<f64>(),
-            rho,
-        )
+        let prior: f64 = eta
+            .combine(&vec![1.0; graph.len()])
+            .into_iter()
+            .map(f64::ln)
+            .sum();
+        (gain + prior, rho)
     };
     let mut best = height(&softmax);
     for step in [1.0, 1.0, 1.0, 0.5, 0.5, 0.25, 0.25] {
-        for axis in 0..=rows {
-            for step in [-step, step] {
-                let moved = |row: usize, j: usize| match softmax.weights[(row, j)] {
-                    w if axis == rows => w * (step / 2.0_f64).exp(),
-                    w if j == constant => {
-                        w + step * (f64::from(row == axis) - f64::from(rows > 1) / rows as f64)
-                    }
-                    w => w,
-                };
+        let direction = steepest(graph, tiles, &softmax);
+        for steps in [[[0.0, -step], [0.0, step]], [[-step, 0.0], [step, 0.0]]] {
+            for [sharper, shift] in steps {
+                let weights = Matrix::from_fn(direction.len(), tiles.dim, |row, j| {
+                    let shift = if j + 1 == tiles.dim {
+                        shift * direction[row]
+                    } else {
+                        0.0
+                    };
+                    softmax.weights[(row, j)] * f64::exp(sharper / 2.0) + shift
+                });
                 let tried = Softmax {
-                    weights: Matrix::from_fn(rows, tiles.dim, moved),
+                    weights,
                     floor: softmax.floor.clone(),
                 };
                 let found = height(&tried);
                 // A sharper score must earn more than luck gives, since it is judged on the links that it was fitted to.
-                if found.0 > best.0 + f64::from(axis == rows && step > 0.0) {
+                if found.0 > best.0 + f64::from(sharper > 0.0) {
                     (softmax, best) = (tried, found);
                     break;
                 }
@@ -47,6 +52,26 @@ pub(crate) fn calibrated(graph: &Graph, tiles: &Tiles, mut softmax: Softmax) -> 
         }
     }
     (softmax, best.1)
+}
+
+/// The direction in which the constants raise the composite likelihood most, with 1 as its greatest part.
+fn steepest(graph: &Graph, tiles: &Tiles, softmax: &Softmax) -> Vec<f64> {
+    let (rows, people) = (softmax.weights.rows(), graph.len());
+    if rows == 1 {
+        return vec![1.0];
+    }
+    let eta = softmax.of_first(tiles, people);
+    let slopes = log_likelihood(graph, &[], &eta, Design::Nominated).1;
+    let slopes = Matrix::new(
+        people,
+        rows,
+        Classes(rows).back(eta.values(), slopes.values()),
+    );
+    let sums = slopes.combine(&vec![1.0; people]);
+    let greatest = sums
+        .iter()
+        .fold(1e-100, |greatest: f64, sum| greatest.max(sum.abs()));
+    sums.iter().map(|sum| sum / greatest).collect()
 }
 
 #[test]

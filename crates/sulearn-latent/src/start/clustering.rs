@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::Embedding;
+use super::embedding::{Embedding, smoothed};
 use super::k_means::{Clustering, k_means};
 use crate::Result;
 use crate::linalg::{Matrix, axpy, best, first_greatest, matching, squared_norm};
@@ -171,6 +171,26 @@ fn consensus(runs: &[Vec<u8>], k: usize) -> Vec<u8> {
         (0..lead.len()).map(commonest).collect()
     };
     (0..2).fold(best(runs.iter().collect(), agreement).clone(), vote)
+}
+
+/// Each person's class by the probabilities `eta` of those around them: the one that stands out most, in its own spread.
+pub(crate) fn from_partners(graph: &Graph, eta: &Matrix, stage: &Stage) -> Result<Vec<u8>> {
+    let (k, shares) = (
+        eta.columns(),
+        eta.combine(&vec![1.0 / graph.len() as f64; graph.len()]),
+    );
+    let excess = |(eta, share): (&f64, &f64)| ((eta - share) / (share + 1e-9).sqrt()) as f32;
+    let excesses: Vec<f32> = eta
+        .values()
+        .iter()
+        .zip(shares.iter().cycle())
+        .map(excess)
+        .collect();
+    let greatest = |own: &[f32]| first_greatest(own.iter().copied().map(f64::from)) as u8;
+    Ok(smoothed(graph, &excesses, k, stage)?
+        .chunks(k)
+        .map(greatest)
+        .collect())
 }
 
 /// The classes that the links suggest, numbered as the probabilities `eta` best allow.

@@ -117,7 +117,7 @@ impl<'a> Embedding<'a> {
 }
 
 /// S, from the rows `z` of `dim` values each. A dissimilar partner counts with the opposite sign.
-fn smoothed(graph: &Graph, z: &[f32], dim: usize, stage: &Stage) -> Result<Vec<f32>> {
+pub(super) fn smoothed(graph: &Graph, z: &[f32], dim: usize, stage: &Stage) -> Result<Vec<f32>> {
     let weights: Vec<f32> = (0..graph.len())
         .map(|i| (1.0 + graph.links_of(i).len() as f32).sqrt().recip())
         .collect();
