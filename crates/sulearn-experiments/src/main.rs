@@ -10,7 +10,6 @@ mod method;
 mod plots;
 mod published;
 mod runner;
-mod scenarios;
 mod score;
 mod table;
 mod text;
@@ -50,12 +49,12 @@ enum Command {
         #[arg(long)]
         json: bool,
     },
-    /// Print the default estimator's accuracy, share, verdict and speed in variations of the paper's study
+    /// Print the default estimator's accuracy, share and verdict in variations of the paper's study
     Scenarios {
         /// A directory of labelled *.libsvm or *.libsvm.gz files
         dir: PathBuf,
         /// Run only these data sets and scenarios: random, nominated, prior-0.5, prior-0.55,
-        /// prior-0.85, arbitrary, null, gaussian, speed
+        /// prior-0.85, arbitrary, null, gaussian
         #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
         only: Vec<String>,
         /// Let pairs name rows of the unlabeled sample, instead of further points
@@ -158,9 +157,9 @@ fn run(Cli { command, run }: Cli) -> Result<()> {
         Command::Scenarios { dir, only, rows } => {
             let (chosen, names): (Vec<_>, Vec<_>) = only
                 .into_iter()
-                .partition(|name| scenarios::is_scenario(name));
+                .partition(|name| conditions::is_scenario(name));
             let sets = data::load(&dir, &names)?;
-            scenarios::run(&Runner::new(run, Some(&dir))?, &sets, &chosen, rows)?
+            conditions::scenarios(&Runner::new(run, Some(&dir))?, &sets, &chosen, rows)?
         }
         Command::Simulated { only, case } => {
             conditions::simulated(&Runner::new(run, None)?, &only, &case)?

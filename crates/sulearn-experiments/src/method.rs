@@ -6,7 +6,7 @@ use clap::ValueEnum;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
-use sulearn::{Assessment, LossName, ModelName, Options};
+use sulearn::{LossName, ModelName, Options};
 use sulearn_table::internal::Study;
 
 use crate::baselines::{self, Baseline, Matrix, Training};
@@ -16,7 +16,7 @@ use crate::{Result, score};
 /// The grid of the authors' code.
 const LAMBDAS: [f64; 3] = [1e-1, 1e-4, 1e-7];
 
-/// The table's columns, in order, and three variants that only the other commands use.
+/// The table's columns, in order, and two variants that only the plots use.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Method {
     Squared,
@@ -36,10 +36,7 @@ pub enum Method {
     Smic,
     Dimc,
     Imsat,
-    /// The default fit with its verdict.
-    #[value(skip)]
-    Assessed,
-    /// The same with the Gaussian model.
+    /// The default fit with the Gaussian model.
     #[value(skip)]
     Gaussian,
     /// The squared loss at one small λ, as the error bound has it.
@@ -55,7 +52,6 @@ pub struct Outcome {
     pub seconds: f64,
     /// The error's code, if the library declined to fit. Then every prediction is class 1.
     pub refused: Option<String>,
-    pub assessment: Option<Assessment>,
     /// Kept for [`Method::Unregularised`] only.
     pub coefficients: Option<Vec<f64>>,
 }
@@ -84,7 +80,7 @@ impl Method {
     pub fn options(self, study: &Study) -> Options {
         let mut options = Options::default();
         options.seed = study.seed;
-        options.assess = matches!(self, Self::Assessed | Self::Gaussian);
+        options.assess = false;
         options.loss = match self {
             Self::Squared | Self::SquaredAuto | Self::Unregularised => Some(LossName::Squared),
             Self::DoubleHinge | Self::DoubleHingeAuto => Some(LossName::DoubleHinge),
@@ -131,11 +127,7 @@ impl Method {
                     outcome.refused = Some(error.code().to_owned());
                     return Ok(constant);
                 }
-                fit => {
-                    let fit = fit?;
-                    outcome.assessment = fit.report.assessment;
-                    fit.classifier
-                }
+                fit => fit?.classifier,
             },
         };
         if self == Self::Unregularised {

@@ -46,7 +46,7 @@ pub struct Job<'a> {
 pub struct Runner {
     pub trials: u64,
     pub seed: u64,
-    pub threads: usize,
+    threads: usize,
     cache: Option<Cache>,
 }
 
@@ -181,7 +181,7 @@ impl<'a, T> Task<'a, T> {
     }
 }
 
-pub fn pool(threads: usize) -> Result<ThreadPool> {
+fn pool(threads: usize) -> Result<ThreadPool> {
     let pool = ThreadPoolBuilder::new().num_threads(threads).build();
     pool.map_err(|error| Error::other(format!("cannot start threads: {error}")))
 }

@@ -1,4 +1,4 @@
-//! What the pair likelihood meets outside the paper's study: shared traits, dirty data, more classes
+//! What the default estimator meets in and beyond the paper's study: shared traits, dirty data, more classes
 //! and survey designs.
 
 mod classes;
@@ -10,6 +10,7 @@ mod networks;
 mod own_pairs;
 mod plain;
 mod record;
+mod scenarios;
 mod scoring;
 mod selection;
 mod trust;
@@ -19,6 +20,7 @@ use clap::ValueEnum;
 
 pub use self::networks::Networks;
 pub use self::own_pairs::{own_pairs, surveys};
+pub use self::scenarios::{is_scenario, scenarios};
 use crate::runner::Runner;
 use crate::{Error, Result};
 

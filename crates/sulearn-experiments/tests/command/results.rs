@@ -94,25 +94,21 @@ fn the_published_figure_stands_beside_ours() {
 }
 
 #[test]
-fn the_summary_tells_blobs_from_noise() {
+fn the_scenarios_tell_blobs_from_noise() {
     let scratch = Scratch::new();
     scratch.write_blobs("noise", 0.0);
-    let figure = |report: &str, what: &str| {
-        let line = report.lines().find(|line| line.contains(what)).unwrap();
-        line.rsplit('|').nth(1).unwrap().trim().to_owned()
+    // The accuracy, and how often the fit is reliable.
+    let figures = |only: &str| {
+        let report = scratch
+            .run(&format!("scenarios data --trials 1 --only {only}"))
+            .stdout;
+        let cells: Vec<&str> = report.lines().last().unwrap().split('|').collect();
+        [2, 7].map(|at| cells[at].trim().parse::<f64>().unwrap())
     };
-    let blobs = scratch
-        .run("scenarios data --trials 1 --only blobs,random,null")
-        .stdout;
-    assert_eq!(figure(&blobs, "Mean accuracy"), "100.00");
-    assert_eq!(figure(&blobs, "`reliable` with strong signal"), "100.00");
-    assert_eq!(figure(&blobs, "`reliable` when all pairs"), "0.00");
-    assert_eq!(figure(&blobs, "nominated design"), "-");
-    let noise = scratch
-        .run("scenarios data --trials 1 --only noise,random --rows")
-        .stdout;
-    assert!(figure(&noise, "Mean accuracy").parse::<f64>().unwrap() < 75.0);
-    assert_eq!(figure(&noise, "`reliable` with strong signal"), "-");
+    assert_eq!(figures("blobs,random"), [100.0, 100.0]);
+    assert_eq!(figures("blobs,null")[1], 0.0);
+    let [accuracy, reliable] = figures("noise,random --rows");
+    assert!(accuracy < 75.0 && reliable == 0.0);
 }
 
 #[test]

@@ -100,7 +100,7 @@ mod tests {
         let sample = Sample::new(Points::new(&x, 1).unwrap())
             .with_similar(Pairs::Rows(similar))
             .with_dissimilar(Pairs::Rows(dissimilar));
-        check(&Study::new(&sample, 0).unwrap())
+        check(&Study::new(&sample, &crate::Options::default()).unwrap())
     }
 
     #[test]

@@ -225,8 +225,11 @@ mod tests {
         let x: Vec<f64> = (0..4000).map(f64::from).collect();
         let [table, members] =
             [&x[..2000], &x[2000..]].map(|values| Points::new(values, 1).unwrap());
-        let study =
-            Study::new(&Sample::new(table).with_similar(Pairs::Points(members)), 0).unwrap();
+        let study = Study::new(
+            &Sample::new(table).with_similar(Pairs::Points(members)),
+            &crate::Options::default(),
+        )
+        .unwrap();
         let eta = |share: f64| {
             Matrix::from_fn(2000, 2, |i, class| {
                 0.5 + if ((i as f64) < 2000.0 * share) == (class == 0) {
