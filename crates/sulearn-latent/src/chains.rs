@@ -94,11 +94,9 @@ pub(crate) fn run_chains<M: Model>(
     tiles: [Tiles; 2],
     options: &Options,
 ) -> Result<(Sampled, Convergence)> {
-    let (graph, k, count) = (
-        &study.graph,
-        search.validation.k,
-        search.validation.folds.len(),
-    );
+    let graph = &study.graph;
+    let k = search.validation.k;
+    let count = search.validation.folds.len();
     let is_held = !search.validation.held.is_empty();
     let affordable = (SWEEPS.0 / graph.len()).clamp(SWEEPS.1[0], SWEEPS.1[1]);
     let warm_up = if is_held {

@@ -61,11 +61,9 @@ impl<'a, M: Model + Clone + Send> Inference<'a, M> {
 
         // The feature map, the number of classes, the controls, and whether there is any signal.
         let mut search = search(&mut study, &rows, scale, options, candidates)?;
-        let (k, started, stage) = (
-            search.validation.k,
-            Instant::now(),
-            options.monitor.stage("imputing", 1),
-        );
+        let k = search.validation.k;
+        let started = Instant::now();
+        let stage = options.monitor.stage("imputing", 1);
         let is_sampled = search.validation.gain >= SIGNAL || study.graph.links.len() < FOLDS;
 
         // The chains, and then the people in no pair.
@@ -240,24 +238,20 @@ fn check_links(study: &Study<'_>, options: &Options) -> Result<()> {
 
 /// The largest class first, unless a prior says that class 1 is the smaller.
 fn by_size(shares: &[f64], prior: Option<f64>) -> Vec<usize> {
-    let (mut order, sign): (Vec<usize>, _) = (
-        (0..shares.len()).collect(),
-        if prior.is_some_and(|prior| prior < 0.5) {
-            -1.0
-        } else {
-            1.0
-        },
-    );
+    let mut order: Vec<usize> = (0..shares.len()).collect();
+    let sign = if prior.is_some_and(|prior| prior < 0.5) {
+        -1.0
+    } else {
+        1.0
+    };
     order.sort_by(|&a, &b| (sign * shares[b]).total_cmp(&(sign * shares[a])));
     order
 }
 
 /// Shifts the held-out probabilities from the linked people's shares to the population's, and returns their accuracy there.
 fn held_out_accuracy<M>(search: &mut Search<M>, imputation: &Imputation, shares: &[Share]) -> f64 {
-    let (shares, eta) = (
-        shares.iter().map(|own| own.share).collect::<Vec<_>>(),
-        &search.validation.held_out,
-    );
+    let shares = shares.iter().map(|own| own.share).collect::<Vec<_>>();
+    let eta = &search.validation.held_out;
     let linked: Vec<f64> = (0..shares.len())
         .map(|class| {
             mean(

@@ -36,10 +36,8 @@ impl<'a> Pairing<'a> {
                 "a row's own pairs must name rows, and not be points of their own",
             ));
         }
-        let (mut study, columns) = (
-            Study::new(sample, options)?,
-            options.column_ranges(sample.dim())?,
-        );
+        let mut study = Study::new(sample, options)?;
+        let columns = options.column_ranges(sample.dim())?;
         let controls: Vec<_> = columns
             .into_iter()
             .enumerate()
@@ -119,18 +117,12 @@ impl<'a> Pairing<'a> {
     /// Equal scores are stationary, so start from those of a fit.
     pub fn log_likelihood(&self, scores: &[f64], classes: usize) -> Result<(f64, Vec<f64>)> {
         self.check_classes(classes)?;
-        let (classes, design) = (
-            Classes(classes),
-            self.options.design.unwrap_or(Design::Nominated),
-        );
-        let (width, eta) = (
-            classes.width(),
-            classes.probabilities(&self.of_people("scores", scores, classes.width())?),
-        );
-        let (mut graph, eta) = (
-            self.study.graph.clone(),
-            Matrix::new(self.study.rows.len(), classes.0, eta),
-        );
+        let classes = Classes(classes);
+        let design = self.options.design.unwrap_or(Design::Nominated);
+        let width = classes.width();
+        let eta = classes.probabilities(&self.of_people("scores", scores, classes.width())?);
+        let mut graph = self.study.graph.clone();
+        let eta = Matrix::new(self.study.rows.len(), classes.0, eta);
         graph.set_cells(self.cells.clone());
         let (value, slopes) = start::log_likelihood(&graph, &self.cells.0, &eta, design);
         let (slopes, copies) = (classes.back(eta.values(), slopes.values()), self.copies());

@@ -34,12 +34,10 @@ pub fn teach(
     let options = for_likelihood(options)?;
     in_pool(|| {
         let (teacher, mut fit) = teacher(sample, &options, models)?;
-        let (study, search, lesson, k) = (
-            &teacher.study,
-            &teacher.search,
-            teacher.lesson(),
-            teacher.shares.len(),
-        );
+        let study = &teacher.study;
+        let search = &teacher.search;
+        let lesson = teacher.lesson();
+        let k = teacher.shares.len();
         let train = |lesson: &[f64], people: &[usize]| {
             let found = learner(
                 lesson,
@@ -66,10 +64,8 @@ pub fn teach(
             let places: Vec<usize> = (0..search.kept.len())
                 .filter(|&at| search.graph.fold(at, FOLDS) == fold)
                 .collect();
-            let (people, mut rest): (Vec<usize>, _) = (
-                places.iter().map(|&at| search.kept[at]).collect(),
-                lesson.clone(),
-            );
+            let people: Vec<usize> = places.iter().map(|&at| search.kept[at]).collect();
+            let mut rest = lesson.clone();
             (rest.chunks_mut(k).zip(&study.person_of))
                 .filter(|(_, i)| people.binary_search(i).is_ok())
                 .for_each(|(own, _)| own.fill(0.0));

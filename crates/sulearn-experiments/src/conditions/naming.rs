@@ -61,19 +61,15 @@ impl Naming {
             .collect();
         let mut pairs = Vec::new();
         for (ego, &class) in classes.iter().enumerate() {
-            let (names, first) = (
-                if rng.random_bool(self.answers[class]) {
-                    self.names[class]
-                } else {
-                    0
-                },
-                pairs.len(),
-            );
+            let names = if rng.random_bool(self.answers[class]) {
+                self.names[class]
+            } else {
+                0
+            };
+            let first = pairs.len();
             for _ in 0..names {
-                let (is_any, is_near) = (
-                    self.is_random || rng.random_bool(self.arbitrary),
-                    rng.random_bool(self.in_town),
-                );
+                let is_any = self.is_random || rng.random_bool(self.arbitrary);
+                let is_near = rng.random_bool(self.in_town);
                 let suits = |i: usize| {
                     (is_any || classes[i] == class)
                         && (!is_near || towns[i] == towns[ego])

@@ -59,10 +59,8 @@ fn on_set(set: &Dataset, naming: Naming, seed: u64) -> Result<Record> {
     options.columns = columns
         .map(|features| Column::new(format!("x{}", features.start), features))
         .collect();
-    let (pairs, points) = (
-        naming.draw(&classes, &towns, rng),
-        Points::new(&values, rows.dim + TOWNS)?,
-    );
+    let pairs = naming.draw(&classes, &towns, rng);
+    let points = Points::new(&values, rows.dim + TOWNS)?;
     let truth = Truth {
         rows: points.into(),
         classes: &classes.iter().copied().map(Some).collect::<Vec<_>>(),

@@ -34,10 +34,8 @@ fn draw(
     };
     let own: Vec<[usize; 2]> = (0..rows).filter_map(partner).collect();
     let pairs = naming.map_or(own, |naming| naming.draw(&classes, &vec![0; rows], rng));
-    let (points, options) = (
-        Points::new(&values, values.len() / rows)?,
-        options(shares.len(), seed),
-    );
+    let points = Points::new(&values, values.len() / rows)?;
+    let options = options(shares.len(), seed);
     let truth = Truth {
         rows: points.into(),
         classes: &classes.iter().copied().map(Some).collect::<Vec<_>>(),

@@ -107,10 +107,8 @@ impl Scored {
         options: &Options,
         truth: Truth,
     ) -> Result<()> {
-        let (k, scores) = (
-            self.classifier.n_classes(),
-            self.classifier.scores(truth.rows)?,
-        );
+        let k = self.classifier.n_classes();
+        let scores = self.classifier.scores(truth.rows)?;
         let mut eta = self.classifier.probabilities(&scores).unwrap_or_default();
         let shares: Vec<f64> = self.found.shares.iter().map(|of| of.share).collect();
         let mut options = options.clone();

@@ -16,10 +16,8 @@ const ROWS: usize = 1000;
 /// Scores a fit on the people's own rows. It is wrong if it misleads, or is `reliable` and misses the share.
 fn scored(world: &World, people: &[Person], pairs: &[[usize; 2]], seed: u64) -> Result<Record> {
     let (table, mut options) = (Table::of(people), world.options(&[], seed));
-    let (known, all) = (
-        options.columns.last().map_or(0, |last| last.features.end),
-        people[0].features.len(),
-    );
+    let known = options.columns.last().map_or(0, |last| last.features.end);
+    let all = people[0].features.len();
     options
         .columns
         .extend((known..all).map(|j| Column::new("asked", j..j + 1)));
@@ -95,10 +93,8 @@ fn extremes(world: &World, seed: u64) -> Result<Record> {
 
 /// 40% are asked, and a last column says who.
 fn took_part(world: &World, seed: u64) -> Result<Record> {
-    let (mut people, asked) = (
-        world.people(ROWS, &mut generator(seed)),
-        Vec::from_iter(0..ROWS * 2 / 5),
-    );
+    let mut people = world.people(ROWS, &mut generator(seed));
+    let asked = Vec::from_iter(0..ROWS * 2 / 5);
     people
         .iter_mut()
         .enumerate()

@@ -123,8 +123,8 @@ impl<'a> Partners<'a> {
     /// Examines the columns that vary, up to a thousand features and the categories first.
     pub(super) fn examine(&self, rows: &[Row<'_>], columns: &[Range<usize>]) -> Vec<Examined> {
         let rows: Vec<Row<'_>> = self.people.iter().map(|&i| rows[i]).collect();
-        let (mut chosen, mut room): (Vec<&Range<usize>>, _) =
-            (columns.iter().collect(), ENOUGH / 3);
+        let mut chosen: Vec<&Range<usize>> = columns.iter().collect();
+        let mut room = ENOUGH / 3;
         chosen.sort_by_key(|own| own.len() < 2);
         chosen.retain(|own| {
             room.checked_sub(own.len())
@@ -138,19 +138,13 @@ impl<'a> Partners<'a> {
         let examine = |(column, range): (usize, &Range<usize>)| {
             let first = features.binary_search(&range.start).ok()?;
             let own = values.get(first..first + range.len())?;
-            let (whole, is_category) = (
-                standardised(own, rows.len())?,
-                own.iter().all(|values| is_flag(values)),
-            );
-            let (observed, values) = (
-                Likeness::of(&whole, self.links.iter()).covariance,
-                self.beyond_controls(whole),
-            );
+            let whole = standardised(own, rows.len())?;
+            let is_category = own.iter().all(|values| is_flag(values));
+            let observed = Likeness::of(&whole, self.links.iter()).covariance;
+            let values = self.beyond_controls(whole);
             let left = self.beyond_classes(values.clone());
-            let (likeness, sign) = (
-                Likeness::of(&left, self.links.iter()),
-                self.links.iter().map(|link| link.1).sum::<f64>().signum(),
-            );
+            let likeness = Likeness::of(&left, self.links.iter());
+            let sign = self.links.iter().map(|link| link.1).sum::<f64>().signum();
             let explained =
                 (squared_norm(values.values()) - squared_norm(left.values())) / rows.len() as f64;
             let expected = sign * (observed - likeness.covariance);
@@ -182,10 +176,8 @@ impl<'a> Partners<'a> {
             .count();
         for at in 0..examined.len() {
             if examined[at].is_restated {
-                let (whole, own) = (
-                    Likeness::of(&examined[at].values, self.links.iter()),
-                    self.on_its_own(&examined, at),
-                );
+                let whole = Likeness::of(&examined[at].values, self.links.iter());
+                let own = self.on_its_own(&examined, at);
                 examined[at].stands_alone =
                     own.is_clear(columns.len()) && own.covariance > whole.covariance / 2.0;
                 examined[at].is_restated =
@@ -210,16 +202,12 @@ impl<'a> Partners<'a> {
             .flat_map(|own| (0..own.values.columns()).map(|j| (&own.values, j)))
             .take(NARROW)
             .collect();
-        let (own, others) = (
-            &examined[at].values,
-            Matrix::from_fn(self.people.len(), features.len(), |i, j| {
-                features[j].0[(i, features[j].1)]
-            }),
-        );
-        let ((squares, axes), ridge) = (
-            others.inner(&others).symmetric_eigen(),
-            RIDGE * self.people.len() as f64,
-        );
+        let own = &examined[at].values;
+        let others = Matrix::from_fn(self.people.len(), features.len(), |i, j| {
+            features[j].0[(i, features[j].1)]
+        });
+        let (squares, axes) = others.inner(&others).symmetric_eigen();
+        let ridge = RIDGE * self.people.len() as f64;
         let (turned, along) = (others.product(&axes), axes.inner(&others.inner(own)));
         let slopes = Matrix::from_fn(own.columns(), squares.len(), |j, axis| {
             along[(axis, j)] / (squares[axis] + ridge)
@@ -368,10 +356,8 @@ mod tests {
             [0, 0, 0, 1]
                 .map(|which| of(i, which) as f64 + if which == 0 { 0.4 * normal(rng) } else { 0.0 })
         };
-        let (values, classes): (Vec<f64>, Vec<u8>) = (
-            (0..800).flat_map(row).collect(),
-            (0..800).map(|i| of(i, classes_follow) as u8).collect(),
-        );
+        let values: Vec<f64> = (0..800).flat_map(row).collect();
+        let classes: Vec<u8> = (0..800).map(|i| of(i, classes_follow) as u8).collect();
         let graph = similar(
             800,
             &(0..400).map(|i| [2 * i, 2 * i + 1]).collect::<Vec<_>>(),

@@ -13,11 +13,9 @@ pub(super) fn check(rows: &[[usize; 2]], recalls: &[f64]) -> Option<(KnownRows, 
     let mut counts = Matrix::zeros(k, k);
     rows.iter()
         .for_each(|&[label, class]| counts[(label, class)] += 1.0);
-    let (class_of, told, classed) = (
-        matching(&counts),
-        counts.times(&vec![1.0; k]),
-        counts.combine(&vec![1.0; k]),
-    );
+    let class_of = matching(&counts);
+    let told = counts.times(&vec![1.0; k]);
+    let classed = counts.combine(&vec![1.0; k]);
     let agree = (0..k)
         .map(|label| counts[(label, class_of[label])])
         .sum::<f64>() as usize;

@@ -53,10 +53,8 @@ fn hub(study: &Study<'_>) -> Option<Finding> {
         .filter(|own| own.0 > 0)
         .collect();
     degrees.sort_unstable_by(|a, b| b.cmp(a));
-    let (&(most, person), ends) = (
-        degrees.first()?,
-        degrees.iter().map(|own| own.0 as usize).sum::<usize>(),
-    );
+    let &(most, person) = degrees.first()?;
+    let ends = degrees.iter().map(|own| own.0 as usize).sum::<usize>();
     let (people, next) = (degrees.len() as f64, degrees[(degrees.len() - 1).min(3)].0);
     // Chernoff's bound for a Poisson degree, for all of them at once.
     let (rate, k) = (ends as f64 / people, f64::from(most));

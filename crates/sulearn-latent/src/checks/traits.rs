@@ -80,10 +80,8 @@ pub(crate) fn other_trait(graph: &Graph, tiles: &Tiles, classes: &[u8], k: usize
     let explained = Matrix::from_fn(whole.rows(), whole.columns(), |i, j| {
         whole[(i, j)] - left[(i, j)]
     });
-    let (own, other) = (
-        Likeness::of(&explained, near.links.iter()),
-        cross_fitted(&left, &near.links),
-    );
+    let own = Likeness::of(&explained, near.links.iter());
+    let other = cross_fitted(&left, &near.links);
     let direction = strongest(&left, near.links.iter());
     let further = Likeness::of(&far_left.product(&direction), far.links.iter());
     let along = Likeness::of(

@@ -21,11 +21,9 @@ pub(crate) struct Unlike {
 impl Unlike {
     /// `tiles` are of the linked people and of the others, who have these `weights`.
     pub fn new(tiles: [&Tiles; 2], draw: &Draw, weights: &[f64]) -> Self {
-        let (k, dim, sizes) = (
-            draw.softmax.floor.len(),
-            tiles[0].dim - 1,
-            tiles.map(|own| own.len.min(ENOUGH)),
-        );
+        let k = draw.softmax.floor.len();
+        let dim = tiles[0].dim - 1;
+        let sizes = tiles.map(|own| own.len.min(ENOUGH));
         if sizes.iter().any(|&size| size < FEW) {
             return Self::default();
         }
@@ -59,10 +57,8 @@ impl Unlike {
                     .collect(),
             )
         };
-        let (means, theirs): (Vec<_>, _) = (
-            (0..k).map(|class| paired.times(&members(class))).collect(),
-            unpaired.times(&weights),
-        );
+        let means: Vec<_> = (0..k).map(|class| paired.times(&members(class))).collect();
+        let theirs = unpaired.times(&weights);
 
         // θ by least squares, on the functions in units of their spread.
         let slopes = DMatrix::from_fn(functions, k - 1, |j, class| {
@@ -86,10 +82,8 @@ impl Unlike {
                 share.clamp(0.0, 1.0).powi(2) * crate::linalg::squared_norm(&members(class))
             })
             .sum();
-        let (left, error) = (
-            target - slopes * shares,
-            (of_linked + crate::linalg::squared_norm(&weights)).sqrt(),
-        );
+        let left = target - slopes * shares;
+        let error = (of_linked + crate::linalg::squared_norm(&weights)).sqrt();
         let enough = UNLIKE.max(threshold(FALSE_ALARMS, functions) * error);
         let is_off = |j: usize| left[j].abs() > enough;
         Self {

@@ -35,14 +35,10 @@ pub(crate) fn assess<M: Model>(
         shares,
         ..
     } = fit;
-    let (k, is_unbiased) = (
-        shares.len(),
-        options.chosen_estimator() == Estimator::Unbiased,
-    );
-    let (point_shares, stage) = (
-        shares.iter().map(|own| own.share).collect::<Vec<_>>(),
-        options.monitor.stage("checking", 1),
-    );
+    let k = shares.len();
+    let is_unbiased = options.chosen_estimator() == Estimator::Unbiased;
+    let point_shares = shares.iter().map(|own| own.share).collect::<Vec<_>>();
+    let stage = options.monitor.stage("checking", 1);
     let classes = match judged.held_out {
         Some(eta) => (0..eta.rows())
             .map(|i| first_greatest(eta.row(i).iter().copied()))
@@ -314,10 +310,8 @@ fn unlike<M: Model>(fit: &Inference<'_, M>) -> Option<Finding> {
 
 fn of_shares<M>(fit: &Inference<'_, M>, prior: Option<f64>) -> impl Iterator<Item = Finding> {
     let width = |class: usize| fit.shares[class].interval[1] - fit.shares[class].interval[0];
-    let (class, interval) = (
-        first_greatest((0..fit.shares.len()).map(|class| (1e6 * width(class)).round())),
-        fit.shares[0].interval,
-    );
+    let class = first_greatest((0..fit.shares.len()).map(|class| (1e6 * width(class)).round()));
+    let interval = fit.shares[0].interval;
     // A true prior falls outside the 95% interval too often for a warning, so it is widened.
     let slack = (width(0) / 2.0).max(SMALL / 4.0);
     let findings = [

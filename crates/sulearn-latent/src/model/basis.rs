@@ -112,10 +112,8 @@ impl<M: Model> Basis<M> {
         if self.model.is_identity() {
             return work(&Features::scaled(rows.to_vec(), &self.scaling));
         }
-        let (dim, values) = (
-            self.model.dim(self.scaling.dim())?,
-            map_rows(&self.model, &self.scaling, rows)?,
-        );
+        let dim = self.model.dim(self.scaling.dim())?;
+        let values = map_rows(&self.model, &self.scaling, rows)?;
         work(&Features::scaled(
             Row::all(&values, dim),
             &Scaling::identity(dim),
@@ -136,10 +134,8 @@ impl<M: Model> Basis<M> {
             .zip(features)
             .map(|(at, &j)| self.axes[(j, at)])
             .collect();
-        let (constants, mut z) = (
-            self.axes.row(phi.dim() - 1),
-            Vec::with_capacity(phi.len() * features.len()),
-        );
+        let constants = self.axes.row(phi.dim() - 1);
+        let mut z = Vec::with_capacity(phi.len() * features.len());
         phi.for_each(0..phi.len(), |_, phi| {
             z.extend(
                 (features.iter().zip(&slopes).zip(constants))
@@ -151,10 +147,8 @@ impl<M: Model> Basis<M> {
 
     pub fn tiles(&self, rows: &[Row<'_>], stage: &Stage) -> Result<Tiles> {
         // Each batch first rescales the axes, so it must hold far more values than they do.
-        let (rank, batch) = (
-            self.axes.columns(),
-            self.axes.rows().next_multiple_of(4 * LANES),
-        );
+        let rank = self.axes.columns();
+        let batch = self.axes.rows().next_multiple_of(4 * LANES);
         let mut values = vec![[0.0; LANES]; rows.len().div_ceil(LANES) * (rank + 1)];
         (values
             .par_chunks_mut(batch / LANES * (rank + 1))
@@ -175,10 +169,8 @@ impl<M: Model> Basis<M> {
 
     /// The weights on (φ, 1) that score as `w` does on (z, 1).
     pub fn on_features(&self, w: &[f64]) -> Vec<f64> {
-        let (rank, mut weights) = (
-            self.axes.columns(),
-            self.axes.times(&w[..self.axes.columns()]),
-        );
+        let rank = self.axes.columns();
+        let mut weights = self.axes.times(&w[..self.axes.columns()]);
         weights[self.axes.rows() - 1] += w[rank];
         weights
     }

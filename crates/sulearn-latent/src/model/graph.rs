@@ -159,8 +159,8 @@ impl Graph {
                     .count()
             };
             let (similar, dissimilar) = (count(Kind::Similar), count(Kind::Dissimilar));
-            let (is_known, is_alone) =
-                (self.people[i].known.is_some(), self.links_of(i).len() == 0);
+            let is_known = self.people[i].known.is_some();
+            let is_alone = self.links_of(i).len() == 0;
             let bin = 1
                 + 4 * similar.min(TOP_DEGREE)
                 + 2 * usize::from(dissimilar > 0)

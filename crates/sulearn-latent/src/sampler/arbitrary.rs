@@ -74,10 +74,8 @@ fn rho_is_twice_the_share_of_links_that_cross_two_even_classes() {
     let classes = (0..4000)
         .map(|i| if i < 600 { i % 2 } else { i / 2 % 2 } as u8)
         .collect();
-    let (mut links, rng) = (
-        Links::new(&graph, classes, &[0.5; 2], super::Worths::new(&graph, 0.0)),
-        &mut crate::statistics::generator(0, "test", 0),
-    );
+    let mut links = Links::new(&graph, classes, &[0.5; 2], super::Worths::new(&graph, 0.0));
+    let rng = &mut crate::statistics::generator(0, "test", 0);
     settle(&mut links, [1.0; 2]);
     let mut draw = |_| {
         redraw(&mut links, [1.0; 2], rng);

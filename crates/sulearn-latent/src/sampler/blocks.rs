@@ -161,10 +161,8 @@ impl Blocks {
         rng: &mut Rng,
     ) {
         let (graph, mut room) = (links.graph, [0.0; ROOM]);
-        let (gains, wrap) = (
-            &mut room[..k],
-            |class: usize| if class >= k { class - k } else { class },
-        );
+        let gains = &mut room[..k];
+        let wrap = |class: usize| if class >= k { class - k } else { class };
         let is_alone = self.next[first] == NONE;
         let mut member = first;
         while member != NONE as usize {
@@ -176,8 +174,8 @@ impl Blocks {
                 .for_each(|(s, gain)| *gain += field[wrap(class + s)]);
             let mut last = (u8::MAX, 0);
             for link in graph.links_of(member) {
-                let (weight, theirs) =
-                    (links.weight(&link), links.classes[link.b as usize] as usize);
+                let weight = links.weight(&link);
+                let theirs = links.classes[link.b as usize] as usize;
                 let slot = graph.slot(link.a, link.layer);
                 if link.layer != last.0 {
                     last = (link.layer, self.entry(slot, class, k));
@@ -188,14 +186,10 @@ impl Blocks {
                     self.entries[own].inside += weight * f64::from(links.holds(&link));
                     continue;
                 }
-                let (meeting, is_dissimilar) = (
-                    wrap(theirs + k - class),
-                    graph.kind(&link) == Kind::Dissimilar,
-                );
-                let (far_slot, strength) = (
-                    graph.slot(link.b, link.layer),
-                    strengths[link.layer as usize],
-                );
+                let meeting = wrap(theirs + k - class);
+                let is_dissimilar = graph.kind(&link) == Kind::Dissimilar;
+                let far_slot = graph.slot(link.b, link.layer);
+                let strength = strengths[link.layer as usize];
                 if !is_dissimilar && far_slot == slot {
                     self.across[own * k + meeting][0] += 2.0 * weight;
                     gains[meeting] -= weight * strength;

@@ -274,8 +274,8 @@ impl<'a> Chain<'a> {
                 ),
                 None => (Softmax::flat(2, 0), 0.0, Offsets::default()),
             };
-            let (classes, arbitrary_share) =
-                (self.links.classes.clone(), self.links.arbitrary_share());
+            let classes = self.links.classes.clone();
+            let arbitrary_share = self.links.arbitrary_share();
             self.trace.draws.push(Draw {
                 classes,
                 arbitrary_share,

@@ -59,14 +59,10 @@ impl Degrees {
 
     /// Draws θ, and returns each bin's factor θ/π. The shares π are `given`, or else the mean of θ.
     pub fn redraw(&self, given: Option<&[f64]>, rng: &mut Rng) -> Matrix {
-        let (k, shares) = (
-            self.0.columns(),
-            given.map_or_else(|| self.shares(), <[f64]>::to_vec),
-        );
-        let (mut chances, mut factors) = (
-            self.pooling(&shares),
-            Matrix::from_fn(Graph::BINS, k, |_, _| 1.0),
-        );
+        let k = self.0.columns();
+        let shares = given.map_or_else(|| self.shares(), <[f64]>::to_vec);
+        let mut chances = self.pooling(&shares);
+        let mut factors = Matrix::from_fn(Graph::BINS, k, |_, _| 1.0);
         softmax(&mut chances);
         if let Some(alpha) = POOLING.get(pick(&chances, rng)) {
             let draw = |(bin, counts, people): (usize, &[f64], f64)| {

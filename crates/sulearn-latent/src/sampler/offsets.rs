@@ -52,19 +52,15 @@ impl Offsets {
                 here.centres[(level, class)]
                     + noise[level * k + class] / here.curvatures[(level, class)].sqrt()
             });
-            let (mut changes, mut moved) = (
-                Matrix::from_fn(count, k, |level, class| {
-                    (new[(level, class)] - old[(level, class)]).exp()
-                }),
-                eta.to_vec(),
-            );
+            let mut changes = Matrix::from_fn(count, k, |level, class| {
+                (new[(level, class)] - old[(level, class)]).exp()
+            });
+            let mut moved = eta.to_vec();
             tilt(&mut moved, &changes, levels);
             let there = Local::new(&new, *precision, &moved, levels, classes);
             for level in 0..count {
-                let (rise, asymmetry) = (
-                    there.heights[level] - here.heights[level],
-                    there.proposes(&old, level) - here.proposes(&new, level),
-                );
+                let rise = there.heights[level] - here.heights[level];
+                let asymmetry = there.proposes(&old, level) - here.proposes(&new, level);
                 if !(rng.random::<f64>().ln() < rise + asymmetry || adapting && rise > 0.0) {
                     changes.row_mut(level).fill(1.0);
                 }
@@ -99,12 +95,10 @@ impl Local {
         let mut heights: Vec<f64> = (0..count)
             .map(|level| -precision * squared_norm(offsets.row(level)) / 2.0)
             .collect();
-        let (mut slopes, mut curvatures) = (
-            Matrix::from_fn(count, k, |level, class| {
-                -precision * offsets[(level, class)]
-            }),
-            Matrix::from_fn(count, k, |_, _| precision),
-        );
+        let mut slopes = Matrix::from_fn(count, k, |level, class| {
+            -precision * offsets[(level, class)]
+        });
+        let mut curvatures = Matrix::from_fn(count, k, |_, _| precision);
         for ((eta, &level), &own) in eta.chunks_exact(k).zip(levels).zip(classes) {
             heights[level] += eta[own as usize].max(1e-300).ln();
             slopes[(level, own as usize)] += 1.0;

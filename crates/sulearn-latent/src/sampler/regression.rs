@@ -299,10 +299,8 @@ mod tests {
                 .sum::<f64>()
         });
 
-        let (graph, tiles) = (
-            Graph::new(&[Some(0); 60], Vec::new(), Vec::new()),
-            Tiles::new(&z, 60),
-        );
+        let graph = Graph::new(&[Some(0); 60], Vec::new(), Vec::new());
+        let tiles = Tiles::new(&z, 60);
         let rng = &mut generator(0, "test", 0);
         let mut regression = Regression::new(&graph, &tiles, &classes, 2, vec![1.0], rng);
         let mut draw = |sweep: usize| {

@@ -37,10 +37,8 @@ pub(crate) fn search<M: Model>(
     options: &Options,
     candidates: &Candidates<'_, M>,
 ) -> Result<Search<M>> {
-    let (stage, columns) = (
-        options.monitor.stage("searching", 0),
-        options.column_ranges(study.sample.dim())?,
-    );
+    let stage = options.monitor.stage("searching", 0);
+    let columns = options.column_ranges(study.sample.dim())?;
     let some: Vec<Row<'_>> = spread(rows.len(), MANY).map(|i| rows[i]).collect();
     let scaling = Scaling::learn(scale, &some, None, study.sample.dim())?;
     let standard = match scale {

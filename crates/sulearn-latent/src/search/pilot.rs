@@ -113,11 +113,9 @@ impl Pilot {
             remove_means(&mut centred, |_| 0, 1);
             centred
         });
-        let (k, products, squares) = (
-            own.columns(),
-            theirs.inner(&own),
-            [theirs.inner(&theirs), own.inner(&own)],
-        );
+        let k = own.columns();
+        let products = theirs.inner(&own);
+        let squares = [theirs.inner(&theirs), own.inner(&own)];
         let correlations = Matrix::from_fn(k, k, |a, b| {
             products[(a, b)] / (squares[0][(a, a)] * squares[1][(b, b)] + 1e-100).sqrt()
         });

@@ -82,13 +82,11 @@ fn an_even_cut_moves_to_the_classes_shares() {
     let z: Vec<f64> = (0..4000)
         .map(|i| normal(rng) + if i < 800 { -1.8 } else { 0.2 })
         .collect();
-    let (graph, tiles) = (
-        crate::testing::similar(
-            4000,
-            &(0..2000).map(|i| [2 * i, 2 * i + 1]).collect::<Vec<_>>(),
-        ),
-        Tiles::new(&z, 4000),
+    let graph = crate::testing::similar(
+        4000,
+        &(0..2000).map(|i| [2 * i, 2 * i + 1]).collect::<Vec<_>>(),
     );
+    let tiles = Tiles::new(&z, 4000);
     let mut eta = vec![0.0; 8000];
     calibrated(
         &graph,

@@ -175,10 +175,8 @@ fn consensus(runs: &[Vec<u8>], k: usize) -> Vec<u8> {
 
 /// Each person's class by the probabilities `eta` of those around them: the one that stands out most, in its own spread.
 pub(crate) fn from_partners(graph: &Graph, eta: &Matrix, stage: &Stage) -> Result<Vec<u8>> {
-    let (k, shares) = (
-        eta.columns(),
-        eta.combine(&vec![1.0 / graph.len() as f64; graph.len()]),
-    );
+    let k = eta.columns();
+    let shares = eta.combine(&vec![1.0 / graph.len() as f64; graph.len()]);
     let excess = |(eta, share): (&f64, &f64)| ((eta - share) / (share + 1e-9).sqrt()) as f32;
     let excesses: Vec<f32> = eta
         .values()

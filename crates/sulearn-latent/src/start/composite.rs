@@ -53,10 +53,8 @@ impl<'a> Strangers<'a> {
         link: &Link,
         theirs: &'r [f64],
     ) -> impl Iterator<Item = f64> + use<'r> {
-        let (kind, shares) = (
-            self.graph.kind(link),
-            self.shares.row(self.graph.slot(link.b, link.layer)),
-        );
+        let kind = self.graph.kind(link);
+        let shares = self.shares.row(self.graph.slot(link.b, link.layer));
         theirs
             .iter()
             .zip(shares)
@@ -178,11 +176,9 @@ pub(crate) fn log_likelihood(
         _ => ends(graph).collect(),
     };
     let strangers = Strangers::among(graph, eta, members.iter().copied());
-    let (mut value, mut slopes, mut of_shares) = (
-        0.0,
-        Matrix::zeros(eta.rows(), k),
-        Matrix::zeros(graph.slots(), k),
-    );
+    let mut value = 0.0;
+    let mut slopes = Matrix::zeros(eta.rows(), k);
+    let mut of_shares = Matrix::zeros(graph.slots(), k);
     for link in &graph.links {
         let (kind, [a, b]) = (graph.kind(link), link.people());
         // For each end and class: the people, the slot, and c.

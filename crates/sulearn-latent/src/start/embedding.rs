@@ -94,8 +94,8 @@ impl<'a> Embedding<'a> {
             for (at, &i) in self.people.iter().enumerate() {
                 let sums = next.row_mut(at);
                 for link in graph.links_of(i) {
-                    let (sign, theirs) =
-                        (graph.kind(&link).sign(), points.row(place[link.b as usize]));
+                    let sign = graph.kind(&link).sign();
+                    let theirs = points.row(place[link.b as usize]);
                     (sums.iter_mut().zip(theirs)).for_each(|(sum, x)| *sum += sign * x);
                 }
                 let scale = 1.0 / (1.0 + usual + graph.links_of(i).len() as f64);

@@ -53,12 +53,10 @@ fn seeds(points: &Matrix, mut centres: Matrix, sizes: &[f64], rng: &mut Rng) -> 
         .map(|i| squared_norm(points.row(i)))
         .collect();
     let closer = |distances: &[f64], centre: &[f64]| -> Vec<f64> {
-        let (products, square) = (
-            points
-                .product(&Matrix::new(centre.len(), 1, centre.to_vec()))
-                .into_values(),
-            squared_norm(centre),
-        );
+        let products = points
+            .product(&Matrix::new(centre.len(), 1, centre.to_vec()))
+            .into_values();
+        let square = squared_norm(centre);
         let own = products
             .into_iter()
             .zip(&squares)
@@ -94,10 +92,8 @@ fn assign(points: &Matrix, centres: &Matrix, sizes: Option<&Vec<f64>>) -> Cluste
         Some(sizes) => sizes.iter().map(|size| [size.sqrt(), 0.0]).collect(),
         None => halves.iter().map(|half| [1.0, -half]).collect(),
     };
-    let (products, mut cost) = (
-        points.product_with_transpose(centres),
-        squared_norm(points.values()),
-    );
+    let products = points.product_with_transpose(centres);
+    let mut cost = squared_norm(points.values());
     let class = |i: usize| {
         let pulls = products.row(i).iter().zip(&lines);
         let c = first_greatest(pulls.map(|(product, [slope, height])| product * slope + height));

@@ -121,12 +121,10 @@ fn of_weights<M: Model + Clone>(
     classes: Classes,
     scale: Scale,
 ) -> Result<Classifier<M>> {
-    let (mut scaling, mut runs): (_, Vec<_>) = (
-        basis.scaling.clone(),
-        (0..weights.rows())
-            .map(|row| basis.on_features(weights.row(row)))
-            .collect(),
-    );
+    let mut scaling = basis.scaling.clone();
+    let mut runs: Vec<_> = (0..weights.rows())
+        .map(|row| basis.on_features(weights.row(row)))
+        .collect();
     if scale == Scale::None && basis.model.is_identity() {
         runs = runs.iter().filter_map(|run| scaling.unscale(run)).collect();
         scaling = sulearn_core::model::Scaling::identity(scaling.dim());

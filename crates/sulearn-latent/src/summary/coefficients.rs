@@ -26,10 +26,8 @@ pub(crate) fn coefficients<M: Model>(
         .flat_map(|trace| &trace.draws)
         .map(|draw| &draw.softmax.weights)
         .collect();
-    let (width, is_linear) = (
-        draws[0].rows(),
-        basis.model.is_identity() && !basis.scaling.unit_length,
-    );
+    let width = draws[0].rows();
+    let is_linear = basis.model.is_identity() && !basis.scaling.unit_length;
     let is_enough = |features: &&Vec<usize>| {
         features.len() * width <= NARROW.min(study.graph.links.len() / PAIRS_PER_CLASS)
     };
@@ -69,8 +67,8 @@ pub(crate) fn coefficients<M: Model>(
         let draws: Vec<Vec<f64>> = draws.iter().map(own_units).collect();
         for (at, &feature) in features.iter().enumerate() {
             let own = draws.iter().map(|draw| draw[feature]);
-            let (estimate, standard_error) =
-                (mean(own.clone()), (effects[at] * variance(own)).sqrt());
+            let estimate = mean(own.clone());
+            let standard_error = (effects[at] * variance(own)).sqrt();
             all.push(Coefficient {
                 feature,
                 class,

@@ -71,10 +71,8 @@ impl Imputation {
 
     /// Of the linked people alone.
     pub fn of_linked(study: &Study<'_>, traces: &[Trace], k: usize, options: &Options) -> Self {
-        let (all, probabilities): (Vec<&Draw>, _) = (
-            traces.iter().flat_map(|trace| &trace.draws).collect(),
-            Trace::mean(traces, k, |trace| &trace.posterior),
-        );
+        let all: Vec<&Draw> = traces.iter().flat_map(|trace| &trace.draws).collect();
+        let probabilities = Trace::mean(traces, k, |trace| &trace.posterior);
         Self {
             draws: kept(traces, options.draws)
                 .into_iter()
@@ -131,11 +129,9 @@ impl Imputation {
         options: &Options,
         stage: &Stage,
     ) -> Result<Self> {
-        let (graph, [linked, others], draws) = (
-            &study.graph,
-            &sampled.tiles,
-            kept(&sampled.traces, options.draws),
-        );
+        let graph = &study.graph;
+        let [linked, others] = &sampled.tiles;
+        let draws = kept(&sampled.traces, options.draws);
         let weights = study.weights_of_unpaired();
         Self::of_linked(study, &sampled.traces, k, options).extend(options.seed, |number| {
             if others.len == 0 {
@@ -148,10 +144,8 @@ impl Imputation {
                 draw.offsets.apply(graph, from, &mut eta);
                 Matrix::new(people, k, eta)
             };
-            let (paired, unpaired) = (
-                eta(linked, 0, linked.len.min(others.len.max(ENOUGH))),
-                eta(others, graph.len(), others.len),
-            );
+            let paired = eta(linked, 0, linked.len.min(others.len.max(ENOUGH)));
+            let unpaired = eta(others, graph.len(), others.len);
             let odds =
                 Shift::new(study, draw, &paired, (&unpaired, &weights)).draw(options.design, rng);
             let mut eta = unpaired.into_values();

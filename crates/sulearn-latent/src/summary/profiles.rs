@@ -15,16 +15,12 @@ pub(crate) fn profiles(
     survey: &Survey,
     imputation: &Imputation,
 ) -> Vec<Profile> {
-    let (survey, k, dim) = (
-        &survey.thinned(2 * ENOUGH),
-        imputation.probabilities.columns(),
-        study.sample.dim(),
-    );
+    let survey = &survey.thinned(2 * ENOUGH);
+    let k = imputation.probabilities.columns();
+    let dim = study.sample.dim();
     let rows: Vec<Row<'_>> = survey.0.iter().map(|own| study.rows[own.person]).collect();
-    let (shares, total) = (
-        survey.mean(&imputation.probabilities),
-        survey.0.iter().map(|own| own.weight).sum::<f64>(),
-    );
+    let shares = survey.mean(&imputation.probabilities);
+    let total = survey.0.iter().map(|own| own.weight).sum::<f64>();
 
     // One pass over the non-zeros gives every feature's posterior means, and its spread.
     let (mut sums, mut squares) = (Matrix::zeros(dim, k), vec![0.0; dim]);

@@ -81,10 +81,8 @@ impl Found {
     /// A level's shares less those of the other levels together. The two are sampled independently.
     fn differences(&self, level: usize) -> Vec<Estimate> {
         let others = || (0..self.totals.len()).filter(move |&other| other != level);
-        let (rest, t) = (
-            others().map(|other| self.totals[other]).sum::<f64>(),
-            student(self.within[0].1[level]),
-        );
+        let rest = others().map(|other| self.totals[other]).sum::<f64>();
+        let t = student(self.within[0].1[level]);
         let of_class = |class: usize| {
             let difference = |means: &Matrix| {
                 means[(level, class)]

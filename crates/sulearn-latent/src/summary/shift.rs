@@ -30,10 +30,8 @@ fn mean_of(eta: &Matrix, weights: &[f64]) -> (DVector<f64>, DMatrix<f64>) {
     let (free, weights) = (eta.columns() - 1, normalised(weights.to_vec()));
     let (mean, some) = (eta.combine(&weights), eta.rows().min(ENOUGH));
     let centred = Matrix::from_fn(some, free, |i, class| eta[(i, class)] - mean[class]);
-    let (squares, scale) = (
-        centred.inner(&centred),
-        squared_norm(&weights) / some.max(1) as f64,
-    );
+    let squares = centred.inner(&centred);
+    let scale = squared_norm(&weights) / some.max(1) as f64;
     (
         DVector::from_column_slice(&mean[..free]),
         DMatrix::from_fn(free, free, |a, b| {
@@ -51,15 +49,11 @@ impl Shift {
         (unpaired, weights): (&Matrix, &[f64]),
     ) -> Self {
         let (graph, k, free) = (&study.graph, paired.columns(), paired.columns() - 1);
-        let (own, theirs) = (
-            mean_of(paired, &vec![1.0; paired.rows()]),
-            mean_of(unpaired, weights),
-        );
+        let own = mean_of(paired, &vec![1.0; paired.rows()]);
+        let theirs = mean_of(unpaired, weights);
         // Each class has half a person more, of the mean η, so that none is empty.
-        let (mut sums, mut sizes) = (
-            DMatrix::from_fn(free, k, |class, _| own.0[class] / 2.0),
-            vec![0.5; k],
-        );
+        let mut sums = DMatrix::from_fn(free, k, |class, _| own.0[class] / 2.0);
+        let mut sizes = vec![0.5; k];
         for (i, &class) in draw.classes.iter().enumerate().take(paired.rows()) {
             sizes[class as usize] += 1.0;
             (0..free).for_each(|of| sums[(of, class as usize)] += paired[(i, of)]);
@@ -113,10 +107,8 @@ impl Shift {
             shares[a] * (f64::from(a == b) - shares[b])
         });
         let weigh = |(_, weight, expected, alpha): &(_, f64, Vec<f64>, f64)| {
-            let (centre, prior) = (
-                DVector::from_fn(free, |class, _| expected[class] - shares[class]),
-                &one / (alpha + 1.0),
-            );
+            let centre = DVector::from_fn(free, |class, _| expected[class] - shares[class]);
+            let prior = &one / (alpha + 1.0);
             let total =
                 (&self.response * &prior * self.response.transpose() + &self.noise).cholesky()?;
             let surprise = &self.difference - &self.response * &centre;

@@ -47,10 +47,8 @@ impl Survey {
         if self.0.len() <= most {
             return Self(self.0.clone());
         }
-        let (step, mut passed) = (
-            self.0.iter().map(|own| own.weight).sum::<f64>() / most as f64,
-            0.5_f64,
-        );
+        let step = self.0.iter().map(|own| own.weight).sum::<f64>() / most as f64;
+        let mut passed = 0.5_f64;
         let keep = |own: &Respondent| {
             let before = passed.floor();
             passed += own.weight / step;
@@ -113,10 +111,8 @@ impl<D: Fn(usize) -> Option<usize>> Domains<'_, D> {
         let (mut variances, mut freedom) = (Matrix::zeros(self.count, width), vec![0; self.count]);
         let (mut within, mut touched, mut at) = (Matrix::zeros(self.count, width), Vec::new(), 0);
         for stratum in self.survey.0.chunk_by(|a, b| a.unit[0] == b.unit[0]) {
-            let (mut sums, mut squares) = (
-                Matrix::zeros(self.count, width),
-                Matrix::zeros(self.count, width),
-            );
+            let mut sums = Matrix::zeros(self.count, width);
+            let mut squares = Matrix::zeros(self.count, width);
             let (mut units, mut own_units) = (0.0, vec![0_usize; self.count]);
             for unit in stratum.chunk_by(|a, b| a.unit == b.unit) {
                 for (place, domain) in
