@@ -41,9 +41,10 @@ fn copies_of_noise_do_not_leak_across_folds() {
 fn members_who_recur_are_recognised_though_two_rows_are_equal() {
     for seed in 0..3 {
         let mut world = World::new(0.6, 0.0, 60, seed);
-        let (mut x, labels) = world.labeled(120);
+        let (mut x, _) = world.labeled(120);
         x.copy_within(..60, 60);
-        let pairs = world.row_pairs(&labels, 400).concat();
+        // So many pairs within classes would show the classes by themselves, so these are arbitrary.
+        let pairs = world.row_pairs(&[true; 120], 400).concat();
         let members: Vec<f64> = pairs
             .iter()
             .flat_map(|i| &x[60 * i..][..60])

@@ -120,8 +120,9 @@ fn groups_copies_and_shared_traits_do_not_mislead() {
     hold(
         trust::misleading(),
         &["threads as groups"],
-        4,
-        &[("accuracy", 65.0..=100.0, 0.98)],
+        // The groups' own habits leave one draw in five with no signal.
+        12,
+        &[("accuracy", 65.0..=100.0, 0.75)],
     );
 }
 
