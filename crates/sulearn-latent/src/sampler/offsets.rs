@@ -71,7 +71,9 @@ impl Offsets {
             }
             tilt(eta, &changes, levels);
             let squares: f64 = odds.values().iter().map(|odds| odds.ln().powi(2)).sum();
-            *precision = gamma(1.0 + (count * k) as f64 / 2.0, rng) / (0.25 + squares / 2.0);
+            // τ is cut off at ½. Where the columns leave no doubt, offsets are free to wander until they overrule them.
+            let drawn = gamma(1.0 + (count * k) as f64 / 2.0, rng) / (0.25 + squares / 2.0);
+            *precision = if drawn >= 0.5 { drawn } else { *precision };
         }
     }
 }
