@@ -162,6 +162,26 @@ impl Features {
         }
     }
 
+    /// Visits each feature of sparse rows that has values, with those in the rows' order. A counting sort
+    /// costs less than reaching for a feature's own memory once for each value.
+    pub(crate) fn for_each_column(&self, mut visit: impl FnMut(usize, &[f64])) {
+        let mut next = vec![0_u32; self.dim + 1];
+        self.columns.iter().for_each(|&j| next[j as usize + 1] += 1);
+        (1..=self.dim).for_each(|j| next[j] += next[j - 1]);
+        let mut sorted = vec![0.0; self.values.len()];
+        for (&j, &value) in self.columns.iter().zip(&self.values) {
+            sorted[next[j as usize] as usize] = value;
+            next[j as usize] += 1;
+        }
+        let mut start = 0;
+        for (j, &end) in next[..self.dim].iter().enumerate() {
+            if end as usize > start {
+                visit(j, &sorted[start..end as usize]);
+                start = end as usize;
+            }
+        }
+    }
+
     /// The library's view of them.
     pub(crate) fn rows(&self) -> Result<Rows<'_>> {
         Ok(match self.is_sparse() {

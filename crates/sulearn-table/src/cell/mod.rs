@@ -117,6 +117,9 @@ fn trim(text: &str) -> &str {
 
 /// What remains of a level when case, width, curly marks and a final full stop are set aside.
 pub(crate) fn loose_level(text: &str) -> String {
+    if text.is_ascii() {
+        return text.trim_end_matches('.').to_ascii_lowercase();
+    }
     let straight = |c| match c {
         '\u{2018}' | '\u{2019}' => '\'',
         '\u{2013}' | '\u{2014}' => '-',

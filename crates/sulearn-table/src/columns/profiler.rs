@@ -216,7 +216,10 @@ impl<'a> Profiler<'a> {
 
 /// Numbers are added in one place and in order, so that few are ever among a column's extremes.
 fn add_numbers(all: &mut [Candidate], drafts: &mut Features) {
-    if drafts.is_sparse() {
+    if drafts.is_sparse() && drafts.values.len() >= drafts.dim() {
+        return drafts
+            .for_each_column(|slot, x| all[slot].profile.numbers.extend(x.iter().copied()));
+    } else if drafts.is_sparse() {
         return drafts.for_each_stored(|slot, value| all[slot].profile.numbers.extend([*value]));
     }
     for rows in drafts.values.chunks(CACHED_ROWS * drafts.dim()) {
