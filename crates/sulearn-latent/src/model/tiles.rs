@@ -70,6 +70,22 @@ impl Tiles {
         Matrix::new(people.len(), width, rows)
     }
 
+    /// The mean row, without the constant.
+    pub fn mean(&self) -> Vec<f64> {
+        let of_feature = |j: usize| {
+            self.values
+                .iter()
+                .skip(j)
+                .step_by(self.dim)
+                .flatten()
+                .map(|&z| f64::from(z))
+                .sum::<f64>()
+        };
+        (0..self.dim - 1)
+            .map(|j| of_feature(j) / self.len as f64)
+            .collect()
+    }
+
     /// Writes w·z for the people of a tile, for each row w of `weights`. One row takes a plain loop, which is three
     /// times as fast as the general product.
     #[inline(always)]

@@ -12,7 +12,7 @@ use crate::model::{Basis, Candidates, Graph, Study, Tiles, cells};
 use crate::options::MOST_CLASSES;
 use crate::sampler::Settings;
 use crate::statistics::{generator, spread};
-use crate::tuning::{MANY, PAIRS_PER_CLASS, SIGNAL};
+use crate::tuning::{ENOUGH, MANY, PAIRS_PER_CLASS, SIGNAL};
 use crate::{ClassCount, Error, Options, Result, Scale};
 
 /// The most classes that are tried where their number is left open.
@@ -47,6 +47,7 @@ pub(crate) fn search<M: Model>(
     };
     let (mut graph, kept) = study.graph.thinned(MANY);
     let searched: Vec<Row<'_>> = kept.iter().map(|&i| rows[i]).collect();
+    let unpaired = &rows[study.graph.len()..rows.len().min(study.graph.len() + ENOUGH)];
     let with_tiles = |model: M| {
         // Columns in wild units would stall the sampler, and a linear score can be given in any units.
         let scaling = if model.is_identity() {
@@ -54,14 +55,13 @@ pub(crate) fn search<M: Model>(
         } else {
             &scaling
         };
-        let basis = Basis::new(
-            model,
-            scaling,
-            (&study.graph, rows),
-            &mut generator(options.seed, "basis", 0),
-            &stage,
-        )?;
-        Ok((basis.tiles(&searched, &stage)?, basis))
+        let rng = &mut generator(options.seed, "basis", 0);
+        let basis = Basis::new(model, scaling, (&study.graph, rows), rng, &stage)?;
+        let tiles = [
+            basis.tiles(&searched, &stage)?,
+            basis.tiles(unpaired, &stage)?,
+        ];
+        Ok((tiles, basis))
     };
     let mut bases = candidates(&some, &scaling)?
         .into_iter()
@@ -83,23 +83,16 @@ pub(crate) fn search<M: Model>(
         graph.set_cells((kept.iter().map(|&i| cell_of[i]).collect(), count));
         study.graph.set_cells((cell_of, count));
 
-        let of_basis = |(at, (tiles, basis)): (usize, &(Tiles, Basis<M>))| {
+        let of_basis = |(at, ([tiles, unpaired], basis)): (usize, &([Tiles; 2], Basis<M>))| {
             let penalties = &basis.penalties(&options.lambdas);
-            Ok((
-                at,
-                choose_classes(
-                    study,
-                    &graph,
-                    Settings {
-                        tiles,
-                        k: 2,
-                        penalties,
-                        holds_regression: false,
-                        stage: &stage,
-                    },
-                    options,
-                )?,
-            ))
+            let settings = Settings {
+                tiles,
+                k: 2,
+                penalties,
+                holds_regression: false,
+                stage: &stage,
+            };
+            choose_classes(study, &graph, settings, unpaired, options).map(|found| (at, found))
         };
         let tried = bases
             .iter()
@@ -108,7 +101,7 @@ pub(crate) fn search<M: Model>(
             .collect::<Result<Vec<_>>>()?;
         let (at, (mut validation, counts)) =
             best(tried, |(_, (validation, _))| validation.by_columns);
-        let other = || other_trait(&graph, &bases[at].0, &validation.classes, validation.k);
+        let other = || other_trait(&graph, &bases[at].0[0], &validation.classes, validation.k);
         let partners = Partners::new(&graph, &validation.classes, validation.k);
         let (shared, shares_all) =
             partners.to_control(&searched, &open, validation.is_borne_out(&graph), || {
@@ -128,7 +121,7 @@ pub(crate) fn search<M: Model>(
                     validation.gain = 0.0;
                 }
             }
-            let (tiles, basis) = bases.swap_remove(at);
+            let ([tiles, _], basis) = bases.swap_remove(at);
             return Ok(Search {
                 graph,
                 kept,
@@ -149,6 +142,7 @@ fn choose_classes(
     study: &Study<'_>,
     graph: &Graph,
     settings: Settings<'_>,
+    unpaired: &Tiles,
     options: &Options,
 ) -> Result<(Validation, Vec<ClassCount>)> {
     let least = options
@@ -163,7 +157,7 @@ fn choose_classes(
             needed,
         });
     }
-    let validate = |k| Validation::new(graph, Settings { k, ..settings }, options.seed);
+    let validate = |k| Validation::new(graph, Settings { k, ..settings }, unpaired, options.seed);
     let mut best = validate(least)?;
     if options.n_classes.is_some() {
         return Ok((best, Vec::new()));

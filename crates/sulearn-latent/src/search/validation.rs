@@ -6,8 +6,8 @@ use rand::RngExt;
 use rayon::prelude::*;
 
 use super::pilot::Pilot;
-use crate::linalg::{Matrix, first_greatest};
-use crate::model::Graph;
+use crate::linalg::{Matrix, difference, first_greatest};
+use crate::model::{Graph, Tiles};
 use crate::sampler::{Draw, Settings, Worths, dependence};
 use crate::start::{Embedding, Gains, Start, Strangers, Vote};
 use crate::statistics::{Rng, generator, mean, self_normalised, student, wilson};
@@ -37,12 +37,37 @@ pub(crate) struct Validation {
 }
 
 impl Validation {
-    pub fn new(graph: &Graph, settings: Settings<'_>, seed: u64) -> Result<Self> {
+    /// `unpaired` holds some of the people in no pair.
+    pub fn new(graph: &Graph, settings: Settings<'_>, unpaired: &Tiles, seed: u64) -> Result<Self> {
         let embedding = Embedding::new(graph, settings.tiles, settings.stage)?;
-        match Self::of_network(graph, &embedding, settings, seed)? {
-            Some(found) => Ok(found),
-            None => Self::of_best_start(graph, &embedding, settings, seed),
+        if let Some(found) = Self::of_network(graph, &embedding, settings, seed)? {
+            return Ok(found);
         }
+        let found = Self::of_best_start(graph, &embedding, settings, seed)?;
+        if found.gain >= CLEAR_SIGNAL || settings.k > 2 || unpaired.len < FEW {
+            return Ok(found);
+        }
+        // In the random design a small class has few pairs, but it shows in how the unpaired differ from the paired.
+        let contrast = difference(&unpaired.mean(), &settings.tiles.mean());
+        let starter = |embedding: &Embedding<'_>, _: &mut Rng| embedding.farthest_along(&contrast);
+        let lead = Pilot::new(
+            graph,
+            settings,
+            embedding.farthest_along(&contrast),
+            generator(seed, "contrast", 0),
+        )?;
+        let other = Self::of_lead(
+            graph,
+            settings,
+            (&lead, &starter),
+            &Worths::new(graph, found.dependence),
+            seed,
+        )?;
+        Ok(if other.gain > found.gain.max(0.0) + SIGNAL {
+            other
+        } else {
+            found
+        })
     }
 
     /// Where partners know and repeat each other, even weighed links would draw the regression on to communities. It is

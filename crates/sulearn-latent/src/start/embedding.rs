@@ -10,7 +10,7 @@ use crate::linalg::{Matrix, vectorised};
 use crate::model::{Graph, Tiles, likeness, orthonormal};
 use crate::monitor::Stage;
 use crate::statistics::{mean, remove_means};
-use crate::tuning::{RIDGE, SMOOTHING};
+use crate::tuning::{RIDGE, SMALL, SMOOTHING};
 
 pub(crate) struct Embedding<'a> {
     pub(super) graph: &'a Graph,
@@ -55,8 +55,8 @@ impl<'a> Embedding<'a> {
         })
     }
 
-    /// Each person's place along so many leading `directions`, as a `start` reads them.
-    pub(super) fn points(&self, start: Start, directions: usize) -> Matrix {
+    /// The map that a `start` applies to Z.
+    fn whitening(&self, start: Start) -> Matrix {
         let ((variances, axes), dim) = (&self.principal, self.squares.rows());
         let ridge = RIDGE * mean(variances.iter().copied()) + 1e-9;
         let scales: Vec<f64> = variances
@@ -70,7 +70,13 @@ impl<'a> Embedding<'a> {
                 1.0
             }
         };
-        let whitening = Matrix::from_fn(dim, dim, |i, j| part(i) * axes[(i, j)] * scales[j]);
+        Matrix::from_fn(dim, dim, |i, j| part(i) * axes[(i, j)] * scales[j])
+    }
+
+    /// Each person's place along so many leading `directions`, as a `start` reads them.
+    pub(super) fn points(&self, start: Start, directions: usize) -> Matrix {
+        let whitening = self.whitening(start);
+        let dim = whitening.rows();
         let (_, turn) = whitening
             .inner(&self.squares.product(&whitening))
             .symmetric_eigen();
@@ -81,6 +87,21 @@ impl<'a> Embedding<'a> {
         } else {
             points
         }
+    }
+
+    /// Two classes, of which the second is the tenth of the people who lie farthest along a `contrast` of Z.
+    pub fn farthest_along(&self, contrast: &[f64]) -> Vec<u8> {
+        let whitening = self.whitening(Start::USUAL[0]);
+        let scores = self
+            .smooth
+            .times(&whitening.times(&whitening.combine(contrast)));
+        let mut order: Vec<usize> = (0..scores.len()).collect();
+        order.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]));
+        let mut classes = vec![0; self.graph.len()];
+        order[..(SMALL * order.len() as f64) as usize]
+            .iter()
+            .for_each(|&at| classes[self.people[at]] = 1);
+        classes
     }
 
     /// Turns `points` toward the leading eigenvectors of the adjacency matrix, by subspace iteration. The mean degree is
