@@ -110,6 +110,7 @@ pub(crate) fn run_chains<M: Model>(
         .stage("sampling", count * (warm_up + sweeps));
     let settings = Settings {
         tiles: &tiles[0],
+        unlabeled: study.may_be_random(options).then_some(&search.unpaired),
         k,
         penalties: &search.basis.penalties(&options.lambdas),
         holds_regression: is_held,

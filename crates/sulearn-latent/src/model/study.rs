@@ -11,7 +11,7 @@ use crate::linalg::Row;
 use crate::options::MOST_CLASSES;
 use crate::statistics::{bands, numbered};
 use crate::tuning::{BANDS, FEW};
-use crate::{Error, Options, Result, Sample};
+use crate::{Design, Error, Options, Result, Sample};
 
 /// People stand in an order that depends on their values and the seed alone, with the linked ones first.
 pub(crate) struct Study<'a> {
@@ -176,6 +176,15 @@ impl<'a> Study<'a> {
         varied
             .map(|levels| numbered(self.point_of.iter().map(|&point| levels.get(point))).0)
             .collect()
+    }
+
+    /// Whether the pairs may be the paper's: similar pairs of separate points, drawn at random, beside an unweighted sample.
+    pub fn may_be_random(&self, options: &Options) -> bool {
+        self.has_own_members
+            && self.graph.layers == [Kind::Similar]
+            && self.sample.weights.is_none()
+            && self.rows.len() >= self.graph.len() + FEW
+            && options.design != Some(Design::Nominated)
     }
 
     /// The points that stand for the population: the table's rows or, if it has none, the pairs' members.

@@ -70,6 +70,15 @@ impl Tiles {
         Matrix::new(people.len(), width, rows)
     }
 
+    /// The people who are `chosen`.
+    pub fn part(&self, chosen: impl Fn(usize) -> bool) -> Self {
+        let people: Vec<usize> = (0..self.len).filter(|&i| chosen(i)).collect();
+        Self {
+            dim: self.dim,
+            ..Self::new(self.rows(&people).values(), people.len())
+        }
+    }
+
     /// The mean row, without the constant.
     pub fn mean(&self) -> Vec<f64> {
         let of_feature = |j: usize| {

@@ -18,6 +18,8 @@ use crate::tuning::{
 #[derive(Clone, Copy)]
 pub(crate) struct Settings<'a> {
     pub tiles: &'a Tiles,
+    /// Some of the unlabeled points, if the members may have been drawn apart from them by the random design.
+    pub unlabeled: Option<&'a Tiles>,
     pub k: usize,
     /// The precisions that the weights' prior may have for each link. None means that it is learned.
     pub penalties: &'a [f64],
@@ -31,6 +33,7 @@ pub(crate) struct Chain<'a> {
     blocks: Blocks,
     /// Absent where η is given.
     regression: Option<(Regression<'a>, Offsets)>,
+    unlabeled: Option<&'a Tiles>,
     /// Whether the regression stays as it settled on the start.
     is_held: bool,
     sweeps: usize,
@@ -104,6 +107,7 @@ impl<'a> Chain<'a> {
     ) -> Self {
         let Settings {
             tiles,
+            unlabeled,
             k,
             penalties,
             holds_regression,
@@ -122,6 +126,7 @@ impl<'a> Chain<'a> {
         let mut chain = Self::of(graph, classes, &normalised(counts), ARBITRARY, rng, stage);
         (chain.eta, chain.is_held) = (vec![0.0; graph.len() * k], holds_regression);
         regression.softmax.probabilities(tiles, &mut chain.eta);
+        chain.unlabeled = unlabeled;
         chain.regression = Some((regression, Offsets::new(graph, k)));
         arbitrary::settle(&mut chain.links, ARBITRARY);
         chain
@@ -186,6 +191,7 @@ impl<'a> Chain<'a> {
             links,
             blocks: Blocks::default(),
             regression: None,
+            unlabeled: None,
             is_held: false,
             sweeps: 0,
             eta: Vec::new(),
@@ -299,6 +305,9 @@ impl<'a> Chain<'a> {
         } = self;
         let (graph, k) = (links.graph, links.k);
         if let Some((regression, _)) = self.regression.as_mut().filter(|_| !self.is_held) {
+            if let Some(unlabeled) = self.unlabeled {
+                regression.redraw_design(unlabeled, links.arbitrary_share(), rng);
+            }
             regression.redraw(graph, &links.classes, eta, adapting, rng);
         }
         field.clone_from(eta);

@@ -9,6 +9,7 @@ mod diagnostics;
 #[cfg(test)]
 mod enumeration;
 mod links;
+mod membership;
 mod offsets;
 mod regression;
 mod softmax;
@@ -17,5 +18,6 @@ pub(crate) use chain::{Chain, Draw, Settings, Trace, told};
 pub(crate) use degrees::Degrees;
 pub(crate) use dependence::{Worths, dependence};
 pub(crate) use diagnostics::convergence;
+pub(crate) use membership::Membership;
 pub(crate) use offsets::Offsets;
 pub(crate) use softmax::Softmax;

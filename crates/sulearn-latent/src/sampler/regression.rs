@@ -1,7 +1,7 @@
 //! The moves of the regression given the classes: W by Hamiltonian Monte Carlo (Neal, 2011), its prior, and ε.
 //!
 //! A feature's weights are Normal(0, 1/τ), with τ ~ Gamma(ν/2, rate ν·s/2) and s ~ Exponential(1): a Student prior
-//! whose scale is learned. The constant's τ is fixed. Only linked people have a say: with one, the others would let a
+//! whose scale is learned. The constant's τ is fixed. Rows in no pair have no say: with one, they would let a
 //! column that tells who was asked capture the fit.
 //!
 //! The momentum persists from sweep to sweep (Horowitz, 1991). W and the classes hold each other in place, and without
@@ -11,11 +11,12 @@ use faer::linalg::triangular_inverse::invert_lower_triangular;
 use faer::{Mat, Par, Side};
 use rand::RngExt;
 
+use super::membership::Membership;
 use super::softmax::{Softmax, UNMARKED};
 use crate::linalg::{Matrix, axpy, squared_norm};
 use crate::model::{Graph, LANES, Tiles};
 use crate::statistics::{Rng, dirichlet, gamma, normal};
-use crate::tuning::{ENOUGH, FLOOR, LEAPS, MANY, PERSISTENCE, TAILS};
+use crate::tuning::{CONSTANT, ENOUGH, FLOOR, LEAPS, MANY, PERSISTENCE, TAILS};
 
 pub(super) struct Regression<'a> {
     tiles: &'a Tiles,
@@ -29,6 +30,7 @@ pub(super) struct Regression<'a> {
     whitening: Matrix,
     step: f64,
     momentum: Matrix,
+    membership: Option<Membership<'a>>,
     /// The classes of the people who have a say.
     marks: Vec<[u8; LANES]>,
 }
@@ -49,10 +51,11 @@ impl<'a> Regression<'a> {
             step: 0.7 * (softmax.weights.values().len() as f64).powf(-0.25),
             momentum: noise(&softmax.weights, rng),
             softmax,
-            precisions: [vec![1.0; tiles.dim - 1], vec![0.25]].concat(),
+            precisions: [vec![1.0; tiles.dim - 1], vec![CONSTANT]].concat(),
             scale: 1.0,
             allowed,
             whitening: Matrix::zeros(0, 0),
+            membership: None,
             marks: Vec::new(),
         };
         own.mark(graph, classes);
@@ -127,7 +130,26 @@ impl<'a> Regression<'a> {
     }
 
     fn log_likelihood(&self) -> (f64, Matrix) {
-        self.softmax.log_likelihood(self.tiles, &self.marks)
+        let (value, gradient) = self.softmax.log_likelihood(self.tiles, &self.marks);
+        match self
+            .membership
+            .as_ref()
+            .map(|own| own.log_likelihood(&self.softmax, &self.marks))
+        {
+            Some((more, slopes)) => (value + more, gradient.plus(&slopes)),
+            None => (value, gradient),
+        }
+    }
+
+    /// Draws the design, in which the `unlabeled` points may have a say.
+    pub fn redraw_design(&mut self, unlabeled: &'a Tiles, rho: f64, rng: &mut Rng) {
+        self.membership = Membership::draw(
+            [self.tiles, unlabeled],
+            &self.softmax,
+            &self.marks,
+            rho,
+            rng,
+        );
     }
 
     /// Adds the prior to a log-likelihood and its gradient.
@@ -291,7 +313,7 @@ mod tests {
                 .map(|(score, n)| eta(score).powi(n))
                 .iter()
                 .product::<f64>()
-                * (-w * w / 2.0 - b * b / 8.0).exp()
+                * (-w * w / 2.0 - CONSTANT * b * b / 2.0).exp()
         };
         let [mass, first, second] = [0, 1, 2].map(|power| {
             grid.clone()

@@ -6,6 +6,7 @@ use sulearn_core::model::Classes;
 
 use crate::linalg::{Matrix, vectorised};
 use crate::model::{LANES, Lanes, Tiles};
+use crate::statistics::mean;
 
 /// The mark of someone who has no say in W.
 pub(super) const UNMARKED: u8 = u8::MAX;
@@ -26,6 +27,17 @@ impl Softmax {
         }
     }
 
+    /// The mean of several draws.
+    pub fn mean(draws: &[&Self]) -> Self {
+        let first = draws[0];
+        let weight = |i, j| mean(draws.iter().map(|draw| draw.weights[(i, j)]));
+        let floor = |class| mean(draws.iter().map(|draw| draw.floor[class]));
+        Self {
+            weights: Matrix::from_fn(first.weights.rows(), first.weights.columns(), weight),
+            floor: (0..first.floor.len()).map(floor).collect(),
+        }
+    }
+
     /// Numbers the classes so that class c is the one that was `order[c]`.
     pub fn renumber(&mut self, order: &[usize]) {
         let by_feature = Classes(order.len()).reordered(self.weights.transpose().values(), order);
@@ -36,7 +48,7 @@ impl Softmax {
 
     /// Calls `visit` with each tile of the first `people`, its number, and its softmax(W·z) class after class.
     #[inline(always)]
-    fn for_each_tile(
+    pub(super) fn for_each_tile(
         &self,
         tiles: &Tiles,
         people: usize,
@@ -180,7 +192,7 @@ fn exp(x: f32) -> f32 {
 
 /// Σ ln η. The product of sixteen cannot underflow, so it takes one logarithm.
 #[inline(always)]
-fn sum_of_logs(eta: &Lanes) -> f64 {
+pub(super) fn sum_of_logs(eta: &Lanes) -> f64 {
     let mut products = [1.0; LANES / 16];
     for run in eta.chunks_exact(LANES / 16) {
         (products.iter_mut().zip(run)).for_each(|(product, &eta)| *product *= f64::from(eta));
@@ -188,7 +200,7 @@ fn sum_of_logs(eta: &Lanes) -> f64 {
     products.into_iter().map(f64::ln).sum()
 }
 
-fn widened(sums: &[f32], dim: usize) -> Matrix {
+pub(super) fn widened(sums: &[f32], dim: usize) -> Matrix {
     Matrix::from_fn(sums.len() / dim, dim, |i, j| f64::from(sums[i * dim + j]))
 }
 

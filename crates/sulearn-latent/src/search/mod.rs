@@ -24,6 +24,8 @@ pub(crate) struct Search<M> {
     pub kept: Vec<usize>,
     pub basis: Basis<M>,
     pub tiles: Tiles,
+    /// Those of some people in no pair.
+    pub unpaired: Tiles,
     pub controls: Vec<usize>,
     pub validation: Validation,
     pub counts: Vec<ClassCount>,
@@ -87,6 +89,7 @@ pub(crate) fn search<M: Model>(
             let penalties = &basis.penalties(&options.lambdas);
             let settings = Settings {
                 tiles,
+                unlabeled: study.may_be_random(options).then_some(unpaired),
                 k: 2,
                 penalties,
                 holds_regression: false,
@@ -121,12 +124,13 @@ pub(crate) fn search<M: Model>(
                     validation.gain = 0.0;
                 }
             }
-            let ([tiles, _], basis) = bases.swap_remove(at);
+            let ([tiles, unpaired], basis) = bases.swap_remove(at);
             return Ok(Search {
                 graph,
                 kept,
                 basis,
                 tiles,
+                unpaired,
                 controls,
                 validation,
                 counts,

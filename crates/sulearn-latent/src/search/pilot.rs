@@ -3,7 +3,7 @@
 use crate::Result;
 use crate::linalg::{Matrix, matching};
 use crate::model::Graph;
-use crate::sampler::{Chain, Draw, Settings, Trace, Worths, told};
+use crate::sampler::{Chain, Draw, Settings, Softmax, Trace, Worths, told};
 use crate::start::{Gains, Strangers};
 use crate::statistics::{Rng, mean, remove_means};
 use crate::tuning::{SWEEPS, WARM_UP};
@@ -12,6 +12,8 @@ pub(super) struct Pilot {
     /// Everyone's probabilities, with their links and by their columns alone.
     pub posterior: Matrix,
     pub eta: Matrix,
+    /// The mean of the regression.
+    pub softmax: Softmax,
     pub last: Draw,
     pub dependence: f64,
 }
@@ -34,6 +36,14 @@ impl Pilot {
         Ok(Self {
             posterior: Trace::mean([&chain.trace], settings.k, |trace| &trace.posterior),
             eta: Trace::mean([&chain.trace], settings.k, |trace| &trace.eta),
+            softmax: Softmax::mean(
+                &chain
+                    .trace
+                    .draws
+                    .iter()
+                    .map(|draw| &draw.softmax)
+                    .collect::<Vec<_>>(),
+            ),
             last: chain.trace.draws.swap_remove(sweeps - 1),
             dependence: chain.dependence,
         })
@@ -135,6 +145,7 @@ impl Pilot {
                 matrix[(i, order[class])]
             });
         }
+        self.softmax.renumber(order);
         self.last.renumber(order);
     }
 }

@@ -8,9 +8,9 @@ use rayon::prelude::*;
 use super::pilot::Pilot;
 use crate::linalg::{Matrix, difference, first_greatest};
 use crate::model::{Graph, Tiles};
-use crate::sampler::{Draw, Settings, Worths, dependence};
+use crate::sampler::{Draw, Membership, Settings, Worths, dependence};
 use crate::start::{Embedding, Gains, Start, Strangers, Vote};
-use crate::statistics::{Rng, generator, mean, self_normalised, student, wilson};
+use crate::statistics::{Rng, generator, mean, normalised, self_normalised, student, wilson};
 use crate::tuning::{
     CHAINS, CLEAR_SIGNAL, CLOSE, FEW, RELIABLE_ACCURACY, RUNS, SAME_SPLIT, SIGNAL, SMALL,
 };
@@ -184,38 +184,56 @@ impl Validation {
         // Classes that only the links support count only if the links fit the model.
         let trusts_links =
             !settings.holds_regression && !graph.is_network() && lead.dependence < SMALL / 2.0;
-        let rest = |fold: usize| graph.without(|i| graph.fold(i, CHAINS) == fold);
-        let judged = |fold: usize, mut pilot: Pilot| {
-            let people = (0..graph.len()).filter(|&i| graph.fold(i, CHAINS) == fold);
+        // A fold's pilot starts from the classes that `start` finds among the rest.
+        let hold_out = |fold: usize, start: &dyn Fn(&Graph, &mut Rng) -> Result<Vec<u8>>| {
+            let is_out = |i: usize| graph.fold(i, CHAINS) == fold;
+            let unlabeled = settings
+                .unlabeled
+                .map(|all| [false, true].map(|out| all.part(|i| (i % CHAINS == fold) == out)));
+            let settings = Settings {
+                unlabeled: unlabeled.as_ref().map(|[rest, _]| rest),
+                ..settings
+            };
+            let (rest, mut rng) = (graph.without(is_out), generator(seed, "fold", fold));
+            let mut pilot = Pilot::new(&rest, settings, start(&rest, &mut rng)?, rng)?;
+
+            let people = (0..graph.len()).filter(|&i| is_out(i));
             let by_columns = pilot.by_columns(graph, people.clone(), worths);
             let gain = if trusts_links {
                 pilot.by_links(graph, people.clone(), worths)
             } else {
                 by_columns
             };
+            let membership = unlabeled.as_ref().map_or(0.0, |[_, out]| {
+                let shares = normalised(pilot.eta.combine(&vec![1.0; graph.len()]));
+                Membership::held_out(
+                    [&settings.tiles.part(is_out), out],
+                    &pilot.softmax,
+                    &shares,
+                    pilot.last.arbitrary_share,
+                )
+            });
             let (order, likeness) = pilot.match_with(lead);
             pilot.renumber(&order);
             // So that a chain can start from this draw.
-            people.for_each(|i| pilot.last.classes[i] = lead.last.classes[i]);
-            Fold {
+            people.for_each(|i| pilot.last.classes[i] = classes[i]);
+            Ok(Fold {
                 pilot,
                 gain,
                 by_columns,
+                membership,
                 likeness,
-            }
+            })
         };
-        let alone = |fold: usize| {
-            let rest = rest(fold);
-            let embedding = Embedding::new(&rest, settings.tiles, settings.stage)?;
-            let mut rng = generator(seed, "fold", fold);
-            Ok(judged(
-                fold,
-                Pilot::new(&rest, settings, starter(&embedding, &mut rng), rng)?,
+        let alone = |rest: &Graph, rng: &mut Rng| {
+            Ok(starter(
+                &Embedding::new(rest, settings.tiles, settings.stage)?,
+                rng,
             ))
         };
         let mut folds = (0..CHAINS)
             .into_par_iter()
-            .map(alone)
+            .map(|fold| hold_out(fold, &alone))
             .collect::<Result<Vec<Fold>>>()?;
 
         // The lead has seen every link, so a fold may follow it only once the signal is shown.
@@ -226,13 +244,7 @@ impl Validation {
                 .enumerate()
                 .filter(|(_, fold)| fold.likeness.iter().any(|&own| own < SAME_SPLIT));
             let follow = |(at, fold): (usize, &mut Fold)| {
-                let pilot = Pilot::new(
-                    &rest(at),
-                    settings,
-                    classes.clone(),
-                    generator(seed, "fold", at),
-                )?;
-                let own = std::mem::replace(fold, judged(at, pilot));
+                let own = std::mem::replace(fold, hold_out(at, &|_, _| Ok(classes.clone()))?);
                 Ok(usize::from(
                     mean(own.likeness) < SAME_SPLIT
                         && own.gain.best() > (1.0 - SMALL) * fold.gain.best(),
@@ -328,16 +340,23 @@ struct Fold {
     pilot: Pilot,
     gain: Gains,
     by_columns: Gains,
+    membership: f64,
     /// Each class's correlation with the lead's.
     likeness: Vec<f64>,
 }
 
+/// The links' gain, with that of the members if the random design does better than the nominated one.
 fn total(folds: &[Fold], gains: impl Fn(&Fold) -> Gains) -> f64 {
     folds
         .iter()
         .map(gains)
         .fold(Gains::default(), Gains::plus)
         .best()
+        + folds
+            .iter()
+            .map(|fold| fold.membership)
+            .sum::<f64>()
+            .max(0.0)
 }
 
 fn likeliest(probabilities: &Matrix, i: usize) -> usize {

@@ -3,8 +3,9 @@
 use sulearn_core::model::{Classes, Model};
 
 use super::{Imputation, Sampled, Survey};
-use crate::linalg::{Matrix, axpy, first_greatest};
+use crate::linalg::{Matrix, first_greatest};
 use crate::model::{Basis, Study};
+use crate::sampler::Softmax;
 use crate::statistics::{normalised, softmax};
 use crate::tuning::{ENOUGH, WARM_UP};
 use crate::{Classifier, Error, Result, Scale};
@@ -55,20 +56,8 @@ pub(crate) fn classifier<M: Model + Clone>(
 ) -> Result<Classifier<M>> {
     let (k, survey) = (imputation.probabilities.columns(), survey.thinned(ENOUGH));
     let (classes, dim) = (Classes(k), sampled.tiles[0].dim);
-    let draws: Vec<_> = sampled
-        .traces
-        .iter()
-        .flat_map(|trace| &trace.draws)
-        .collect();
-    let mut mean = vec![0.0; classes.width() * dim];
-    draws.iter().for_each(|draw| {
-        axpy(
-            &mut mean,
-            1.0 / draws.len() as f64,
-            draw.softmax.weights.values(),
-        )
-    });
-    let mean = Matrix::new(classes.width(), dim, mean);
+    let draws = sampled.traces.iter().flat_map(|trace| &trace.draws);
+    let mean = Softmax::mean(&draws.map(|draw| &draw.softmax).collect::<Vec<_>>()).weights;
     let scores = of_weights(basis, &mean, classes, scale)?
         .score_rows(survey.0.iter().map(|own| study.rows[own.person]).collect())?;
 

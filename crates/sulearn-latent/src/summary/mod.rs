@@ -13,4 +13,5 @@ pub(crate) use coefficients::coefficients;
 pub(crate) use imputation::{Imputation, Sampled};
 pub(crate) use profiles::profiles;
 pub(crate) use shares::{share_profile, shares, subgroups};
+pub(crate) use shift::population;
 pub(crate) use survey::Survey;

@@ -155,6 +155,19 @@ pub(super) fn rates(found: f64, ends: &[f64], shares: &[f64]) -> Vec<f64> {
         .collect()
 }
 
+/// The population's shares π in the random design, where a class's share of the link `ends` is π·t.
+pub(crate) fn population(found: f64, ends: &[f64]) -> Vec<f64> {
+    let closer = |pi: Vec<f64>, _| {
+        let terms = pi.iter().zip(rates(found, ends, &pi)).zip(ends);
+        normalised(
+            terms
+                .map(|((pi, rate), ends)| (pi * ends / rate).sqrt())
+                .collect(),
+        )
+    };
+    (0..10).fold(ends.to_vec(), closer)
+}
+
 /// In the random design, a class's share among people with d links is proportional to a·tᵈ for some a. Returns the
 /// log-likelihood of that over equal shares, and the population's shares π that the design implies.
 fn random_design(degrees: &Degrees, graph: &Graph, draw: &Draw) -> (f64, Vec<f64>) {
@@ -163,18 +176,7 @@ fn random_design(degrees: &Degrees, graph: &Graph, draw: &Draw) -> (f64, Vec<f64
     (graph.people.iter().zip(&draw.classes))
         .for_each(|(person, &class)| ends[class as usize] += f64::from(person.degree));
     let ends = normalised(ends);
-    // A class's share of the ends is π·t.
-    let closer = |pi: Vec<f64>, _| {
-        normalised(
-            pi.iter()
-                .zip(rates(rho, &ends, &pi))
-                .zip(&ends)
-                .map(|((pi, rate), ends)| (pi * ends / rate).sqrt())
-                .collect(),
-        )
-    };
-    let population = (0..10).fold(overall.clone(), closer);
-
+    let population = population(rho, &ends);
     let rates = rates(rho, &ends, &population);
     let within = |a: &[f64], bin: usize| {
         normalised(
