@@ -28,7 +28,7 @@ def kept(name: str, write: Callable[[Path], None]) -> Path:
 def draw_pairs(
     labels: NDArray[np.int64], count: int, design: str = "random"
 ) -> NDArray[np.int64]:
-    """Pairs within a class: two random rows that agree, or each row in turn and one that it names."""
+    """Pairs in a class: two random rows that agree, or each row in turn and one it names."""
     rng, found = np.random.default_rng(1), np.empty((0, 2), np.int64)
     if design == "nominated":
         namers = np.arange(count) % len(labels)
