@@ -11,8 +11,8 @@ pub const PRIOR_ENDS: f64 = 20.0;
 pub const FLOOR: [f64; 2] = [0.5, 10.0];
 /// Degrees of freedom of the weights' Student prior. Its tails let a few telling columns stand out from many.
 pub const TAILS: f64 = 2.0;
-/// The precision of the constant's prior. A small class that the columns show well needs a constant of 5 to 10.
-pub const CONSTANT: f64 = 0.03;
+/// The squared scale of the constant's Student prior. Its tails let a small class that the columns show well be found.
+pub const CONSTANT: f64 = 4.0;
 /// The share of known labels that may be wrong, so that one slip cannot drag its partners along.
 pub const WRONG_LABELS: f64 = 0.02;
 /// How alike the classes' shares may be among people of different degree, as Dirichlet concentrations.

@@ -1,7 +1,7 @@
 //! The moves of the regression given the classes: W by Hamiltonian Monte Carlo (Neal, 2011), its prior, and ε.
 //!
 //! A feature's weights are Normal(0, 1/τ), with τ ~ Gamma(ν/2, rate ν·s/2) and s ~ Exponential(1): a Student prior
-//! whose scale is learned. The constant's τ is fixed. Rows in no pair have no say: with one, they would let a
+//! whose scale is learned. The constant has a fixed s of its own. Rows in no pair have no say: with one, they would let a
 //! column that tells who was asked capture the fit.
 //!
 //! The momentum persists from sweep to sweep (Horowitz, 1991). W and the classes hold each other in place, and without
@@ -51,7 +51,7 @@ impl<'a> Regression<'a> {
             step: 0.7 * (softmax.weights.values().len() as f64).powf(-0.25),
             momentum: noise(&softmax.weights, rng),
             softmax,
-            precisions: [vec![1.0; tiles.dim - 1], vec![CONSTANT]].concat(),
+            precisions: [vec![1.0; tiles.dim - 1], vec![1.0 / CONSTANT]].concat(),
             scale: 1.0,
             allowed,
             whitening: Matrix::zeros(0, 0),
@@ -233,13 +233,12 @@ impl<'a> Regression<'a> {
                 .map(|class| weights[(class, j)].powi(2))
                 .sum::<f64>()
         };
-        let precisions = &mut self.precisions[..features];
         if self.allowed.is_empty() {
-            for (j, precision) in precisions.iter_mut().enumerate() {
-                *precision =
-                    2.0 * gamma((TAILS + free) / 2.0, rng) / (TAILS * self.scale + squares(j));
+            for (j, precision) in self.precisions.iter_mut().enumerate() {
+                let scale = if j < features { self.scale } else { CONSTANT };
+                *precision = 2.0 * gamma((TAILS + free) / 2.0, rng) / (TAILS * scale + squares(j));
             }
-            let rate = 1.0 + TAILS / 2.0 * precisions.iter().sum::<f64>();
+            let rate = 1.0 + TAILS / 2.0 * self.precisions[..features].iter().sum::<f64>();
             self.scale = gamma(1.0 + TAILS / 2.0 * features as f64, rng) / rate;
         } else {
             let total: f64 = (0..features).map(squares).sum();
@@ -247,7 +246,7 @@ impl<'a> Regression<'a> {
                 |&precision: &f64| free * features as f64 * precision.ln() - precision * total;
             let precision =
                 self.allowed[crate::linalg::first_greatest(self.allowed.iter().map(height))];
-            precisions.fill(precision);
+            self.precisions[..features].fill(precision);
             self.scale = 1.0 / precision;
         }
     }
@@ -313,7 +312,7 @@ mod tests {
                 .map(|(score, n)| eta(score).powi(n))
                 .iter()
                 .product::<f64>()
-                * (-w * w / 2.0 - CONSTANT * b * b / 2.0).exp()
+                * (-w * w / 2.0 - b * b / 8.0).exp()
         };
         let [mass, first, second] = [0, 1, 2].map(|power| {
             grid.clone()
