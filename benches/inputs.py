@@ -35,7 +35,8 @@ def draw_pairs(
         order, sizes = np.argsort(labels, kind="stable"), np.bincount(labels)
         first, size = (np.cumsum(sizes) - sizes)[labels[namers]], sizes[labels[namers]]
         place = np.argsort(order)[namers] - first
-        return np.c_[namers, order[first + (place + rng.integers(1, size)) % size]]
+        named = order[first + (place + rng.integers(1, size)) % size]
+        return np.column_stack([namers, named])
     while len(found) < count:
         a, b = drawn = rng.integers(len(labels), size=(2, count))
         found = np.r_[found, drawn.T[(labels[a] == labels[b]) & (a != b)]]
