@@ -169,3 +169,42 @@ fn groups_with_quirks_of_their_own_are_no_classes() {
         }
     }
 }
+
+#[test]
+fn a_small_class_is_found_by_how_members_differ_from_the_unlabeled() {
+    // Only six pairs are of the small class. Naming the large one gives 90%, and the best rule 96.6%.
+    let accuracy = |seed: u64| {
+        let mut world = World::new(0.9, 1.5, 5, seed);
+        let fit = world
+            .data(500, 500, 0, Design::Random)
+            .fit(&Options::default());
+        world.accuracy(&fit.classifier)
+    };
+    assert!(crate::support::mean((0..12).map(accuracy)) > 0.92);
+}
+
+#[test]
+fn a_network_of_circles_of_friends_keeps_to_the_classes_that_the_columns_show() {
+    const CIRCLE: usize = 20;
+    for seed in 0..3 {
+        // A circle is of one class. A fifth of the people also have friends in a second circle, of any class.
+        let mut world = World::new(0.7, 1.5, 6, seed);
+        let (mut x, mut pairs) = (Vec::new(), Vec::new());
+        for i in 0..40 * CIRCLE {
+            x.extend(world.point(i / CIRCLE < 28));
+            let second = world.rng.random_range(0..5 * 40) * CIRCLE;
+            let others =
+                (second..second + CIRCLE).filter(|&other| other < 40 * CIRCLE && other != i);
+            let friends = (i - i % CIRCLE..i).chain(others);
+            pairs.extend(
+                friends
+                    .filter(|_| world.rng.random_bool(0.5))
+                    .map(|friend| [friend, i]),
+            );
+        }
+        let fit = fit_rows(&x, 6, &pairs);
+        // The best possible is 94%. Only a regression that is held to its start has no coefficients.
+        assert!(world.accuracy(&fit.classifier) > 0.88, "seed {seed}");
+        assert!(assessment(&fit).coefficients.is_empty(), "seed {seed}");
+    }
+}

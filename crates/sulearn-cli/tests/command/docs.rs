@@ -84,6 +84,20 @@ fn the_tutorial_goes_as_it_says() {
     assert!(alone.contains("\nR001,Dole,") && with.contains("\nR001,Dole,"));
     assert!(accuracy(&alone) > 90.0 && accuracy(&with) > 97.0);
     assert!((40.0..60.0).contains(&accuracy(&folder.succeed("predict by-age.json people.csv"))));
+
+    // Those classes have a rival, so a third of each probability goes to an even guess, however many pairs agree.
+    for pairs in ["", "--pairs friends.csv"] {
+        let csv = folder.succeed(&format!("predict by-age.json people.csv {pairs}"));
+        for line in csv.lines().skip(1) {
+            let numbers: Vec<f64> = line
+                .split(',')
+                .skip(2)
+                .map(|x| x.parse().unwrap())
+                .collect();
+            let expected = 2.0 / 3.0 / (1.0 + (-numbers[0]).exp()) + 1.0 / 6.0;
+            assert!((numbers[1] - expected).abs() < 1e-9, "{line}");
+        }
+    }
 }
 
 #[test]

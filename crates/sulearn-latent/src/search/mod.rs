@@ -1,6 +1,7 @@
 //! Choosing the feature map, the number of classes and the controls, by short chains and held-out people.
 
 mod pilot;
+mod starts;
 mod validation;
 
 use sulearn_core::model::{Model, Scaling};
