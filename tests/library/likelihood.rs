@@ -90,6 +90,14 @@ fn tolerates_arbitrary_pairs_and_estimates_their_share() {
     data.similar.extend(world.labeled(600).0);
     let fit = data.fit(&Options::default());
     assert!(world.accuracy(&fit.classifier) > best_accuracy(0.7, 2.0) - 0.015);
+
+    // With one pair each, an arbitrary pair looks like a person who answers unlike their class. Several tell them apart.
+    let (x, labels) = world.labeled(1000);
+    let pairs = [
+        world.row_pairs(&labels, 1400),
+        world.row_pairs(&[true; 1000], 600),
+    ];
+    let fit = crate::support::fit_rows(&x, 4, &pairs.concat());
     assert_abs_diff_eq!(assessment(&fit).arbitrary_share, 0.3, epsilon = 0.1);
 }
 
