@@ -6,7 +6,7 @@ use sulearn::Monitor;
 use sulearn_table::internal::{Labeling, evaluate};
 use sulearn_table::{Data, Model, Result};
 
-use crate::arguments::{Reading, require_one_stdin};
+use crate::arguments::require_one_stdin;
 use crate::console;
 
 #[derive(clap::Args)]
@@ -18,7 +18,7 @@ pub struct Inputs {
     data: PathBuf,
 
     #[command(flatten)]
-    pub reading: Reading,
+    pub reading: sulearn_table::ReadOptions,
 }
 
 impl Inputs {
@@ -36,7 +36,7 @@ impl Inputs {
         let model = Model::load(&self.model)?;
         let mut names = model.columns().unwrap_or_default();
         names.extend(columns.into_iter().cloned());
-        let reading = self.reading.options(&names, monitor);
+        let reading = crate::arguments::reading(&self.reading, &names, monitor);
         Ok((model, Data::open(&self.data, &reading)?))
     }
 }

@@ -9,7 +9,7 @@ use sulearn::{Design, Estimator, LossName, ModelName, Monitor, Options, Scale, S
 use sulearn_table::internal::Settings;
 use sulearn_table::{Data, Model, PairSet, Result, Summary};
 
-use crate::arguments::{Names, Reading, merged, require_one_stdin};
+use crate::arguments::{Names, merged, require_one_stdin};
 use crate::console;
 use crate::pairs::RowPairs;
 use crate::saving::Saving;
@@ -69,7 +69,7 @@ pub struct Arguments {
     #[command(flatten)]
     method: Method,
     #[command(flatten)]
-    reading: Reading,
+    reading: sulearn_table::ReadOptions,
 }
 
 #[derive(clap::Args)]
@@ -270,7 +270,7 @@ impl Arguments {
                     .chain(&survey.cluster),
             )
             .chain(survey.by.iter().chain(self.pairs.rows.columns()));
-        let reading = self.reading.options(names, &monitor);
+        let reading = crate::arguments::reading(&self.reading, names, &monitor);
         let like = columns.like.as_deref().map(Model::load).transpose()?;
         let data = Data::open(&self.data, &reading)?;
         let lists = self.pairs.rows.open(&reading)?;

@@ -6,7 +6,7 @@ use sulearn::{ModelName, Options};
 use sulearn_table::internal::{Output, Planning, plan};
 use sulearn_table::{Data, Result};
 
-use crate::arguments::{Names, Reading};
+use crate::arguments::Names;
 use crate::console;
 
 const EXAMPLES: &str = "\
@@ -45,7 +45,7 @@ pub struct Arguments {
     #[command(flatten, next_help_heading = "The studies")]
     planning: Planning,
     #[command(flatten)]
-    reading: Reading,
+    reading: sulearn_table::ReadOptions,
 }
 
 /// What goes before the picture in a file of this name.
@@ -74,9 +74,8 @@ impl Arguments {
         options.seed = self.seed;
 
         let mut found = console::with_progress(|monitor| {
-            let reading = self
-                .reading
-                .options(self.planning.named_columns(), &monitor);
+            let reading =
+                crate::arguments::reading(&self.reading, self.planning.named_columns(), &monitor);
             options.monitor = monitor;
             let pilot = self.pilot.as_ref().map(|path| Data::open(path, &reading));
             plan(pilot.transpose()?.as_ref(), self.planning, &options)

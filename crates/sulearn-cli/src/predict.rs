@@ -59,7 +59,7 @@ impl Arguments {
             let columns = self.id.iter().chain(&self.known_column);
             let (model, data) =
                 (self.inputs).open(columns.chain(self.pairs.columns()), &monitor)?;
-            let reading = self.inputs.reading.options([], &monitor);
+            let reading = crate::arguments::reading(&self.inputs.reading, [], &monitor);
             let lists = self.pairs.open(&reading)?;
 
             let columns = json!({"id": self.id, "known_column": self.known_column});

@@ -10,7 +10,7 @@ use sulearn_table::internal::{
 };
 use sulearn_table::{Data, Error, Result};
 
-use crate::arguments::{Names, Reading};
+use crate::arguments::Names;
 use crate::console::{self, bad_output, for_shell};
 
 const EXAMPLES: &str = "\
@@ -46,7 +46,7 @@ pub struct Arguments {
     #[command(flatten)]
     plan: Plan,
     #[command(flatten)]
-    reading: Reading,
+    reading: sulearn_table::ReadOptions,
 }
 
 #[derive(clap::Args)]
@@ -134,7 +134,10 @@ impl Arguments {
         let simulated = console::with_progress(|monitor| {
             let names = self.labels.column.iter().chain(&self.id);
             let names = names.chain(&self.plan.partners.shared);
-            let data = Data::open(&self.data, &self.reading.options(names, &monitor))?;
+            let data = Data::open(
+                &self.data,
+                &crate::arguments::reading(&self.reading, names, &monitor),
+            )?;
             let id = self.id.as_deref();
             let shared = self.plan.partners.shared.as_deref();
             simulate(&data, &self.labels, Parts { id, shared }, &study)
@@ -205,7 +208,12 @@ impl Arguments {
         ];
         let given = (options.into_iter()).filter_map(|(option, value)| Some((option, value?)));
         let mut fit = Vec::from(["sulearn", "fit", data.unwrap_or_default()].map(String::from));
-        for (option, value) in given.chain(self.reading.passed_on()) {
+        let reading = &self.reading;
+        let missing = reading.missing.iter().map(|text| ("missing", &text[..]));
+        let as_is = reading.as_is.iter().map(|names| ("as-is", &names[..]));
+        let order = json!(reading.date_order);
+        let order = order.as_str().map(|order| ("date-order", order));
+        for (option, value) in given.chain(missing).chain(as_is).chain(order) {
             fit.extend([format!("--{option}"), value.to_owned()]);
         }
         fit.extend(["-o", &model].map(String::from));

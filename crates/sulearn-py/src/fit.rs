@@ -63,7 +63,7 @@ impl Settings {
         call.reading.as_is = self.as_is.clone();
         call.reading.keep_totals = self.keep_totals;
         if self.date_order != "auto" {
-            call.reading.date_order = Some(self.date_order.parse().map_err(raise)?);
+            call.reading.date_order = Some(parse(&format!("{:?}", self.date_order))?);
         }
         Ok(call)
     }

@@ -1,13 +1,12 @@
 //! One value for the settings of a fit. The command and Python each give it as a JSON object, whose keys are the
 //! fields of [`Options`] and of [`Training`], so neither copies them, and "auto" means the same in both.
 
-use serde::de::Error as _;
-use serde::{Deserialize, Deserializer};
+use serde::Deserialize;
 use serde_json::{Map, Value};
 use sulearn::{LossName, Options};
 
 use crate::words::quoted;
-use crate::{Error, OwnPairs, PerRow, Result, Training, UnknownIds, Weights};
+use crate::{Error, OwnPairs, Result, Training};
 
 /// The options that may be "auto", which is the same as leaving the choice open.
 const CHOICES: [&str; 6] = [
@@ -110,20 +109,12 @@ fn invalid(error: serde_json::Error) -> Error {
     Error::input("invalid-option", message)
 }
 
-impl<'de> Deserialize<'de> for PerRow<'_> {
-    fn deserialize<D: Deserializer<'de>>(name: D) -> std::result::Result<Self, D::Error> {
-        String::deserialize(name).map(Self::Column)
-    }
-}
-
-impl<'de> Deserialize<'de> for Weights<'_> {
-    fn deserialize<D: Deserializer<'de>>(name: D) -> std::result::Result<Self, D::Error> {
-        String::deserialize(name).map(Self::Column)
-    }
-}
-
-impl<'de> Deserialize<'de> for UnknownIds {
-    fn deserialize<D: Deserializer<'de>>(name: D) -> std::result::Result<Self, D::Error> {
-        String::deserialize(name)?.parse().map_err(D::Error::custom)
+/// A separator as the command line names it.
+pub(crate) fn separator(text: &str) -> std::result::Result<u8, &'static str> {
+    match text.as_bytes() {
+        b"tab" | b"\\t" => Ok(b'\t'),
+        b"space" => Ok(b' '),
+        [byte] => Ok(*byte),
+        _ => Err("give one ASCII character, `tab` or `space`"),
     }
 }

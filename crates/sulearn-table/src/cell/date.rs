@@ -5,8 +5,7 @@ use std::str::FromStr;
 use chrono::{DateTime, NaiveDate, Weekday};
 use serde::{Deserialize, Serialize};
 
-use crate::words::{is_among, quoted};
-use crate::{Error, Result};
+use crate::words::is_among;
 
 /// Days count from 30 December 1899, as in a spreadsheet. This is 1 January 1970.
 pub(crate) const UNIX_EPOCH: f64 = 25_569.0;
@@ -50,7 +49,7 @@ const ZONES: [(&str, i32); 13] = [
 ];
 
 /// Which comes first in a date such as `03/04/2024`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum DateOrder {
@@ -58,15 +57,6 @@ pub enum DateOrder {
     Dmy,
     /// Month, day, year.
     Mdy,
-}
-
-impl FromStr for DateOrder {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self> {
-        let message = format!("the order of dates is {}; give dmy or mdy", quoted(name));
-        serde_json::from_value(name.into()).map_err(|_| Error::option(message))
-    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]

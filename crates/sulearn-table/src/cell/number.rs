@@ -7,7 +7,7 @@ use super::currency::{is_currency, named};
 use super::spelling::Mark;
 
 /// The mark between the whole part of a number and its fraction.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Decimal {

@@ -9,12 +9,14 @@ use crate::words::quoted;
 use crate::{Error, Result};
 
 /// Survey weights.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, serde::Deserialize)]
+#[serde(untagged)]
 #[non_exhaustive]
 pub enum Weights<'a> {
     /// The column that holds them.
     Column(String),
     /// One for each row.
+    #[serde(skip)]
     Values(&'a [f64]),
 }
 

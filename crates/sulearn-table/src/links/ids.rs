@@ -1,7 +1,6 @@
 //! Finding rows by their ids, without holding every id in memory.
 
 use std::collections::{HashMap, HashSet};
-use std::str::FromStr;
 
 use super::duplicates::Hashes;
 use crate::cell::hash;
@@ -35,7 +34,8 @@ impl RowName {
 }
 
 /// What to do with a pair that names somebody who is not in the table.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum UnknownIds {
     /// Refuse the pairs.
@@ -43,21 +43,6 @@ pub enum UnknownIds {
     Error,
     /// Pass over such pairs, and count them.
     Skip,
-}
-
-impl FromStr for UnknownIds {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self> {
-        match name {
-            "error" => Ok(Self::Error),
-            "skip" => Ok(Self::Skip),
-            _ => Err(
-                Error::option(format!("{} is neither error nor skip", quoted(name)))
-                    .remedy("correct {unknown_ids}"),
-            ),
-        }
-    }
 }
 
 /// The integer that a tool wrote as `54.0` or `1e+05`. `007` is an id of its own.

@@ -11,7 +11,8 @@ use crate::words::{is_among, quoted};
 use crate::{Column, Data, Error, Remedy, Result};
 
 /// One value for each row. `"town".into()` is the column of that name.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, serde::Deserialize)]
+#[serde(from = "String")]
 #[non_exhaustive]
 pub enum PerRow<'a> {
     /// The column that holds them.

@@ -46,35 +46,53 @@ use crate::words::quoted;
 use crate::{Error, Remarks, Remedy, Result};
 
 /// How to read a table. What is left as `None` is found from the file.
-#[derive(Debug, Clone, Default)]
+// The fields' comments are also the command's help.
+#[derive(Debug, Clone, Default, clap::Args, serde::Deserialize)]
+#[command(next_help_heading = "Reading DATA")]
+#[serde(default)]
 #[non_exhaustive]
 pub struct ReadOptions {
-    /// The ASCII character between cells. A space stands for any run of spaces.
-    pub separator: Option<u8>,
-    /// The encoding of a text file, by its name on the web, such as `windows-1251`.
-    pub encoding: Option<String>,
-    /// The decimal mark.
-    pub decimal: Option<Decimal>,
-    /// Whether the first row names the columns.
-    pub header: Option<bool>,
-    /// How many rows the header has. It overrules `header`.
-    pub header_rows: Option<usize>,
-    /// The order of day and month in dates such as `03/04/2024`.
-    pub date_order: Option<DateOrder>,
-    /// The sheet of a workbook.
-    pub sheet: Option<String>,
-    /// Names that columns are expected to have. A first row that holds one is a header.
-    pub names: Vec<String>,
-    /// Further spellings of a missing value. `COLUMN=TEXT` holds for that column alone.
+    /// Further spellings of a missing value, besides an empty cell, ?, NA and n/a. Q1=8 holds for the column Q1 alone
+    #[arg(long, value_name = "[COLUMN=]TEXT[,TEXT...]")]
+    #[arg(allow_hyphen_values = true)]
     pub missing: Vec<String>,
-    /// Columns to use as they stand. Otherwise refusal codes and values far from the fit's count as
-    /// missing, serial numbers are left out, and so on.
+    /// The ASCII character between cells, such as `tab`, or `space` for any run of spaces (by default found from the file)
+    #[arg(long, value_name = "CHAR", value_parser = crate::settings::separator)]
+    pub separator: Option<u8>,
+    /// The encoding of text files, such as windows-1251 (by default found from each file)
+    #[arg(long, value_name = "NAME")]
+    pub encoding: Option<String>,
+    /// The decimal mark (by default found from the file)
+    #[arg(long, value_name = "MARK")]
+    pub decimal: Option<Decimal>,
+    /// Whether the first row names the columns (by default found from the file)
+    #[arg(long, value_name = "yes|no", hide_possible_values = true)]
+    #[arg(value_parser = clap::builder::BoolishValueParser::new())]
+    pub header: Option<bool>,
+    /// How many rows the header has, with any questions or units (by default found from the file)
+    #[arg(long, value_name = "N", conflicts_with = "header")]
+    pub header_rows: Option<usize>,
+    /// Whether 03/04/2024 has the day or the month first (by default found from the file)
+    #[arg(long, value_name = "ORDER")]
+    pub date_order: Option<DateOrder>,
+    /// The sheet of a workbook (by default the first with a table)
+    #[arg(long, value_name = "NAME")]
+    pub sheet: Option<String>,
+    /// Columns to use as they stand, or `all`: with their refusal codes, serial numbers and far values
+    #[arg(long, value_name = "COLUMN[,COLUMN...]")]
     pub as_is: Vec<String>,
-    /// Whether rows that look like totals or means are people after all.
+    /// Keep a first or last row that looks like totals or means
+    #[arg(long)]
     pub keep_totals: bool,
-    /// The index from which a LIBSVM file counts, 0 or 1.
+    /// Whether a LIBSVM file counts its indices from 0 or 1 (by default found from the file)
+    #[arg(long, value_name = "N", value_parser = clap::builder::RangedU64ValueParser::<usize>::from(0..=1))]
     pub first_index: Option<usize>,
+    /// Names that columns are expected to have. A first row that holds one is a header.
+    #[arg(skip)]
+    pub names: Vec<String>,
     /// Hears of every pass over the rows, as the stage `reading`, and may cancel it.
+    #[arg(skip)]
+    #[serde(skip)]
     pub monitor: Monitor,
 }
 
