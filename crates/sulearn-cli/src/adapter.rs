@@ -14,12 +14,14 @@ use serde_json::{Value, json};
 use sulearn::loss::{DoubleHinge, Hinge, Logistic, Loss, Squared, ZeroOne};
 use sulearn::model::Linear;
 use sulearn::solver::{Problem, Solution};
-use sulearn::{Classifier, Estimator, Fit, LossName, Options, Scale, SolverName, prior, risk};
+use sulearn::{Classifier, Fit, LossName, Options, Scale, SolverName, prior, risk};
 use sulearn_table::{Error, Model, OwnPairs, Result};
 
 use request::{Request, malformed};
 
 const PROTOCOL: u32 = 1;
+/// What the protocol calls two classes.
+const SIGNS: [i8; 2] = [1, -1];
 /// All but those of the losses, which depend on the solver.
 const CAPABILITIES: &str = "dissimilar pair-rows survey-weights scale sums gap export prior select warnings score \
     gaussian edge-cases gap/rounding tf-idf score/version-2 score/version-3 composite posterior estimate classes groups \
@@ -32,8 +34,7 @@ pub fn serve(
     mut output: impl Write,
 ) -> io::Result<()> {
     for line in input.split(b'\n') {
-        let answer = Request::parse(&line?).and_then(|request| Adapter { solver }.answer(&request));
-        let reply = match answer {
+        let reply = match Request::parse(&line?).and_then(|request| answer(&request, solver)) {
             Ok(answer) => json!({"ok": answer}),
             Err(error) => json!({"error": {"code": error.code(), "message": error.to_string()}}),
         };
@@ -43,100 +44,97 @@ pub fn serve(
     Ok(())
 }
 
-struct Adapter {
-    solver: Option<SolverName>,
+fn answer(request: &Request, solver: Option<SolverName>) -> Result<Value> {
+    match request.get::<String>("op")?.as_str() {
+        "hello" => Ok(hello(solver)),
+        "loss" => loss(request),
+        "risk" => risk(request),
+        "fit" => {
+            let classifier = fit(request, solver, vec![request.number("lambda")?])?.classifier;
+            // Under tf-idf there are no weights in the input's units.
+            let weights = classifier.coefficients();
+            Ok(json!({"weights": weights.as_deref().unwrap_or(classifier.weights())}))
+        }
+        "select" => {
+            Ok(json!({"lambda": fit(request, solver, request.numbers("lambdas")?)?.report.lambda}))
+        }
+        "export" => export(request, solver),
+        "predict" => predict(request),
+        "gap" => gap(request),
+        "prior" => Ok(
+            json!({"prior": prior::from_scores(&request.numbers("similar")?, &request.numbers("unlabeled")?)?}),
+        ),
+        "warnings" => warnings(request),
+        "score" => score(request),
+        "composite" => likelihood::composite(request),
+        "posterior" => likelihood::posterior(request),
+        "estimate" => likelihood::estimate(request),
+        other => Err(malformed(format!("there is no operation named {other:?}"))),
+    }
 }
 
-impl Adapter {
-    fn answer(&self, request: &Request) -> Result<Value> {
-        match request.get::<String>("op")?.as_str() {
-            "hello" => Ok(self.hello()),
-            "loss" => loss(request),
-            "risk" => risk(request),
-            "fit" => {
-                let fit = self.fit(request, vec![request.number("lambda")?])?;
-                // Under tf-idf there are no weights in the input's units.
-                let weights = fit.classifier.coefficients();
-                Ok(json!({"weights": weights.as_deref().unwrap_or(fit.classifier.weights())}))
-            }
-            "select" => {
-                Ok(json!({"lambda": self.fit(request, request.numbers("lambdas")?)?.report.lambda}))
-            }
-            "export" => self.export(request),
-            "predict" => predict(request),
-            "gap" => gap(request),
-            "prior" => Ok(
-                json!({"prior": prior::from_scores(&request.numbers("similar")?, &request.numbers("unlabeled")?)?}),
-            ),
-            "warnings" => warnings(request),
-            "score" => score(request),
-            "composite" => likelihood::composite(request),
-            "posterior" => likelihood::posterior(request),
-            "estimate" => likelihood::estimate(request),
-            other => Err(malformed(format!("there is no operation named {other:?}"))),
-        }
-    }
-
-    fn hello(&self) -> Value {
-        let mut capabilities: Vec<_> = CAPABILITIES.split(' ').map(String::from).collect();
-        for &loss in LossName::ALL {
-            let Some(solver) = self.solver_for(loss) else {
-                continue;
-            };
+fn hello(judged: Option<SolverName>) -> Value {
+    let mut capabilities: Vec<_> = CAPABILITIES.split(' ').map(String::from).collect();
+    for &loss in LossName::ALL {
+        if let Some(solver) = solver_for(loss, judged) {
             capabilities.push(loss.to_string());
             // These are promised only down to λ = 1e-4.
             let is_conic = solver == SolverName::Clarabel && loss == LossName::Logistic;
-            if solver != SolverName::Osqp && !is_conic {
-                capabilities.push(format!("{loss}/small-lambda"));
-            }
-        }
-        let mut name = format!("sulearn {}", env!("CARGO_PKG_VERSION"));
-        name.extend(self.solver.map(|solver| format!(" with {solver}")));
-        json!({"protocol": PROTOCOL, "name": name, "capabilities": capabilities})
-    }
-
-    /// Every port must train the squared loss, so that alone may fall back on its default.
-    fn solver_for(&self, loss: LossName) -> Option<SolverName> {
-        match self.solver {
-            Some(solver) if loss.solvers().contains(&solver) => Some(solver),
-            Some(_) if loss != LossName::Squared => None,
-            _ => Some(loss.solvers()[0]),
+            let is_rough = is_conic || solver == SolverName::Osqp;
+            capabilities.extend((!is_rough).then(|| format!("{loss}/small-lambda")));
         }
     }
+    let mut name = format!("sulearn {}", env!("CARGO_PKG_VERSION"));
+    name.extend(judged.map(|solver| format!(" with {solver}")));
+    json!({"protocol": PROTOCOL, "name": name, "capabilities": capabilities})
+}
 
-    fn options(&self, request: &Request, lambdas: Vec<f64>) -> Result<Options> {
-        let loss = request.get::<String>("loss")?.parse()?;
-        let mut options = Options::default();
-        options.estimator = Some(Estimator::Unbiased);
-        options.loss = Some(loss);
-        options.solver = self.solver_for(loss).or(self.solver);
-        options.prior = Some(request.number("prior")?);
-        options.lambdas = lambdas;
-        options.scale = request.name("scale")?.unwrap_or(Scale::None);
-        options.assess = false;
-        Ok(options)
+/// Every port must train the squared loss, so that alone may fall back from the `judged` solver on its default.
+fn solver_for(loss: LossName, judged: Option<SolverName>) -> Option<SolverName> {
+    match judged {
+        Some(solver) if loss.solvers().contains(&solver) => Some(solver),
+        Some(_) if loss != LossName::Squared => None,
+        _ => Some(loss.solvers()[0]),
     }
+}
 
-    fn export(&self, request: &Request) -> Result<Value> {
-        let options = self.options(request, vec![request.number("lambda")?])?;
-        let data = request.data()?;
-        let prior = request.number("prior")?;
-        let mut answer = json!(sulearn::export(&data.sample()?, prior, &options)?);
-        answer["loss"] = json!(options.loss);
-        Ok(answer)
-    }
+/// Those of the paper's estimator.
+fn options(request: &Request, solver: Option<SolverName>, lambdas: Vec<f64>) -> Result<Options> {
+    let loss = request.get::<String>("loss")?.parse()?;
+    let mut options = Options::default();
+    options.loss = Some(loss);
+    options.solver = solver_for(loss, solver).or(solver);
+    options.prior = Some(request.number("prior")?);
+    options.lambdas = lambdas;
+    options.scale = request.name("scale")?.unwrap_or(Scale::None);
+    options.assess = false;
+    Ok(options)
+}
 
-    fn fit(&self, request: &Request, lambdas: Vec<f64>) -> Result<Fit> {
-        let mut options = self.options(request, lambdas)?;
-        let data = request.data()?;
-        Ok(match request.optional("parts")? {
-            Some(parts) => {
-                options.solver = None;
-                sulearn::fit_sums(&data.merged_sums(parts)?, None, &options)?
-            }
-            None => sulearn::fit(&data.sample()?, &options)?,
-        })
-    }
+fn export(request: &Request, solver: Option<SolverName>) -> Result<Value> {
+    let options = options(request, solver, vec![request.number("lambda")?])?;
+    let prior = request.number("prior")?;
+    let mut answer = json!(sulearn::export(
+        &request.data()?.sample()?,
+        prior,
+        &options
+    )?);
+    answer["loss"] = json!(options.loss);
+    Ok(answer)
+}
+
+fn fit(request: &Request, solver: Option<SolverName>, lambdas: Vec<f64>) -> Result<Fit> {
+    let mut options = options(request, solver, lambdas)?;
+    let data = request.data()?;
+    let Some(parts) = request.optional("parts")? else {
+        return Ok(sulearn::fit(&data.sample()?, &options)?);
+    };
+    options.solver = None;
+    Ok(sulearn::fit_sums(
+        &data.merged_sums(parts)?,
+        None,
+        &options,
+    )?)
 }
 
 fn any_loss(request: &Request) -> Result<&'static dyn Loss> {
@@ -181,10 +179,7 @@ fn predict(request: &Request) -> Result<Value> {
     let classifier = Classifier::new(Linear, weights.len().saturating_sub(1), weights)?;
     let matrix = request.matrix("points")?;
     let points = matrix.points(classifier.dim())?;
-    let signs = classifier
-        .predict(points)?
-        .into_iter()
-        .map(|is_plus| 2 * i8::from(is_plus) - 1);
+    let signs = (classifier.classify(points)?.into_iter()).map(|class| SIGNS[class]);
     Ok(json!({"scores": classifier.scores(points)?, "classes": Value::from_iter(signs)}))
 }
 
@@ -227,7 +222,7 @@ fn score(request: &Request) -> Result<Value> {
         );
     }
     // Of two classes, the protocol has signs, and the first one's probability.
-    let signs = Value::from_iter(all.classes.iter().map(|&class| [1, -1][class]));
+    let signs = Value::from_iter(all.classes.iter().map(|&class| SIGNS[class]));
     let first = (all.probabilities).map(|both| Value::from_iter(both.into_iter().step_by(2)));
     Ok(json!({"scores": all.scores, "classes": signs, "probabilities": first}))
 }

@@ -4,7 +4,6 @@ use std::ffi::OsStr;
 use std::path::Path;
 
 use clap::builder::{PossibleValue, StringValueParser, TypedValueParser};
-use serde_json::Value;
 use sulearn::Monitor;
 use sulearn_table::{Error, ReadOptions, Result};
 
@@ -69,12 +68,6 @@ impl TypedValueParser for Names {
     fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
         Some(Box::new(self.0.iter().copied().map(PossibleValue::new)))
     }
-}
-
-/// The fields of several groups of arguments, as one object.
-pub fn merged(groups: impl IntoIterator<Item = Value>) -> Value {
-    let fields = |group: Value| group.as_object().cloned();
-    groups.into_iter().filter_map(fields).flatten().collect()
 }
 
 /// Refuses to read standard input for two files.

@@ -21,12 +21,9 @@ pub fn fail(error: &Error) -> ExitCode {
     if error.code() == "closed-pipe" {
         return ExitCode::SUCCESS;
     }
-    tell(format!(
-        "error[{}]: {}",
-        error.code(),
-        error.worded(as_flag)
-    ));
-    let is_input = error.is_input() && !FAILURES.contains(&error.code());
+    let (code, message) = (error.code(), error.worded(as_flag));
+    tell(format_args!("error[{code}]: {message}"));
+    let is_input = error.is_input() && !FAILURES.contains(&code);
     ExitCode::from(if is_input { 2 } else { 1 })
 }
 

@@ -17,16 +17,6 @@ pub struct Arguments {
     seed: u64,
 }
 
-/// The respondents. `true` is a vote for Clinton, who had the majority.
-fn respondents() -> Result<Labeled> {
-    let data = Data::from_bytes("anes96.csv", SURVEY.to_vec(), &ReadOptions::default())?;
-    let mut labeling = Labeling::default();
-    labeling.column = Some("vote".to_owned());
-    let mut all = Labeled::read(&data, &labeling)?;
-    all.labels.iter_mut().for_each(|for_dole| *for_dole ^= true);
-    Ok(all)
-}
-
 fn count(people: &Labeled, vote: bool) -> usize {
     people.labels.iter().filter(|&&given| given == vote).count()
 }
@@ -63,7 +53,10 @@ fn findings(fit: &Fit) -> String {
 
 impl Arguments {
     pub fn run(&self) -> Result<()> {
-        let everyone = respondents()?;
+        let survey = Data::from_bytes("anes96.csv", SURVEY.to_vec(), &ReadOptions::default())?;
+        // The vote is the last column. From here on, `true` is one for Clinton, who had the majority.
+        let mut everyone = Labeled::read(&survey, &Labeling::default())?;
+        everyone.labels.iter_mut().for_each(|vote| *vote ^= true);
         let mut study = Study::default();
         study.pairs = PAIRS;
         study.seed = self.seed;

@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::ArgGroup;
-use serde::{Serialize, Serializer};
-use serde_json::json;
-use sulearn::{Design, Estimator, LossName, ModelName, Monitor, Options, Scale, SolverName};
+use clap::{ArgAction, ArgGroup};
+use itertools::chain;
+use serde::Serialize;
+use sulearn::{Design, Estimator, LossName, ModelName, Monitor, Scale, SolverName};
 use sulearn_table::internal::Settings;
-use sulearn_table::{Data, Model, PairSet, Result, Summary};
+use sulearn_table::{Data, Model, PairSet, ReadOptions, Result, Summary};
 
-use crate::arguments::{Names, merged, require_one_stdin};
+use crate::arguments::{Names, reading, require_one_stdin};
 use crate::console;
 use crate::pairs::RowPairs;
 use crate::saving::Saving;
@@ -45,16 +45,15 @@ pub fn with_short_help(command: clap::Command) -> clap::Command {
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLE, after_long_help = EXAMPLES)]
 #[command(override_usage = "sulearn fit <DATA> --pairs <FILE> -o <MODEL> [OPTIONS]")]
+#[command(group(ArgGroup::new("any-pairs").required(true).multiple(true).args([
+    "pairs", "pairs_from", "group", "dissimilar_pairs", "similar", "dissimilar",
+])))]
 pub struct Arguments {
     /// The unlabeled rows: CSV, LIBSVM, .xlsx, .sav, .dta, .parquet, or - for standard input
     data: PathBuf,
 
     #[command(flatten)]
-    pairs: PairFiles,
-    #[command(flatten)]
-    columns: Columns,
-    #[command(flatten)]
-    survey: Survey,
+    choices: Choices,
     #[command(flatten)]
     saving: Saving,
 
@@ -67,40 +66,41 @@ pub struct Arguments {
     strict: bool,
 
     #[command(flatten)]
-    method: Method,
-    #[command(flatten)]
-    reading: sulearn_table::ReadOptions,
+    reading: ReadOptions,
 }
 
-#[derive(clap::Args)]
-#[command(next_help_heading = "Pairs")]
-#[command(group(ArgGroup::new("any-pairs").required(true).multiple(true).args([
-    "pairs", "pairs_from", "group", "dissimilar_pairs", "similar", "dissimilar",
-])))]
-struct PairFiles {
+/// What becomes [`Settings`], by the names of its fields, and the files that go with them.
+#[derive(clap::Args, Serialize)]
+struct Choices {
     #[command(flatten)]
+    #[serde(flatten)]
     rows: RowPairs,
 
     /// Pairs that share a class, as points with DATA's columns: rows 1 and 2, then 3 and 4, ...
     #[arg(long, value_name = "FILE", conflicts_with_all = ["pairs", "pairs_from"])]
+    #[serde(skip)]
     similar: Option<PathBuf>,
 
     /// Pairs known to differ, in the form of --similar
     #[arg(long, value_name = "FILE", conflicts_with = "dissimilar_pairs")]
+    #[serde(skip)]
     dissimilar: Option<PathBuf>,
 
     /// A column of the file of pairs that says how strong or sure each is, on any scale
     #[arg(long, value_name = "COLUMN")]
     pair_weight: Option<String>,
+
+    #[command(flatten)]
+    #[serde(flatten)]
+    columns: Columns,
+    #[command(flatten)]
+    #[serde(flatten)]
+    method: Method,
 }
 
 #[derive(clap::Args, Serialize)]
 #[command(next_help_heading = "Columns and classes")]
 struct Columns {
-    /// The column of ids
-    #[arg(long, value_name = "COLUMN")]
-    id: Option<String>,
-
     /// Columns to leave out
     #[arg(long, value_name = "COLUMNS")]
     ignore: Vec<String>,
@@ -126,20 +126,10 @@ struct Columns {
     #[arg(long, value_name = "auto|none|COLUMNS")]
     control: Vec<String>,
 
-    /// The class of some rows, empty for the rest
-    ///
-    /// It names the classes, enters the fit, and checks it
-    #[arg(long, value_name = "COLUMN")]
-    known_column: Option<String>,
-
     /// A row whose class is known. It names the classes and checks the fit, but doesn't enter it; repeatable
     #[arg(long, value_name = "ID=NAME", value_parser = known_row, allow_hyphen_values = true)]
     known: Vec<(String, String)>,
-}
 
-#[derive(clap::Args, Serialize)]
-#[command(next_help_heading = "Survey")]
-struct Survey {
     /// The column of survey weights
     #[arg(long, value_name = "COLUMN")]
     weight: Option<String>,
@@ -180,10 +170,9 @@ struct Method {
     prior: String,
 
     /// The penalty. One value is used as it is; several are cross-validated [default: a grid]
-    #[arg(long, value_name = "L[,L...]", value_delimiter = ',')]
+    #[arg(long = "lambda", value_name = "L[,L...]", value_delimiter = ',')]
     #[arg(allow_hyphen_values = true)]
-    #[serde(rename = "lambdas")]
-    lambda: Vec<f64>,
+    lambdas: Vec<f64>,
 
     /// `gaussian` can draw a curved boundary [default: linear]
     #[arg(long, value_parser = Names::of(ModelName::ALL, ModelName::as_str))]
@@ -198,42 +187,30 @@ struct Method {
     design: Option<String>,
 
     /// Fixes the folds, the sampler and any subsample
-    #[arg(long, value_name = "N", default_value_t = Options::default().seed)]
+    #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
 
     /// Skip the verdict, the intervals, the profiles and the coefficients
-    #[arg(long)]
-    #[serde(rename = "assess", serialize_with = "negated")]
-    no_verdict: bool,
+    #[arg(long = "no-verdict", action = ArgAction::SetFalse)]
+    assess: bool,
 }
 
 fn known_row(text: &str) -> std::result::Result<(String, String), &'static str> {
-    let (id, name) = text
-        .split_once('=')
-        .ok_or("give an id, =, and the name of its class")?;
+    let (id, name) = (text.split_once('=')).ok_or("give an id, =, and the name of its class")?;
     Ok((id.to_owned(), name.to_owned()))
-}
-
-fn negated<S: Serializer>(flag: &bool, serializer: S) -> std::result::Result<S::Ok, S::Error> {
-    serializer.serialize_bool(!flag)
 }
 
 impl Arguments {
     pub fn run(&self) -> Result<()> {
-        let (pairs, saving) = (&self.pairs, &self.saving);
-        let rest = json!({"pair_weight": pairs.pair_weight, "draws": saving.draws, "every_row": saving.save_rows.is_some()});
-        let groups = [json!(self.columns), json!(self.survey), json!(self.method)];
-        let settings = Settings::new(merged(groups.into_iter().chain([json!(pairs.rows), rest])))?;
+        let (choices, saving) = (&self.choices, &self.saving);
+        let mut settings = Settings::new(choices)?;
+        settings.options.draws = saving.draws.unwrap_or(settings.options.draws);
+        settings.training.every_row = saving.save_rows.is_some();
         sulearn::validate(&settings.options)?;
         // The earlier model is not among them, since a refit may well replace it.
-        let mut inputs: Vec<&Path> = pairs.rows.paths().chain([&*self.data]).collect();
-        inputs.extend(
-            pairs
-                .similar
-                .iter()
-                .chain(&pairs.dissimilar)
-                .map(PathBuf::as_path),
-        );
+        let tables = chain!([&self.data], &choices.similar, &choices.dissimilar);
+        let inputs: Vec<&Path> =
+            chain(tables.map(PathBuf::as_path), choices.rows.paths()).collect();
         require_one_stdin(&inputs)?;
         let outputs = saving.open(&inputs, &settings.options)?;
 
@@ -253,31 +230,20 @@ impl Arguments {
     }
 
     fn fit(&self, settings: Settings, monitor: Monitor) -> Result<(Data<'static>, Model, Summary)> {
-        let (columns, survey) = (&self.columns, &self.survey);
-        let names = (columns.id.iter().chain(&columns.known_column))
-            .chain(
-                columns
-                    .ignore
-                    .iter()
-                    .chain(&columns.categorical)
-                    .chain(&columns.control),
-            )
-            .chain(
-                survey
-                    .weight
-                    .iter()
-                    .chain(&survey.strata)
-                    .chain(&survey.cluster),
-            )
-            .chain(survey.by.iter().chain(self.pairs.rows.columns()));
-        let reading = crate::arguments::reading(&self.reading, names, &monitor);
-        let like = columns.like.as_deref().map(Model::load).transpose()?;
+        let choices = &self.choices;
+        let reading = reading(&self.reading, settings.columns(), &monitor);
+        let like = choices
+            .columns
+            .like
+            .as_deref()
+            .map(Model::load)
+            .transpose()?;
         let data = Data::open(&self.data, &reading)?;
-        let lists = self.pairs.rows.open(&reading)?;
+        let lists = choices.rows.open(&reading)?;
         // A file of points shares DATA's layout.
         let open = |path: &Option<PathBuf>| path.as_ref().map(|path| Data::open(path, &reading));
-        let similar = open(&self.pairs.similar).transpose()?;
-        let dissimilar = open(&self.pairs.dissimilar).transpose()?;
+        let similar = open(&choices.similar).transpose()?;
+        let dissimilar = open(&choices.dissimilar).transpose()?;
 
         let mut options = settings.options;
         let mut training = settings.training;
@@ -285,7 +251,7 @@ impl Arguments {
         training.similar = listed(0).or(similar.as_ref().map(PairSet::Points));
         training.dissimilar = listed(1).or(dissimilar.as_ref().map(PairSet::Points));
         training.like = like.as_ref();
-        if like.is_some() && columns.n_classes.is_none() {
+        if like.is_some() && choices.columns.n_classes.is_none() {
             options.n_classes = None;
         }
         options.monitor = monitor;

@@ -8,12 +8,13 @@ mod demo;
 mod fit;
 mod pairs;
 mod plan;
-mod predict;
 mod saving;
 mod simulate;
 
 use std::io;
 use std::process::ExitCode;
+#[cfg(unix)]
+use std::sync::{Arc, atomic::AtomicBool};
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use sulearn::SolverName;
@@ -52,7 +53,7 @@ enum Command {
     /// Learn classes from a table and pairs of its rows
     Fit(Box<fit::Arguments>),
     /// Class the rows of a table with a saved model
-    Predict(predict::Arguments),
+    Predict(apply::Predict),
     /// Compare a model's classes with true labels
     Evaluate(apply::Evaluate),
     /// Hide the labels of labelled data and draw pairs from them, to try the method
@@ -77,11 +78,7 @@ enum Command {
 fn main() -> ExitCode {
     // With a handler, a write past the limit on a file's size is an error, and not the end.
     #[cfg(unix)]
-    signal_hook::flag::register(
-        signal_hook::consts::SIGXFSZ,
-        std::sync::Arc::new(std::sync::atomic::AtomicBool::new(false)),
-    )
-    .ok();
+    signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::<AtomicBool>::default()).ok();
     let matches = Cli::command()
         .mut_subcommand("fit", fit::with_short_help)
         .get_matches();
@@ -105,7 +102,7 @@ fn run(cli: Cli) -> Result<()> {
         Command::Simulate(arguments) => arguments.run(),
         Command::Plan(arguments) => arguments.run(),
         Command::Adapter { solver } => {
-            let options = Settings::new(serde_json::json!({"solver": solver}))?.options;
+            let options = Settings::new(&serde_json::json!({"solver": solver}))?.options;
             sulearn::validate(&options)?;
             match adapter::serve(options.solver, io::stdin().lock(), io::stdout()) {
                 Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {

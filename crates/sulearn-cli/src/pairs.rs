@@ -1,12 +1,17 @@
-//! The arguments that tie rows of DATA together, which `fit` and `predict` share.
+//! The arguments that name rows of DATA and tie them together, which `fit` and `predict` share.
 
 use std::path::{Path, PathBuf};
 
+use itertools::chain;
 use sulearn_table::{Data, ReadOptions, Result};
 
 #[derive(clap::Args, serde::Serialize)]
 #[command(next_help_heading = "Pairs")]
 pub struct RowPairs {
+    /// The column of ids. `predict` takes the fit's by default
+    #[arg(long, value_name = "COLUMN")]
+    id: Option<String>,
+
     /// Pairs that share a class, two ids a line
     ///
     /// A line may also hold an ego and several alters. Ids are values of --id, else row numbers of DATA from 1
@@ -39,16 +44,17 @@ pub struct RowPairs {
     /// The sheet of --dissimilar-pairs
     #[arg(long, value_name = "NAME", requires = "dissimilar_pairs")]
     dissimilar_pairs_sheet: Option<String>,
+
+    /// The class of some rows, empty for the rest
+    ///
+    /// Their pairs pass it on. In a fit it also names the classes, and checks them
+    #[arg(long, value_name = "COLUMN")]
+    known_column: Option<String>,
 }
 
 impl RowPairs {
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        (self.pairs.as_deref().into_iter()).chain(self.dissimilar_pairs.as_deref())
-    }
-
-    /// The columns of DATA that are named.
-    pub fn columns(&self) -> impl Iterator<Item = &String> {
-        self.pairs_from.iter().chain(&self.group)
+        chain(self.pairs.as_deref(), self.dissimilar_pairs.as_deref())
     }
 
     /// The lists of similar and of dissimilar pairs. They share only their encoding with DATA's `reading`.

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use sulearn::{ModelName, Options};
 use sulearn_table::internal::{Output, Planning, plan};
-use sulearn_table::{Data, Result};
+use sulearn_table::{Data, ReadOptions, Result};
 
-use crate::arguments::Names;
+use crate::arguments::{Names, reading};
 use crate::console;
 
 const EXAMPLES: &str = "\
@@ -18,6 +18,8 @@ Examples:
   sulearn plan --share 0.5,0.3,0.2 --accuracy 0.85 --arbitrary 0.2 --matched 0.8 --plot plan.svg
   sulearn plan --share 0.8 --accuracy 0.85 --silent 0.1,0.6 --outside 0.3 --known 0.05
   sulearn plan pilot.csv --label vote --people 300,600,1200 --pairs-per-person 0.5,1,2 --shared town";
+
+const PAGE: &str = "<!DOCTYPE html><meta charset=\"utf-8\"><title>sulearn plan</title>";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, next_line_help = true)]
@@ -45,21 +47,17 @@ pub struct Arguments {
     #[command(flatten, next_help_heading = "The studies")]
     planning: Planning,
     #[command(flatten)]
-    reading: sulearn_table::ReadOptions,
+    reading: ReadOptions,
 }
 
 /// What goes before the picture in a file of this name.
 fn preamble(path: &Path) -> Result<&'static str> {
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+    let remedy = "give --plot a name that ends in .svg or .html";
     match extension.to_str() {
         Some("svg") => Ok(""),
-        Some("html" | "htm") => {
-            Ok("<!DOCTYPE html><meta charset=\"utf-8\"><title>sulearn plan</title>")
-        }
-        _ => Err(console::bad_output(
-            path,
-            "give --plot a name that ends in .svg or .html",
-        )),
+        Some("html" | "htm") => Ok(PAGE),
+        _ => Err(console::bad_output(path, remedy)),
     }
 }
 
@@ -74,8 +72,7 @@ impl Arguments {
         options.seed = self.seed;
 
         let mut found = console::with_progress(|monitor| {
-            let reading =
-                crate::arguments::reading(&self.reading, self.planning.named_columns(), &monitor);
+            let reading = reading(&self.reading, self.planning.pilot.columns(), &monitor);
             options.monitor = monitor;
             let pilot = self.pilot.as_ref().map(|path| Data::open(path, &reading));
             plan(pilot.transpose()?.as_ref(), self.planning, &options)

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
 use sulearn::{Estimator, Options};
 use sulearn_table::internal::{Output, write_model, write_pairs, write_rows};
 use sulearn_table::{Data, Error, Model, Result, Summary};
@@ -37,45 +38,38 @@ pub struct Saving {
     save_tables: Option<PathBuf>,
 }
 
-/// The model, the report, the rows and the pairs.
-type Outputs = [Option<Output>; 4];
-
 impl Saving {
-    fn files(&self) -> [(&str, Option<&PathBuf>); 4] {
-        [
-            ("model", Some(&self.output)),
-            ("report", self.report.as_ref()),
-            ("rows", self.save_rows.as_ref()),
-            ("pairs", self.save_pairs.as_ref()),
-        ]
+    /// What is to be saved in a file of its own, and where.
+    fn files(&self) -> impl Iterator<Item = (&str, &PathBuf)> {
+        let paths = [
+            Some(&self.output),
+            self.report.as_ref(),
+            self.save_rows.as_ref(),
+            self.save_pairs.as_ref(),
+        ];
+        let all = ["model", "report", "rows", "pairs"].into_iter().zip(paths);
+        all.filter_map(|(what, path)| Some((what, path?)))
     }
 
-    /// Checks before the fit that all can be written.
-    pub fn open(&self, inputs: &[&Path], options: &Options) -> Result<Outputs> {
-        if options.chosen_estimator() == Estimator::Unbiased
-            && (self.save_rows.is_some() || self.save_pairs.is_some())
-        {
+    /// Checks before the fit that all can be written, and gives the output of each of the files.
+    pub fn open(&self, inputs: &[&Path], options: &Options) -> Result<Vec<Output>> {
+        let needs_posterior = self.save_rows.is_some() || self.save_pairs.is_some();
+        if needs_posterior && options.chosen_estimator() == Estimator::Unbiased {
             let message = "the unbiased estimator has no posterior to save; leave out --save-rows and --save-pairs, or give --estimator likelihood";
             return Err(Error::coded("no-probabilities", message));
         }
-        let mut outputs = Outputs::default();
-        for (at, (_, path)) in self.files().into_iter().enumerate() {
-            let output = path.map(|path| apart(path, inputs, outputs.iter().flatten()));
-            outputs[at] = output.transpose()?;
+        let mut outputs = Vec::new();
+        for (_, path) in self.files() {
+            outputs.push(apart(path, inputs, &outputs)?);
         }
         if let Some(folder) = &self.save_tables {
             let probe = match (folder.is_dir(), folder.exists()) {
                 (true, _) => folder.join("methods.txt"),
-                (_, true) => {
-                    return Err(bad_output(
-                        folder,
-                        "it is a file; give --save-tables a folder",
-                    ));
-                }
+                (_, true) => return Err(bad_output(folder, "it is a file, and not a folder")),
                 // Where a file could be made, so can the folder.
                 _ => folder.components().collect(),
             };
-            apart(&probe, inputs, outputs.iter().flatten())?;
+            apart(&probe, inputs, &outputs)?;
         }
         Ok(outputs)
     }
@@ -83,18 +77,18 @@ impl Saving {
     /// Writes everything, and says what it wrote.
     pub fn write(
         &self,
-        mut outputs: Outputs,
+        mut outputs: Vec<Output>,
         inputs: &[&Path],
         (data, model, summary): (&Data, &Model, &Summary),
     ) -> Result<String> {
-        let [saved, report, rows, pairs] = &mut outputs;
-        (saved.iter_mut()).try_for_each(|file| write_model(model, file))?;
-        (report.iter_mut()).try_for_each(|file| file.write(summary.to_html().as_bytes()))?;
-        let draws = self.draws.unwrap_or(0);
-        (rows.iter_mut()).try_for_each(|file| write_rows(summary, data, draws, file))?;
-        (pairs.iter_mut()).try_for_each(|file| write_pairs(summary, data, file))?;
-
-        let mut outputs: Vec<_> = outputs.into_iter().flatten().collect();
+        for ((what, _), file) in self.files().zip(&mut outputs) {
+            match what {
+                "model" => write_model(model, file),
+                "report" => file.write(summary.to_html().as_bytes()),
+                "rows" => write_rows(summary, data, self.draws.unwrap_or(0), file),
+                _ => write_pairs(summary, data, file),
+            }?;
+        }
         let mut stale = Vec::new();
         if let Some(folder) = &self.save_tables {
             let failed =
@@ -112,11 +106,12 @@ impl Saving {
         }
         Output::commit(outputs)?;
 
-        let all = (self.files().into_iter()).chain([("tables", self.save_tables.as_ref())]);
-        let all: Vec<_> = all
-            .filter_map(|(what, path)| Some(format!("the {what} to {}", path?.display())))
-            .collect();
-        let mut said = format!("Saved {}\n", all.join(", "));
+        let tables = self.save_tables.iter().map(|folder| ("tables", folder));
+        let said = |(what, path): (&str, &PathBuf)| format!("the {what} to {}", path.display());
+        let mut said = format!(
+            "Saved {}\n",
+            self.files().chain(tables).map(said).join(", ")
+        );
         if !stale.is_empty() {
             let stale = stale.join(", ");
             said += &format!("These files in that folder are not of this fit: {stale}\n");
@@ -126,16 +121,12 @@ impl Saving {
 }
 
 /// An output that is none of the `inputs`, and none of the `others`.
-fn apart<'a>(
-    path: &Path,
-    inputs: &[&Path],
-    others: impl IntoIterator<Item = &'a Output>,
-) -> Result<Output> {
+fn apart(path: &Path, inputs: &[&Path], others: &[Output]) -> Result<Output> {
     if path == Path::new("-") {
         let message = "standard output is for the summary; name a file to write to";
         return Err(Error::coded("invalid-output", message));
     }
     let output = Output::new(path, inputs)?;
-    (others.into_iter()).try_for_each(|other| output.require_apart(other))?;
+    (others.iter()).try_for_each(|other| output.require_apart(other))?;
     Ok(output)
 }

@@ -2,15 +2,12 @@
 
 use std::path::PathBuf;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use serde_json::json;
-use sulearn::Design;
-use sulearn_table::internal::{
-    Form, Labeling, Output, Partners, Parts, Simulated, Study, simulate,
-};
-use sulearn_table::{Data, Error, Result};
+use itertools::{Itertools, chain};
+use serde_json::{Value, json};
+use sulearn_table::internal::{Form, Output, PilotOptions, Simulated, Study, simulate};
+use sulearn_table::{Data, Error, ReadOptions, Result};
 
-use crate::arguments::Names;
+use crate::arguments::reading;
 use crate::console::{self, bad_output, for_shell};
 
 const EXAMPLES: &str = "\
@@ -32,229 +29,153 @@ pub struct Arguments {
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
 
-    #[command(flatten)]
-    labels: Labeling,
-
-    /// The column of ids, by which pairs then name rows [default: row numbers]
-    #[arg(long, value_name = "COLUMN")]
-    id: Option<String>,
-
     /// Print the files and commands as one JSON object
     #[arg(long)]
     json: bool,
-
-    #[command(flatten)]
-    plan: Plan,
-    #[command(flatten)]
-    reading: sulearn_table::ReadOptions,
-}
-
-#[derive(clap::Args)]
-#[command(next_help_heading = "The study")]
-struct Plan {
-    /// The number of similar pairs
-    #[arg(long, value_name = "N")]
-    pairs: usize,
-
-    /// The number of dissimilar pairs
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    dissimilar: usize,
-
-    /// Two rows drawn at random and kept if they agree, or one row naming another
-    #[arg(long, default_value = "random", value_parser = Names::of(Design::ALL, Design::as_str))]
-    design: String,
-
-    /// Resample so that the positive label has this share: 1 against -1 or 0, else the first of
-    /// --classes, else the commoner label. More labels take a share each, in that order
-    #[arg(long, value_name = "P,...", value_delimiter = ',')]
-    #[arg(allow_hyphen_values = true)]
-    prior: Vec<f64>,
 
     /// Fail unless there are so many labels [default: as many as there are]
     #[arg(long, value_name = "K")]
     n_classes: Option<usize>,
 
-    /// The number of unlabeled rows [default: all]
-    #[arg(long, value_name = "N")]
-    unlabeled: Option<usize>,
-
-    /// Test on N rows from a held-out quarter [default: on the unlabeled rows themselves]
-    #[arg(long, value_name = "N")]
-    test: Option<usize>,
-
     #[command(flatten)]
-    partners: Partners,
-
-    /// Whether pairs name unlabeled rows, or are further points as in the paper
-    #[arg(long, default_value = "rows")]
-    #[arg(value_parser = PossibleValuesParser::new(["rows", "points"])
-        .map(|form| if form == "points" { Form::Points } else { Form::Rows }))]
-    form: Form,
-
-    /// Fixes the draw
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    seed: u64,
+    pilot: PilotOptions,
+    #[command(flatten)]
+    study: Study,
+    #[command(flatten)]
+    reading: ReadOptions,
 }
-
-impl Plan {
-    fn study(&self) -> Result<Study> {
-        if self.pairs == 0 && self.dissimilar == 0 {
-            let message = "a study needs pairs; give --pairs above 0";
-            return Err(Error::coded("invalid-option", message));
-        }
-        let mut study = Study::default();
-        study.nominated = self.design.parse::<Design>()? == Design::Nominated;
-        study.pairs = self.pairs;
-        study.dissimilar = self.dissimilar;
-        study.unlabeled = self.unlabeled;
-        study.test = self.test.unwrap_or(0);
-        study.shares = self.prior.clone();
-        study.arbitrary = self.partners.arbitrary;
-        study.matched = self.partners.matched();
-        study.form = self.form;
-        study.seed = self.seed;
-        Ok(study)
-    }
-
-    /// What the options of `fit` that take the similar and the dissimilar pairs are called, and so are their files.
-    fn pair_names(&self) -> [&'static str; 2] {
-        match self.form {
-            Form::Rows => ["pairs", "dissimilar-pairs"],
-            Form::Points => ["similar", "dissimilar"],
-        }
-    }
-}
-
-/// The paths of the table, the similar pairs, the dissimilar pairs and the test rows, where they were written.
-type Paths = [Option<String>; 4];
 
 impl Arguments {
     pub fn run(&self) -> Result<()> {
-        let study = self.plan.study()?;
+        if self.study.pairs == 0 && self.study.dissimilar == 0 {
+            let message = "a study needs pairs; give --pairs above 0";
+            return Err(Error::coded("invalid-option", message));
+        }
         let simulated = console::with_progress(|monitor| {
-            let names = self.labels.column.iter().chain(&self.id);
-            let names = names.chain(&self.plan.partners.shared);
-            let data = Data::open(
-                &self.data,
-                &crate::arguments::reading(&self.reading, names, &monitor),
-            )?;
-            let id = self.id.as_deref();
-            let shared = self.plan.partners.shared.as_deref();
-            simulate(&data, &self.labels, Parts { id, shared }, &study)
+            let reading = reading(&self.reading, self.pilot.columns(), &monitor);
+            simulate(&Data::open(&self.data, &reading)?, &self.pilot, &self.study)
         })?;
         let Simulated { label, classes, .. } = &simulated;
-        if let Some(k) = self.plan.n_classes.filter(|&k| k != classes.len()) {
+        if let Some(k) = self.n_classes.filter(|&k| k != classes.len()) {
             let found = format!("column {label:?} has {} labels", classes.len());
             let message = format!("{found}, and not {k}; give the ones to keep to --classes");
             return Err(Error::coded("invalid-labels", message));
         }
-        let paths = self.write(&simulated)?;
-        console::remark(simulated.remarks.clone());
-        let commands = self.commands(&simulated, &paths);
-        let written = json!({
-            "data": paths[0], "similar": paths[1], "dissimilar": paths[2], "test": paths[3],
-            "label": label, "classes": classes, "rows": simulated.draw.unlabeled.len(),
-            "fit": commands[0], "evaluate": commands[1],
-        });
-        let mut text = self.describe(&simulated, &paths) + "\nNext:\n";
-        for words in &commands {
-            let words: Vec<_> = words.iter().map(|word| for_shell(word)).collect();
-            text += &format!("  {}\n", words.join(" "));
+        let mut result = json!({"label": label, "classes": classes, "rows": simulated.rows});
+        let files = self.write(&simulated, &mut result)?;
+        let mut text = self.describe(&simulated) + &files + "\nNext:\n";
+        for words in self.commands(&simulated, &result) {
+            text += &format!("  {}\n", words.iter().map(|word| for_shell(word)).join(" "));
+            result[&words[1]] = json!(words);
         }
-        console::print_either(self.json, &written, text)
+        console::remark(simulated.remarks);
+        console::print_either(self.json, &result, text)
     }
 
-    fn write(&self, simulated: &Simulated) -> Result<Paths> {
+    /// The options of `fit` that take the similar and the dissimilar pairs, after which their files are named.
+    fn pair_options(&self) -> [&str; 2] {
+        match self.study.form {
+            Form::Rows => ["pairs", "dissimilar-pairs"],
+            Form::Points => ["similar", "dissimilar"],
+        }
+    }
+
+    /// Writes the files, adds their paths to the `result`, and lists them.
+    fn write(&self, simulated: &Simulated, result: &mut Value) -> Result<String> {
         let made = std::fs::create_dir_all(&self.output);
         made.map_err(|error| bad_output(&self.output, format!("cannot make the folder: {error}")))?;
         let of_rows = if simulated.libsvm { "libsvm" } else { "csv" };
-        let of_pairs = ["csv", of_rows][usize::from(self.plan.form == Form::Points)];
-        let [similar, dissimilar] = self.plan.pair_names();
-        let files = [
-            ("data", of_rows, Some(&simulated.data)),
-            (similar, of_pairs, simulated.similar.as_ref()),
-            (dissimilar, of_pairs, simulated.dissimilar.as_ref()),
-            ("test", of_rows, Some(&simulated.test)),
+        let of_pairs = ["csv", of_rows][usize::from(self.study.form == Form::Points)];
+        let [similar, dissimilar] = self.pair_options().map(|name| format!("{name}.{of_pairs}"));
+        let names = [
+            format!("data.{of_rows}"),
+            similar,
+            dissimilar,
+            format!("test.{of_rows}"),
         ];
-        let mut paths = Paths::default();
+        let [similar, dissimilar] = simulated.pairs.each_ref().map(Option::as_ref);
+        let unlabeled = format!("{} rows without their labels", simulated.rows);
+        let alike = format!("{} similar pairs", self.study.pairs);
+        let apart = format!("{} dissimilar pairs", self.study.dissimilar);
+        let tested = match self.study.test {
+            0 => "the same rows with their labels".to_owned(),
+            count => format!("{count} held-out rows with their labels"),
+        };
+        let files = [
+            ("data", Some(&simulated.data), unlabeled),
+            ("similar", similar, alike),
+            ("dissimilar", dissimilar, apart),
+            ("test", Some(&simulated.test), tested),
+        ];
         let mut outputs = Vec::new();
-        for (shown, (name, extension, contents)) in paths.iter_mut().zip(files) {
+        let mut listed = Vec::new();
+        for (name, (key, contents, what)) in names.iter().zip(files) {
+            let path = self.output.join(name);
+            result[key] = json!(contents.map(|_| path.to_string_lossy()));
             let Some(contents) = contents else { continue };
-            let path = self.output.join(name).with_extension(extension);
             let mut output = Output::new(&path, &[&self.data])?;
             output.write(contents)?;
             outputs.push(output);
-            *shown = Some(path.display().to_string());
+            listed.push((path.display().to_string(), what));
         }
-        Output::commit(outputs).map(|()| paths)
+        Output::commit(outputs)?;
+        let widths = listed.iter().map(|(path, _)| path.chars().count());
+        let width = widths.max().unwrap_or(0);
+        let line = |(path, what): &(String, String)| format!("  {path:width$}  {what}\n");
+        Ok(listed.iter().map(line).collect())
     }
 
-    /// The arguments of the `fit` and the `evaluate` to run next.
-    fn commands(&self, simulated: &Simulated, paths: &Paths) -> [Vec<String>; 2] {
-        let [data, similar, dissimilar, test] = paths.each_ref().map(Option::as_deref);
+    /// The arguments of the `fit` and the `evaluate` to run next, on the files at these `paths`.
+    fn commands(&self, simulated: &Simulated, paths: &Value) -> [Vec<String>; 2] {
+        let path = |key: &str| paths[key].as_str().map(String::from);
         let model = self.output.join("model.json").display().to_string();
+        let k = simulated.classes.len();
         // Only a fit of two classes takes a prior.
-        let (prior, n_classes) = match simulated.classes.len() {
-            2 => (self.plan.prior.first().map(f64::to_string), None),
-            k => (None, Some(k.to_string())),
-        };
-        let options = [
-            (self.plan.pair_names()[0], similar),
-            (self.plan.pair_names()[1], dissimilar),
-            ("id", self.id.as_deref()),
-            ("prior", prior.as_deref()),
-            ("n-classes", n_classes.as_deref()),
-            ("control", self.plan.partners.shared.as_deref()),
+        let prior = self.study.shares.first().filter(|_| k == 2);
+        let order = json!(self.reading.date_order);
+        let own = [
+            (self.pair_options()[0], path("similar")),
+            (self.pair_options()[1], path("dissimilar")),
+            ("id", self.pilot.id.clone()),
+            ("prior", prior.map(f64::to_string)),
+            ("n-classes", (k > 2).then(|| k.to_string())),
+            ("control", self.pilot.shared.clone()),
+            ("date-order", order.as_str().map(String::from)),
         ];
-        let given = (options.into_iter()).filter_map(|(option, value)| Some((option, value?)));
-        let mut fit = Vec::from(["sulearn", "fit", data.unwrap_or_default()].map(String::from));
-        let reading = &self.reading;
-        let missing = reading.missing.iter().map(|text| ("missing", &text[..]));
-        let as_is = reading.as_is.iter().map(|names| ("as-is", &names[..]));
-        let order = json!(reading.date_order);
-        let order = order.as_str().map(|order| ("date-order", order));
-        for (option, value) in given.chain(missing).chain(as_is).chain(order) {
-            fit.extend([format!("--{option}"), value.to_owned()]);
+        let missing = (self.reading.missing.iter()).map(|text| ("missing", Some(text.clone())));
+        let as_is = (self.reading.as_is.iter()).map(|names| ("as-is", Some(names.clone())));
+        let mut fit = vec!["sulearn".to_owned(), "fit".to_owned()];
+        fit.extend(path("data"));
+        for (option, value) in chain!(own, missing, as_is) {
+            fit.extend(
+                value
+                    .into_iter()
+                    .flat_map(|value| [format!("--{option}"), value]),
+            );
         }
         fit.extend(["-o", &model].map(String::from));
-        let mut evaluate = vec!["sulearn", "evaluate", &model, test.unwrap_or_default()];
+        let mut evaluate = Vec::from(["sulearn", "evaluate", &model].map(String::from));
+        evaluate.extend(path("test"));
         if !simulated.libsvm {
-            evaluate.extend(["--label", &simulated.label]);
+            evaluate.extend(["--label", &simulated.label].map(String::from));
         }
-        [fit, evaluate.into_iter().map(String::from).collect()]
+        [fit, evaluate]
     }
 
-    fn describe(&self, simulated: &Simulated, paths: &Paths) -> String {
-        let plan @ Plan { design, .. } = &self.plan;
+    fn describe(&self, simulated: &Simulated) -> String {
+        let design = ["random", "nominated"][usize::from(self.study.nominated)];
         let classes = Vec::from_iter(simulated.classes.iter().map(|class| format!("{class:?}")));
         let (last, others) = classes.split_last().expect("there are two or more");
         let hidden = format!("{:?} ({} or {last})", simulated.label, others.join(", "));
         let mut text = format!("Hid {hidden} and drew {design} pairs from it.\n");
-        let share = |(class, share)| format!("{class} has the share {share}");
-        let shares: Vec<_> = classes.iter().zip(&plan.prior).map(share).collect();
-        if !shares.is_empty() {
-            text += &format!("Rows were resampled so that {}.\n", shares.join(", "));
+        if !self.study.shares.is_empty() {
+            let share = |(class, share)| format!("{class} has the share {share}");
+            let shares = classes.iter().zip(&self.study.shares).map(share).join(", ");
+            text += &format!("Rows were resampled so that {shares}.\n");
         }
-        if let Some(column) = &plan.partners.shared {
-            let matched = format!("{:.0}%", 100.0 * plan.partners.matched());
+        if let Some(column) = &self.pilot.shared {
+            let matched = format!("{:.0}%", 100.0 * self.pilot.matched());
             text += &format!("{matched} of partners were also chosen to be alike in {column:?}.\n");
-        }
-        let contents = [
-            format!(
-                "{} rows without their labels",
-                simulated.draw.unlabeled.len()
-            ),
-            format!("{} similar pairs", plan.pairs),
-            format!("{} dissimilar pairs", plan.dissimilar),
-            match plan.test {
-                Some(count @ 1..) => format!("{count} held-out rows with their labels"),
-                _ => "the same rows with their labels".to_owned(),
-            },
-        ];
-        let widths = paths.iter().flatten().map(|path| path.chars().count());
-        let width = widths.max().unwrap_or(0);
-        for (path, what) in paths.iter().zip(contents) {
-            text.extend(path.iter().map(|path| format!("  {path:width$}  {what}\n")));
         }
         text
     }

@@ -6,14 +6,19 @@ use std::time::Duration;
 
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
-use sulearn::Monitor;
-use sulearn_table::{Error, Result};
+use serde::Deserialize;
+use serde_json::Value;
+use sulearn::{Monitor, Options};
+use sulearn_table::internal::Settings;
+use sulearn_table::{Error, ReadOptions, Result, Training};
 
 pyo3::import_exception!(sulearn._errors, SUError);
 pyo3::import_exception!(sulearn._errors, InputError);
 
 /// How long a signal may wait to be noticed.
 const POLL: Duration = Duration::from_millis(50);
+
+pub type Array<'py, T = f64> = Bound<'py, numpy::PyArray1<T>>;
 
 /// Spells one of the library's options as a parameter of the estimator, if it is one.
 pub fn as_parameter(option: &str, value: Option<&str>) -> Option<String> {
@@ -61,69 +66,100 @@ impl<T> Caller<T> {
 
 /// What a call's monitor has last heard, and whether it is to cancel.
 #[derive(Default)]
-pub struct Watch {
+struct Watch {
     progress: Mutex<(String, usize, usize)>,
     is_cancelled: AtomicBool,
 }
 
-impl Watch {
-    pub fn monitor(self: &Arc<Self>) -> Monitor {
-        let watch = self.clone();
-        Monitor::new(move |stage, done, total| {
+/// The settings of one call, whose monitors report to its `watch`.
+pub struct Call {
+    pub options: Options,
+    pub training: Training<'static>,
+    pub reading: ReadOptions,
+    /// 0 for all cores.
+    threads: usize,
+    watch: Arc<Watch>,
+}
+
+impl Call {
+    pub fn new(settings: &str) -> PyResult<Self> {
+        let object: Value = parse(settings)?;
+        let Settings {
+            mut options,
+            training,
+        } = Settings::new(&object).map_err(raise)?;
+        let watch = Arc::<Watch>::default();
+        let shared = watch.clone();
+        options.monitor = Monitor::new(move |stage, done, total| {
             // Another thread's news is as good, so nobody waits.
-            if let Ok(mut last) = watch.progress.try_lock() {
+            if let Ok(mut last) = shared.progress.try_lock() {
                 stage.clone_into(&mut last.0);
                 (last.1, last.2) = (done, total);
             }
-            !watch.is_cancelled.load(Relaxed)
+            !shared.is_cancelled.load(Relaxed)
+        });
+        let mut reading: ReadOptions = parse(settings)?;
+        reading.monitor = options.monitor.clone();
+        Ok(Self {
+            options,
+            training,
+            reading,
+            threads: usize::deserialize(&object["threads"]).unwrap_or(0),
+            watch,
         })
     }
 
     /// Runs Python's signal handlers, and shows the progress.
     fn attend(&self, py: Python<'_>, line: &Py<PyAny>) -> PyResult<()> {
         py.check_signals()?;
-        let last = self.progress.lock().expect("no holder panics").clone();
+        let last = self
+            .watch
+            .progress
+            .lock()
+            .expect("no holder panics")
+            .clone();
         line.call_method1(py, "show", last).map(drop)
     }
-}
 
-/// Runs `work` on so many threads (0 for all cores), while this one attends to Python.
-///
-/// If a signal's handler raises, the `watch`'s monitor cancels the work, and that exception is the result.
-pub fn run<T: Send>(
-    py: Python<'_>,
-    threads: usize,
-    watch: &Watch,
-    work: impl FnOnce(&Caller<T>) -> Result<T> + Send,
-) -> PyResult<T> {
-    // A pool of its own, because the global pool's threads would be gone after a fork.
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
-    let pool = pool.map_err(|error| PyRuntimeError::new_err(error.to_string()))?;
-    let line = (py.import("sulearn._progress")?.call_method0("Progress")?).unbind();
-    let outcome = py.detach(|| {
-        // The scope waits for the work to end, and passes on its panic.
-        pool.in_place_scope(|scope| {
-            let (sender, receiver) = mpsc::channel();
-            scope.spawn(move |_| {
-                let caller = Caller(sender);
-                drop(caller.0.send(Message::Done(work(&caller))));
-            });
-            loop {
-                let served = match receiver.recv_timeout(POLL) {
-                    Ok(Message::Done(result)) => return Some(result.map_err(raise)),
-                    Ok(Message::Request(request)) => Python::attach(request),
-                    Err(mpsc::RecvTimeoutError::Disconnected) => return None,
-                    Err(mpsc::RecvTimeoutError::Timeout) => {
-                        Python::attach(|py| watch.attend(py, &line))
+    /// Runs `work` on other threads, while this one attends to Python.
+    ///
+    /// If a signal's handler raises, the monitors cancel the work, and that exception is the result.
+    pub fn run<T: Send>(
+        &self,
+        py: Python<'_>,
+        work: impl FnOnce(&Caller<T>) -> Result<T> + Send,
+    ) -> PyResult<T> {
+        // A pool of its own, because the global pool's threads would be gone after a fork.
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(self.threads)
+            .build();
+        let pool = pool.map_err(|error| PyRuntimeError::new_err(error.to_string()))?;
+        let line = (py.import("sulearn._progress")?.call_method0("Progress")?).unbind();
+        let outcome = py.detach(|| {
+            // The scope waits for the work to end, and passes on its panic.
+            pool.in_place_scope(|scope| {
+                let (sender, receiver) = mpsc::channel();
+                scope.spawn(move |_| {
+                    let caller = Caller(sender);
+                    drop(caller.0.send(Message::Done(work(&caller))));
+                });
+                loop {
+                    let served = match receiver.recv_timeout(POLL) {
+                        Ok(Message::Done(result)) => return Some(result.map_err(raise)),
+                        Ok(Message::Request(request)) => Python::attach(request),
+                        Err(mpsc::RecvTimeoutError::Disconnected) => return None,
+                        Err(mpsc::RecvTimeoutError::Timeout) => {
+                            Python::attach(|py| self.attend(py, &line))
+                        }
+                    };
+                    if let Err(exception) = served {
+                        self.watch.is_cancelled.store(true, Relaxed);
+                        return Some(Err(exception));
                     }
-                };
-                if let Err(exception) = served {
-                    watch.is_cancelled.store(true, Relaxed);
-                    return Some(Err(exception));
                 }
-            }
-        })
-    });
-    line.call_method0(py, "clear")?;
-    outcome.expect("only a panic ends the work without a result")
+            })
+        });
+        line.call_method0(py, "clear")?;
+        outcome.expect("only a panic ends the work without a result")
+    }
 }

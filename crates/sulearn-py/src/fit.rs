@@ -1,84 +1,25 @@
-//! Fitting.
+//! Fitting, and sizing a study.
 
 use std::sync::Arc;
 
-use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
+use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
-use sulearn::{Estimator, ModelName, Options, Sample, Sums};
-use sulearn_table::{ReadOptions, Training, Weights, internal};
+use sulearn::{Estimator, ModelName, Options, Sample};
 
-use crate::call::{Caller, Watch, as_parameter, parse, raise, run};
-use crate::links::Links;
-use crate::model::{Array, Model};
-use crate::sums::Subsample;
-use crate::table::Table;
-
-/// The estimator's parameters: those that the library and the table crate read as JSON, and the rest.
-#[derive(FromPyObject)]
-pub struct Settings {
-    json: String,
-    pub threads: usize,
-    models: Vec<String>,
-    missing: Vec<String>,
-    date_order: String,
-    as_is: Vec<String>,
-    keep_totals: bool,
-}
-
-/// The data of a fit.
-#[derive(FromPyObject)]
-pub struct Inputs<'py> {
-    table: Table<'py>,
-    links: Links<'py>,
-    weights: Option<PyReadonlyArray1<'py, f64>>,
-    like: Option<Bound<'py, Model>>,
-    sums: Option<String>,
-    subsample: Option<Bound<'py, Subsample>>,
-}
-
-/// The same, as the table crate takes them. Both of its monitors report to the `watch`.
-pub struct Call<'a> {
-    pub options: Options,
-    pub training: Training<'a>,
-    pub reading: ReadOptions,
-    pub watch: Arc<Watch>,
-    models: Vec<ModelName>,
-}
-
-impl Settings {
-    pub fn call<'a>(&self) -> PyResult<Call<'a>> {
-        let shared = internal::Settings::new(parse(&self.json)?).map_err(raise)?;
-        let models = self.models.iter().map(|name| name.parse().map_err(raise));
-        let mut call = Call {
-            options: shared.options,
-            training: shared.training,
-            reading: ReadOptions::default(),
-            watch: Arc::default(),
-            models: models.collect::<PyResult<_>>()?,
-        };
-        call.options.model = call.models[0];
-        call.options.monitor = call.watch.monitor();
-        call.reading.monitor = call.watch.monitor();
-        call.reading.missing = self.missing.clone();
-        call.reading.as_is = self.as_is.clone();
-        call.reading.keep_totals = self.keep_totals;
-        if self.date_order != "auto" {
-            call.reading.date_order = Some(parse(&format!("{:?}", self.date_order))?);
-        }
-        Ok(call)
-    }
-}
+use crate::call::{Array, Call, Caller, as_parameter, parse, raise};
+use crate::inputs::{Floats, Inputs, Table};
+use crate::model::Model;
 
 /// Whether these settings ask for the paper's estimator.
 #[pyfunction]
-pub fn is_unbiased(settings: Settings) -> PyResult<bool> {
-    Ok(settings.call()?.options.chosen_estimator() == Estimator::Unbiased)
+pub fn is_unbiased(settings: &str) -> PyResult<bool> {
+    Ok(Call::new(settings)?.options.chosen_estimator() == Estimator::Unbiased)
 }
 
 /// Whether these settings can be fitted from sums.
 #[pyfunction]
-pub fn can_stream(settings: Settings) -> PyResult<bool> {
-    let options = settings.call()?.options;
+pub fn can_stream(settings: &str) -> PyResult<bool> {
+    let options = Call::new(settings)?.options;
     sulearn::validate(&options).map_err(raise)?;
     Ok(options.can_stream())
 }
@@ -97,37 +38,35 @@ pub struct Fitted<'py> {
     pair_probabilities: Array<'py>,
 }
 
-/// With a `learner`, the model teaches it, and the verdict is on it.
+/// With a `learner`, the model teaches it, and the verdict is on it. If the teacher `may_curve`, the Gaussian
+/// model is tried too.
 #[pyfunction]
 pub fn fit<'py>(
     py: Python<'py>,
-    settings: Settings,
+    settings: &str,
     inputs: Inputs<'_>,
+    like: Option<&Model>,
     learner: Option<Py<PyAny>>,
+    may_curve: bool,
 ) -> PyResult<Fitted<'py>> {
-    let call = settings.call()?;
-    let data = inputs.table.open(&call.reading)?;
-    let points = inputs.links.points(&call.reading)?;
-    let sums: Option<Sums> = inputs.sums.as_deref().map(parse).transpose()?;
-    let mut training = call.training;
-    inputs.links.add_to(&mut training, &points)?;
-    if let Some(weights) = &inputs.weights {
-        training.weights = Some(Weights::Values(weights.as_slice()?));
-    }
-    training.sums = sums.as_ref();
-    training.subsample = inputs.subsample.as_ref().map(|part| &part.get().0);
-    training.like = inputs.like.as_ref().map(|earlier| &earlier.get().0);
-    let (model, summary) = run(py, settings.threads, &call.watch, |caller| {
-        let Some(learner) = learner.map(Arc::new) else {
-            return sulearn_table::fit(&data, &training, &call.options);
-        };
-        let learn = |weights: &[f64], asked: &[usize]| lesson(caller, &learner, weights, asked);
-        let teach = |sample: &Sample, options: &Options| {
-            sulearn::teach(sample, options, &call.models, &learn)
-        };
-        let mut training = training;
-        training.teach = Some(&teach);
-        sulearn_table::fit(&data, &training, &call.options)
+    let call = Call::new(settings)?;
+    let models = [call.options.model, ModelName::Gaussian];
+    let models = &models[..1 + usize::from(may_curve)];
+    let (model, summary) = inputs.with(&call, |data, training| {
+        call.run(py, |caller| {
+            let mut training = training;
+            training.like = like.map(|earlier| &earlier.0);
+            let Some(learner) = learner.map(Arc::new) else {
+                return sulearn_table::fit(data, &training, &call.options);
+            };
+            let learn = |weights: &[f64], asked: &[usize]| lesson(caller, &learner, weights, asked);
+            let teach = |sample: &Sample, options: &Options| {
+                sulearn::teach(sample, options, models, &learn)
+            };
+            let mut training = training;
+            training.teach = Some(&teach);
+            sulearn_table::fit(data, &training, &call.options)
+        })
     })?;
     let summary = summary.worded(as_parameter);
     let none = sulearn::Posterior::default();
@@ -156,7 +95,27 @@ fn lesson<T>(
     let arrays = (weights.to_vec(), asked.to_vec());
     caller.ask(move |py| {
         let arrays = (arrays.0.into_pyarray(py), arrays.1.into_pyarray(py));
-        let found: PyReadonlyArray1<f64> = learner.bind(py).call1(arrays)?.extract()?;
+        let found: Floats = learner.bind(py).call1(arrays)?.extract()?;
         Ok(found.as_array().to_vec())
     })
+}
+
+/// The plan as JSON, text and SVG.
+#[pyfunction]
+pub fn plan(
+    py: Python<'_>,
+    settings: &str,
+    studies: &str,
+    pilot: Option<Table<'_>>,
+) -> PyResult<[String; 3]> {
+    let (call, planning) = (Call::new(settings)?, parse(studies)?);
+    let pilot = (pilot.as_ref().map(|table| table.open(&call.reading))).transpose()?;
+    let work = |_: &_| sulearn_table::internal::plan(pilot.as_ref(), planning, &call.options);
+    let mut found = call.run(py, work)?;
+    found.remarks = found.remarks.worded(as_parameter);
+    Ok([
+        found.to_json().to_string(),
+        found.to_string(),
+        found.to_svg(),
+    ])
 }

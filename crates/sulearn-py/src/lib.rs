@@ -3,25 +3,21 @@
 
 mod call;
 mod fit;
-mod links;
+mod inputs;
 mod model;
 mod objectives;
-mod plan;
 mod sums;
-mod table;
 
 #[pyo3::pymodule(name = "_native")]
 mod native {
     #[pymodule_export]
-    use crate::fit::{can_stream, fit, is_unbiased};
+    use crate::fit::{can_stream, fit, is_unbiased, plan};
     #[pymodule_export]
     use crate::model::Model;
     #[pymodule_export]
     use crate::objectives::{Pairing, unbiased_risk, zero_one_risk};
     #[pymodule_export]
-    use crate::plan::plan;
-    #[pymodule_export]
-    use crate::sums::{Subsample, merge_sums, sample_rows, sum_rows};
+    use crate::sums::{Subsample, merge_sums, sum_rows};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

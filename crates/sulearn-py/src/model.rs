@@ -7,18 +7,11 @@ use pyo3::prelude::*;
 use pyo3::types::PyType;
 use sulearn_table::OwnPairs;
 
-use crate::call::{as_parameter, raise, run};
-use crate::fit::Settings;
-use crate::links::Links;
-use crate::table::Table;
+use crate::call::{Array, Call, as_parameter, raise};
+use crate::inputs::Inputs;
 
-pub type Array<'py, T = f64> = Bound<'py, PyArray1<T>>;
-type Classified<'py> = (
-    Array<'py, usize>,
-    Array<'py>,
-    Array<'py>,
-    Vec<(String, String)>,
-);
+/// Each row's class, its scores and its probabilities, and the warnings as JSON.
+type Classified<'py> = (Array<'py, usize>, Array<'py>, Array<'py>, String);
 
 #[pyclass(frozen, module = "sulearn._native")]
 pub struct Model(pub sulearn_table::Model);
@@ -48,49 +41,40 @@ impl Model {
         self.0.to_json()
     }
 
-    fn features(&self) -> Vec<String> {
-        self.0.features()
-    }
-
-    fn coefficients(&self) -> Option<Vec<f64>> {
-        self.0.classifier().coefficients()
-    }
-
-    fn class_names(&self) -> Vec<String> {
-        self.0.class_names()
-    }
-
-    fn shares(&self) -> Vec<f64> {
-        self.0.shares()
+    /// The classes' names and shares, and the features' names and any coefficients.
+    fn describe(&self) -> (Vec<String>, Vec<f64>, Vec<String>, Option<Vec<f64>>) {
+        let Self(model) = self;
+        let weights = model.classifier().coefficients();
+        (
+            model.class_names(),
+            model.shares(),
+            model.features(),
+            weights,
+        )
     }
 
     fn gives_probabilities(&self) -> bool {
         self.0.gives_probabilities()
     }
 
-    /// Each row's class, its scores and its probabilities, and each warning's code and message.
     fn classify<'py>(
         &self,
         py: Python<'py>,
-        settings: Settings,
-        table: Table<'_>,
-        links: Links<'_>,
+        settings: &str,
+        inputs: Inputs<'_>,
     ) -> PyResult<Classified<'py>> {
-        let call = settings.call()?;
-        let data = table.open(&call.reading)?;
-        let mut training = call.training;
-        links.add_to(&mut training, &[None, None])?;
-        let mut own = OwnPairs::from(training);
-        // The model knows its column of ids, which rows with no pairs need not have.
-        own.id = None;
-        let classify = |_: &_| self.0.classify(&data, &own);
-        let found = run(py, settings.threads, &call.watch, classify)?;
-        let warnings = found.remarks.worded(as_parameter).warnings;
+        let call = Call::new(settings)?;
+        let found = inputs.with(&call, |data, training| {
+            let mut own = OwnPairs::from(training);
+            // The model knows its column of ids, which rows with no pairs need not have.
+            own.id = None;
+            call.run(py, |_| self.0.classify(data, &own))
+        })?;
         Ok((
             PyArray1::from_vec(py, found.classes),
             PyArray1::from_vec(py, found.scores),
             PyArray1::from_vec(py, found.probabilities.unwrap_or_default()),
-            (warnings.iter().map(|w| (w.code.clone(), w.to_string()))).collect(),
+            serde_json::json!(found.remarks.worded(as_parameter).warnings).to_string(),
         ))
     }
 }

@@ -4,9 +4,8 @@ use numpy::{PyArray1, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 use sulearn::Sums;
 
-use crate::call::{Watch, parse, raise, run};
-use crate::model::Array;
-use crate::table::points;
+use crate::call::{Array, Call, parse, raise};
+use crate::inputs::{Floats, points};
 
 fn write(sums: &Sums) -> String {
     serde_json::to_string(sums).expect("sums are plain data")
@@ -18,12 +17,12 @@ pub fn sum_rows(
     py: Python<'_>,
     rows: PyReadonlyArray2<'_, f64>,
     role: i8,
-    weights: Option<PyReadonlyArray1<'_, f64>>,
+    weights: Option<Floats<'_>>,
 ) -> PyResult<String> {
     let rows = points(&rows)?;
     let weights = weights.as_ref().map(|own| own.as_slice()).transpose()?;
     // The cluster decides how many partitions run at once.
-    run(py, 1, &Watch::default(), |_| {
+    Call::new(r#"{"threads": 1}"#)?.run(py, |_| {
         let mut sums = Sums::new(rows.dim());
         match role {
             0 => sums.add_unlabeled(rows, weights),
@@ -56,11 +55,4 @@ impl Subsample {
     fn positions<'py>(&self, py: Python<'py>) -> Array<'py, usize> {
         PyArray1::from_slice(py, self.0.positions())
     }
-}
-
-/// The positions of a random `most` of so many rows, rising.
-#[pyfunction]
-pub fn sample_rows(py: Python<'_>, rows: usize, most: usize, seed: u64) -> Array<'_, usize> {
-    let subsample = sulearn::Subsample::with_capacity(most, Vec::new(), seed);
-    PyArray1::from_slice(py, subsample.drawn_from(rows).positions())
 }

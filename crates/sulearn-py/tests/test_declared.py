@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from sulearn import InputError, PairLikelihood, SUClassifier, SUWarning
 from sulearn._dask import _key, _with_ids
-from sulearn._pairs import SIMILAR, Given
+from sulearn._pairs import read_pairs
 
 QUICK = {"lam": 0.1, "prior": 0.7, "loss": "squared", "no_verdict": True}
 
@@ -98,8 +98,8 @@ def test_each_form_of_pairs_gives_its_weights():
         (listed, 2),
         (nx.to_numpy_array(graph, nodelist=range(4), weight="ties"), True),
     ):
-        given = Given(SIMILAR, rows, None, weight)
-        found = zip(np.sort(given.positions(4)).tolist(), given.weights(4), strict=True)
+        given = read_pairs(rows, weight=weight)[0]
+        found = zip(np.sort(given.positions(4)).tolist(), given.weights, strict=True)
         assert sorted((a, b, w) for (a, b), w in found) == listed
 
 

@@ -25,6 +25,9 @@
 //! # Ok::<(), sulearn_table::Error>(())
 //! ```
 
+// For the one `json!` that holds a fit's summary.
+#![recursion_limit = "256"]
+
 mod cell;
 mod columns;
 mod error;
@@ -70,11 +73,12 @@ pub mod internal {
     pub use crate::settings::Settings;
     pub use crate::study::draw::{Draw, Form, Population, Study};
     pub use crate::study::evaluate::{Evaluation, evaluate};
-    pub use crate::study::features::{Features, texts};
-    pub use crate::study::labels::{Labeled, Labeling};
+    pub use crate::study::features::{Features, Labeled, texts};
+    pub use crate::study::labels::Labeling;
     pub use crate::study::naming::Confusion;
+    pub use crate::study::pilot::PilotOptions;
     pub use crate::study::plan::{Plan, Planning, plan};
-    pub use crate::study::simulate::{Partners, Parts, Simulated, simulate};
+    pub use crate::study::simulate::{Simulated, simulate};
 
     impl crate::Error {
         /// An error of a front end's own.

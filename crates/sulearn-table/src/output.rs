@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::fs::{self, OpenOptions};
-use std::io::{self, Seek, Write};
+use std::io::{self, BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
@@ -16,6 +16,7 @@ use crate::{Error, Result};
 /// As many links in a chain as Linux follows.
 const MOST_LINKS: usize = 40;
 
+#[derive(PartialEq)]
 enum Target {
     StandardOutput,
     /// A device or a pipe, which cannot be replaced.
@@ -28,7 +29,7 @@ enum Target {
 pub struct Output {
     name: String,
     target: Target,
-    contents: SpooledTempFile,
+    contents: BufWriter<SpooledTempFile>,
 }
 
 impl Output {
@@ -38,7 +39,7 @@ impl Output {
         Ok(Self {
             target: target(path, inputs).map_err(|error| error.in_file(&name))?,
             name,
-            contents: spool(),
+            contents: BufWriter::new(spool()),
         })
     }
 
@@ -47,15 +48,18 @@ impl Output {
         (self.contents.write_all(bytes)).map_err(|error| Error::writing(error).in_file(&self.name))
     }
 
+    /// Appends a line of CSV.
+    pub(crate) fn write_row(&mut self, cells: impl IntoIterator<Item: AsRef<str>>) -> Result<()> {
+        let mut line = Vec::with_capacity(256);
+        write_row(&mut line, cells);
+        self.write(&line)
+    }
+
     /// Refuses two outputs that would land on the same file.
     pub fn require_apart(&self, other: &Self) -> Result<()> {
-        match (&self.target, &other.target) {
-            (Target::File(one), Target::File(another)) if one == another => Err(refusal(
-                "it is named for two outputs; give each its own file",
-            )
-            .in_file(&self.name)),
-            _ => Ok(()),
-        }
+        let error = refusal("it is named for two outputs; give each its own file");
+        let is_same = matches!(self.target, Target::File(_)) && self.target == other.target;
+        (!is_same).then_some(()).ok_or(error.in_file(&self.name))
     }
 
     /// Puts outputs in place. All are written out beside their targets before any replaces one.
@@ -84,11 +88,8 @@ fn target(path: &Path, inputs: &[&Path]) -> Result<Target> {
         return Ok(Target::StandardOutput);
     }
     let ending = path.to_string_lossy();
-    if ending
-        .strip_suffix('.')
-        .unwrap_or(&ending)
-        .ends_with(std::path::is_separator)
-    {
+    let ending = ending.strip_suffix('.').unwrap_or(&ending);
+    if ending.ends_with(std::path::is_separator) {
         return Err(refusal("it names a folder; name a file"));
     }
     let unusable = |error: io::Error| refusal(format!("cannot write there: {error}"));
@@ -109,9 +110,7 @@ fn target(path: &Path, inputs: &[&Path]) -> Result<Target> {
             let chain = std::iter::successors(Some(path.to_owned()), linked).take(MOST_LINKS);
             let path = (chain.last().filter(|end| !end.is_symlink()))
                 .ok_or_else(|| refusal("it is a loop of links; name a file"))?;
-            let name = path
-                .file_name()
-                .ok_or_else(|| refusal("it names no file"))?;
+            let name = path.file_name().ok_or(refusal("it names no file"))?;
             let folder = path.parent().filter(|folder| *folder != Path::new(""));
             let folder = folder.unwrap_or(Path::new(".")).canonicalize();
             let absent = |_| refusal("its folder doesn't exist; create it first");
@@ -135,9 +134,13 @@ fn is_same_file(output: &Path, input: &Path) -> bool {
 
 /// Copies the contents to a stream, or to a file that can replace the target, which it returns.
 /// On Linux that file has no name until then, so nothing is left however the program ends.
-fn stage(target: &Target, contents: &mut SpooledTempFile) -> io::Result<Option<AtomicWriteFile>> {
+fn stage(
+    target: &Target,
+    contents: &mut BufWriter<SpooledTempFile>,
+) -> io::Result<Option<AtomicWriteFile>> {
     contents.rewind()?;
-    let mut copy_to = |writer: &mut dyn Write| io::copy(contents, writer).and(writer.flush());
+    let mut copy_to =
+        |writer: &mut dyn Write| io::copy(contents.get_mut(), writer).and(writer.flush());
     let path = match target {
         Target::StandardOutput => return copy_to(&mut io::stdout().lock()).map(|()| None),
         Target::Stream(path) => {

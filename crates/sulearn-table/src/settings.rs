@@ -1,22 +1,15 @@
 //! One value for the settings of a fit. The command and Python each give it as a JSON object, whose keys are the
 //! fields of [`Options`] and of [`Training`], so neither copies them, and "auto" means the same in both.
 
-use serde::Deserialize;
-use serde_json::{Map, Value};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Number, Value, json};
 use sulearn::{LossName, Options};
 
 use crate::words::quoted;
 use crate::{Error, OwnPairs, Result, Training};
 
 /// The options that may be "auto", which is the same as leaving the choice open.
-const CHOICES: [&str; 6] = [
-    "estimator",
-    "loss",
-    "solver",
-    "design",
-    "prior",
-    "n_classes",
-];
+const CHOICES: &str = "estimator loss solver design prior n_classes";
 
 /// All that is chosen by name. The caller adds the pairs.
 #[derive(Clone, Deserialize)]
@@ -31,10 +24,11 @@ pub struct Settings {
 
 impl Settings {
     /// Reads an object, in which null stands for the default, and a number may be given as text.
-    pub fn new(object: Value) -> Result<Self> {
-        let mut fields: Map<String, Value> = serde_json::from_value(object).map_err(invalid)?;
+    pub fn new(object: &impl Serialize) -> Result<Self> {
+        let mut fields: Map<String, Value> =
+            serde_json::from_value(json!(object)).map_err(invalid)?;
         fields.retain(|_, value| !value.is_null());
-        for key in CHOICES {
+        for key in CHOICES.split(' ') {
             if let Some(Value::String(text)) = fields.get(key) {
                 fields.insert(key.to_owned(), choice(key, text)?);
             }
@@ -56,6 +50,11 @@ impl Settings {
         }
         Ok(settings)
     }
+
+    /// The columns that the table must have.
+    pub fn columns(&self) -> impl Iterator<Item = &String> {
+        (self.training.named_columns().into_iter()).flat_map(|(_, names)| names)
+    }
 }
 
 /// The part of a fit's settings that also ties rows together when they are classed.
@@ -74,30 +73,24 @@ impl<'a> From<Training<'a>> for OwnPairs<'a> {
 }
 
 fn choice(key: &str, text: &str) -> Result<Value> {
-    let refuse = |code, what, wanted| {
-        Error::input(
-            code,
-            format!("{what} is {}; give {wanted}, or auto", quoted(text)),
-        )
+    let refuse = |code, wanted: &str| {
+        let message = format!("{} is not {wanted}, nor auto", quoted(text));
+        Error::input(code, message)
     };
-    Ok(match key {
-        _ if text == "auto" => Value::Null,
-        "prior" => (text.parse().ok().and_then(serde_json::Number::from_f64))
-            .ok_or_else(|| refuse("invalid-prior", "the prior", "a share such as 0.7"))?
-            .into(),
-        "n_classes" => (text.parse::<usize>())
-            .map_err(|_| {
-                refuse(
-                    "invalid-option",
-                    "the number of classes",
-                    "a whole number, 2 or more",
-                )
-            })?
-            .into(),
+    match key {
+        _ if text == "auto" => Ok(Value::Null),
+        "prior" => (text
+            .parse()
+            .ok()
+            .and_then(Number::from_f64)
+            .map(Value::from))
+        .ok_or_else(|| refuse("invalid-prior", "a prior such as 0.7")),
+        "n_classes" => (text.parse::<usize>().map(Value::from))
+            .map_err(|_| refuse("invalid-option", "a whole number of classes")),
         // The hinge has an error of its own.
-        "loss" => text.parse::<LossName>()?.as_str().into(),
-        _ => text.into(),
-    })
+        "loss" => Ok(json!(text.parse::<LossName>()?)),
+        _ => Ok(text.into()),
+    }
 }
 
 fn invalid(error: serde_json::Error) -> Error {

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -15,18 +15,19 @@ from sklearn.utils.validation import check_is_fitted
 
 from sulearn import _native
 from sulearn._errors import InputError, warn
-from sulearn._pairs import Links, Roles, Supervision
+from sulearn._pairs import Pairs, Roles, Supervision, position, read_pairs
 from sulearn._report import Report
 from sulearn._selection import SUScorer
-from sulearn._settings import Settings, integer
+from sulearn._settings import Settings, integer, invalid, parse
 from sulearn._table import (
     Floats,
     Integers,
-    Table,
     as_floats,
+    as_id,
     as_rows,
     as_table,
     as_text,
+    column_at,
     column_names,
     is_dask,
 )
@@ -39,37 +40,6 @@ Codes = str | float | Sequence[str | float]
 _ROUTED = "pairs similar dissimilar_pairs dissimilar known_classes pair_weight".split()
 _OF_ROWS = ("posterior_", "pairs_", "pair_probabilities_", "_draws")
 """The attributes that tell single rows' classes."""
-
-
-@dataclass
-class Inputs:
-    """The data of a fit, as the native module takes them."""
-
-    table: Table
-    links: Links
-    weights: Floats | None = None
-    sums: str | None = None
-    subsample: _native.Subsample | None = None
-    like: _native.Model | None = None
-    counts: dict[str, int] = field(default_factory=dict)
-    """The report's counts, where the table is a subsample that goes with sums."""
-    labels: dict[str, Any] = field(default_factory=dict)
-    """The known classes as they were given, by their names."""
-
-    @classmethod
-    def read(
-        cls, X: Any, given: Supervision, settings: Settings, weights: Floats | None
-    ) -> "Inputs":
-        """Translate data in memory."""
-        table = as_table(X)
-        links = given.translate(len(table), settings.id is not None)
-        told = given.known_classes
-        names = [name.casefold() for name in table.names or ()]
-        if settings.known_column and settings.known_column.casefold() in names:
-            rows = as_rows(X)
-            told = rows[rows.columns[names.index(settings.known_column.casefold())]]
-        values = set() if told is None else set(np.asarray(told, dtype=object).tolist())
-        return cls(table, links, weights, labels={as_text(v): v for v in values})
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -177,18 +147,32 @@ class PairEstimator(ClassifierMixin, BaseEstimator, Parameters):  # type: ignore
             How strong or sure each of ``pairs`` is, in place of that parameter.
         """
         settings = self._settings(X)
-        given = Supervision.of(
-            pairs, similar, dissimilar_pairs, dissimilar, groups, known_classes
+        kinds = read_pairs(
+            pairs, similar, dissimilar_pairs, dissimilar, self.pair_weight
         )
-        given.check(settings)
-        given = given.weighted(self.pair_weight, pair_weight)
-        has_pairs = given or settings.pairs_from or settings.group
-        weights = None
+        given = Supervision(kinds, groups, known_classes)
+        if pair_weight is not None:
+            if self.pair_weight is not None:
+                message = "give `pair_weight` to the estimator or to fit, not both"
+                raise InputError("invalid-option", message)
+            kinds[0].weights = as_floats(pair_weight, "pair_weight", matrix=False)
+        is_weighted = pair_weight is not None or self.pair_weight is not None
+        if is_weighted and all(k.ends is None or k.weights is None for k in kinds):
+            message = "`pair_weight` goes with `pairs`, and there are none"
+            raise InputError("invalid-option", message)
         if sample_weight is not None:
-            if y is not None or settings.weight is not None:
+            if y is not None or "weight" in settings:
                 message = "`sample_weight` cannot go with y or `weight`"
                 raise InputError("invalid-option", message)
-            weights = as_floats(sample_weight, "sample_weight", matrix=False)
+            given.sample_weight = as_floats(
+                sample_weight, "sample_weight", matrix=False
+            )
+        has_pairs = (
+            any(kinds)
+            or groups is not None
+            or settings["pairs_from"]
+            or "group" in settings
+        )
         if y is not None:
             if has_pairs or known_classes is not None or is_dask(X):
                 raise InputError(
@@ -196,13 +180,13 @@ class PairEstimator(ClassifierMixin, BaseEstimator, Parameters):  # type: ignore
                     "y takes no class labels, and cannot go with other pairs, "
                     "`known_classes` or Dask data; leave it out",
                 )
-            X, given = _unstack(as_rows(X), y, given, settings)
+            X, given.pairs = _unstack(as_rows(X), y, settings)
         elif not has_pairs:
-            raise InputError(
-                "empty-data",
-                "there are no pairs; give `pairs`, `pairs_from`, `groups` or `similar`",
+            message = (
+                "there are no pairs; give `pairs`, `pairs_from`, `groups` or `similar`"
             )
-        self._fit(X, given, settings, weights)
+            raise InputError("empty-data", message)
+        self._fit(X, given, settings)
         self._y_held_roles = y is not None
         return self
 
@@ -224,7 +208,9 @@ class PairEstimator(ClassifierMixin, BaseEstimator, Parameters):  # type: ignore
                     "as in fit, y marks pair members and unlabeled points, so this "
                     "score is SUScorer's estimate; true labels would be 1 and -1"
                 )
-                warn([("score-without-labels", message)], self.strict)
+                warn(
+                    [{"code": "score-without-labels", "message": message}], self.strict
+                )
             return SUScorer()(self, X, labels)
         if classes == [-1, 1] and found <= {0, 1} and not self._y_held_roles:
             labels = np.where(labels == 1, 1, -1)
@@ -277,30 +263,33 @@ class PairEstimator(ClassifierMixin, BaseEstimator, Parameters):  # type: ignore
     def _class_1_is_first(self) -> bool:
         return bool(self._order[0] == 0)
 
-    def _settings(self, X: Any) -> Settings:
-        return Settings.parse(self.get_params(deep=False), column_names(X))
+    def _settings(self, X: Any, **changed: Any) -> Settings:
+        params = self.get_params(deep=False) | changed
+        for key in ("known", "like", "pair_weight", "strict"):
+            del params[key]
+        settings = parse(params, column_names(X))
+        return settings | {"known": _known(self.known, by_id="id" in settings)}
 
-    def _fit(
-        self, X: Any, given: Supervision, settings: Settings, weights: Floats | None
-    ) -> None:
+    def _fit(self, X: Any, given: Supervision, settings: Settings) -> None:
         raise NotImplementedError
 
     def _fit_native(
         self,
+        X: Any,
+        given: Supervision,
         settings: Settings,
-        inputs: Inputs,
         learner: Callable[[Floats, NDArray[np.uintp]], Floats] | None = None,
+        may_curve: bool = False,
     ) -> None:
         """Fit, and set the attributes that describe the classes and the rows."""
-        fit = _native.fit(settings, replace(inputs, like=self._earlier()), learner)
-        fields = json.loads(fit["json"]) | inputs.counts
-        report = Report(fields, fit["text"], fit["html"], dict(fit["files"]))
-        found = (
-            (w["code"], w["message"] + (f" (id {w['id']!r})" if "id" in w else ""))
-            for w in report["warnings"]
+        inputs = given.native(as_table(X), settings)
+        fit = _native.fit(
+            json.dumps(settings), inputs, self._earlier(), learner, may_curve
         )
-        warn(found, self.strict)
-        self._adopt_model(fit["model"], inputs)
+        fields = json.loads(fit["json"]) | given.counts
+        report = Report(fields, fit["text"], fit["html"], dict(fit["files"]))
+        warn(report["warnings"], self.strict)
+        self._adopt_model(fit["model"], _known_texts(X, given, settings))
         self._adopt_report(report)
         self._adopt_posterior(fit)
 
@@ -312,21 +301,21 @@ class PairEstimator(ClassifierMixin, BaseEstimator, Parameters):  # type: ignore
             raise InputError("invalid-option", message)
         return None if self.like is None else self.like._model
 
-    def _adopt_model(self, model: _native.Model, inputs: Inputs | None) -> None:
+    def _adopt_model(self, model: _native.Model, texts: set[str]) -> dict[str, Any]:
+        """Take the classes of a model, and return its file. `texts` are no numbers."""
         self._model, file = model, json.loads(model.to_json())
-        fit, names = file["fit"], model.class_names()
-        if not file["classes"]:
-            classes = np.array([int(name) for name in names])
-        elif fit.get("known_column"):
-            classes = _as_given(names, inputs.labels if inputs else {})
-        else:
-            classes = np.array(names)
+        fit, (names, shares, *_) = file["fit"], model.describe()
+        is_typed = not file["classes"] or (
+            fit.get("known_column") and texts.isdisjoint(names)
+        )
+        classes = _typed(names) if is_typed else np.array(names)
         self._order = classes.argsort()
         self.classes_ = classes[self._order]
-        self.shares_ = np.array(model.shares())[self._order]
+        self.shares_ = np.array(shares)[self._order]
         self.verdict_ = fit.get("verdict")
         self.prior_, self.lam_ = fit["prior"], fit["lambda"]
         self.prior_interval_ = fit["prior_interval"] and tuple(fit["prior_interval"])
+        return dict(file)
 
     def _adopt_report(self, report: Report) -> None:
         names = [report["classes"][at] for at in self._order]
@@ -365,11 +354,31 @@ class PairEstimator(ClassifierMixin, BaseEstimator, Parameters):  # type: ignore
                 self.pairs_ = fit["pairs"].reshape(-1, 2).astype(np.intp)
 
 
-def _as_given(names: list[str], labels: dict[str, Any]) -> NDArray[Any]:
-    """Return the classes' names as the texts, truth values or numbers that they were."""
-    given = [labels.get(name) for name in names]
-    if any(isinstance(value, str) for value in given):
-        return np.array(names)
+def _known(known: Any, by_id: bool) -> list[tuple[int | str, str]]:
+    known = {} if known is None else known
+    if not isinstance(known, Mapping) or not all(
+        isinstance(name, str) for name in known.values()
+    ):
+        raise invalid("known", known, 'a dict from rows to class names, as {0: "yes"}')
+    if by_id:
+        return [(as_id(row), name) for row, name in known.items()]
+    return [
+        (integer("known", position(row, "known"), 0, 2**63 - 1), name)
+        for row, name in known.items()
+    ]
+
+
+def _known_texts(X: Any, given: Supervision, settings: Settings) -> set[str]:
+    """Return the known classes that were given as texts, which they must stay."""
+    told = () if given.known_classes is None else given.known_classes
+    names = [name.casefold() for name in column_names(X) or ()]
+    if "known_column" in settings and settings["known_column"].casefold() in names:
+        told = column_at(as_rows(X), names.index(settings["known_column"].casefold()))
+    return {value for value in np.asarray(told, dtype=object) if isinstance(value, str)}
+
+
+def _typed(names: list[str]) -> NDArray[Any]:
+    """Return the classes' names as the truth values or numbers that they spell, if any."""
     if set(names) == {"True", "False"}:
         return np.array([name == "True" for name in names])
     for number in (int, float):
@@ -382,24 +391,21 @@ def _as_given(names: list[str], labels: dict[str, Any]) -> NDArray[Any]:
     return np.array(names)
 
 
-def _unstack(
-    X: Any, y: ArrayLike, given: Supervision, settings: Settings
-) -> tuple[Any, Supervision]:
+def _unstack(X: Any, y: ArrayLike, settings: Settings) -> tuple[Any, list[Pairs]]:
     """Split X by y, and suit the settings to what y says."""
     roles = Roles.parse(y, X.shape[0])
-    if settings.known and settings.id is None:
+    if settings["known"] and "id" not in settings:
         raise InputError("invalid-option", "with y, `known` must name rows by `id`")
     if roles.pair is None:
-        if settings.estimator == "likelihood":
+        if settings.get("estimator") == "likelihood":
             raise InputError(
                 "invalid-option",
                 "a y of 0 and 1 does not say who is paired with whom, which the "
                 "likelihood needs; give `pairs` or `similar`, or use sulearn.stack",
             )
-        if settings.estimator == "auto":
-            settings.estimator = "unbiased"
+        if settings.get("estimator", "auto") == "auto":
+            settings["estimator"] = "unbiased"
         # The rows may have been shuffled. Only estimating the prior relies on their
         # order, and then the verdict must say whether that was sound.
-        settings.assess = settings.assess and settings.prior is None
-    unlabeled, pairs = roles.split(X, prior_given=settings.prior is not None)
-    return unlabeled, replace(given, pairs=pairs)
+        settings["assess"] &= "prior" not in settings
+    return roles.split(X, prior_given="prior" in settings)

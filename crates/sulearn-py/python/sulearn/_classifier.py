@@ -13,11 +13,11 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from sulearn import _native
-from sulearn._base import Column, Columns, Inputs, PairEstimator
+from sulearn._base import Column, Columns, PairEstimator
 from sulearn._errors import InputError, warn
-from sulearn._pairs import Supervision
-from sulearn._settings import Settings
-from sulearn._table import Floats, as_table, column_names, is_dask
+from sulearn._pairs import Supervision, read_pairs
+from sulearn._settings import Settings, parse
+from sulearn._table import Floats, as_table, column_names, computed, is_dask
 
 
 class _Classified(NamedTuple):
@@ -46,7 +46,7 @@ def _gives_probabilities(classifier: "SUClassifier") -> bool:
     else:
         keys = ("estimator", "loss", "solver")
         choices = {key: getattr(classifier, key) for key in keys}
-        gives = not _native.is_unbiased(Settings.parse(choices, None))
+        gives = not _native.is_unbiased(json.dumps(parse(choices)))
     if not gives:
         raise AttributeError(
             "the unbiased estimator gives no probabilities; the likelihood does"
@@ -214,7 +214,7 @@ class SUClassifier(PairEstimator):
     def load(cls, path: str | PathLike[str]) -> Self:
         """Read a model file. It holds no parameters, so these are the defaults."""
         classifier = cls()
-        classifier._adopt_model(_native.Model.load(Path(path).absolute()), None)
+        classifier._adopt_model(_native.Model.load(Path(path).absolute()), set())
         return classifier
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -224,39 +224,35 @@ class SUClassifier(PairEstimator):
             self._order = np.array([1, 0])
             self._adopt_encoding(json.loads(self._model.to_json())["encoding"])
 
-    def _fit(
-        self, X: Any, given: Supervision, settings: Settings, weights: Floats | None
-    ) -> None:
+    def _fit(self, X: Any, given: Supervision, settings: Settings) -> None:
         if any(map(is_dask, [X, *given.members])):
             from sulearn._dask import reduce
 
-            inputs = reduce(X, given, settings, weights)
-        else:
-            inputs = Inputs.read(X, given, settings, weights)
-        self._fit_native(settings, inputs)
+            X, given = reduce(X, given, settings)
+        self._fit_native(X, given, settings)
+        if names := column_names(X):
+            self.feature_names_in_ = np.array(names, dtype=object)
 
-    def _adopt_model(self, model: _native.Model, inputs: Inputs | None) -> None:
-        """Replace the fitted attributes by those of this model."""
+    def _adopt_model(self, model: _native.Model, texts: set[str]) -> dict[str, Any]:
         for stale in ("coef_", "intercept_", "feature_names_in_"):
             self.__dict__.pop(stale, None)
-        super()._adopt_model(model, inputs)
-        encoding = json.loads(model.to_json())["encoding"]
+        file = super()._adopt_model(model, texts)
+        encoding, (*_, features, weights) = file["encoding"], model.describe()
         self._adopt_encoding(encoding)
-        self.features_ = np.array(model.features(), dtype=object)
+        self.features_ = np.array(features, dtype=object)
         filled = encoding.get("filled")
         self.n_features_in_ = filled["width"] if filled else len(encoding["header"])
         if encoding["named"]:
-            names = inputs and inputs.table.names
-            self.feature_names_in_ = np.array(names or encoding["header"], dtype=object)
-        if weights := model.coefficients():
-            rows = np.reshape(weights, (-1, len(self.features_) + 1))
-            rows = self._arranged(rows.T).T
+            self.feature_names_in_ = np.array(encoding["header"], dtype=object)
+        if weights:
+            rows = self._arranged(np.reshape(weights, (-1, len(features) + 1)).T).T
             self.coef_, self.intercept_ = rows[:, :-1].copy(), rows[:, -1].copy()
-            if filled and len(filled["positions"]) == len(self.features_):
+            if filled and len(filled["positions"]) == len(features):
                 stored = sparse.csr_array(self.coef_)
                 columns = np.take(filled["positions"], stored.indices)
                 parts = (stored.data, columns, stored.indptr)
                 self.coef_ = sparse.csr_array(parts, (len(rows), filled["width"]))
+        return file
 
     def _adopt_encoding(self, encoding: dict[str, Any]) -> None:
         self._id, self._columns_used = encoding["id"], len(encoding["columns"])
@@ -269,33 +265,30 @@ class SUClassifier(PairEstimator):
 
     def _classify(self, X: Any, **ties: Any) -> _Classified:
         check_is_fitted(self)
-        columns = {
-            key: ties.pop(key, None) for key in ("pairs_from", "group", "known_column")
-        }
         if unknown := ties.keys() - _Ties.__annotations__:
             raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
-        given = Supervision.of(**ties)
-        shared = ("threads", "date_order", "unknown_ids", "as_is")
-        params = {key: getattr(self, key) for key in shared} | {"id": self._id}
-        settings = Settings.parse(params | columns, column_names(X))
-        given.check(settings)
-        table, k = as_table(X.compute() if is_dask(X) else X), len(self.classes_)
-        if len(table) == 0 and not given:
+        params = {key: ties.get(key) for key in ("pairs_from", "group", "known_column")}
+        for key in ("threads", "date_order", "unknown_ids", "as_is"):
+            params[key] = getattr(self, key)
+        settings = parse(params | {"id": self._id}, column_names(X))
+        pairs = read_pairs(ties.get("pairs"), None, ties.get("dissimilar_pairs"))
+        given = Supervision(pairs, ties.get("groups"), ties.get("known_classes"))
+        table, k = as_table(computed(X)), len(self.classes_)
+        if table.shape[0] == 0 and not any(pairs):
             # Dask's chunks may be empty.
             shape = (0,) if k == 2 else (0, k)
             return _Classified(self.classes_[:0], np.empty(shape), np.empty((0, k)))
-        width = None if table.names else table.width
+        width = None if table.names else table.shape[1]
         if width not in (None, self.n_features_in_, self._columns_used):
             raise InputError(
                 "dimension-mismatch",
                 f"X has {width} features, but {type(self).__name__} is "
                 f"expecting {self.n_features_in_} features as input",
             )
-        links = given.translate(len(table), self._id is not None)
         classes, scores, probabilities, found = self._model.classify(
-            settings, table, links
+            json.dumps(settings), given.native(table, settings)
         )
-        warn(found, self.strict)
+        warn(json.loads(found), self.strict)
         return _Classified(
             self.classes_[self._order.argsort()[classes]],
             self._arranged(scores if k == 2 else scores.reshape(-1, k)),

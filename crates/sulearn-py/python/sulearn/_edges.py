@@ -1,4 +1,4 @@
-"""Pairs as the edges of a graph: an adjacency matrix, networkx, or an edge index."""
+"""Pairs of rows in any form: a list, an edge index, networkx or an adjacency matrix."""
 
 from typing import Any
 
@@ -12,21 +12,18 @@ from sulearn._table import Floats, as_floats, column_names, column_of, take_colu
 SIGNS = ("weight", "sign", "rating", "value")
 """The attributes in which a signed graph marks its negative edges."""
 
-
-def is_adjacency(pairs: Any, n_rows: int) -> bool:
-    """Tell whether the pairs are a matrix with a row and a column for each row of X."""
-    is_square = isinstance(pairs, np.ndarray) and pairs.shape == (n_rows, n_rows)
-    return bool(sparse.issparse(pairs)) or (is_square and n_rows > 2)
+Edges = tuple[NDArray[Any], Floats | None]
+"""The two ends of each pair, and any weights, with NaN where a pair has none."""
 
 
-def from_adjacency(matrix: Any, n_rows: int, name: str) -> tuple[NDArray[Any], Floats]:
-    """Return the positions of the entries that are not 0, and those entries."""
-    if matrix.shape != (n_rows, n_rows):
-        raise InputError(
-            "dimension-mismatch",
-            f"`{name}` is an adjacency matrix of the shape {matrix.shape}, but X has "
-            f"{n_rows} rows; to cross-validate, use sulearn.stack",
-        )
+def is_adjacency(pairs: Any, weight: Any) -> bool:
+    # A list of two pairs is square too, and so is one of three with their weights.
+    is_square = isinstance(pairs, np.ndarray) and pairs.shape[:1] == pairs.shape[1:]
+    is_large = is_square and pairs.size > (4 if weight is None else 9)
+    return bool(sparse.issparse(pairs)) or is_large
+
+
+def from_adjacency(matrix: Any, name: str) -> Edges:
     entries = sparse.coo_array(matrix, copy=True)
     entries.sum_duplicates()
     if not (entries.data >= 0).all():
@@ -35,17 +32,11 @@ def from_adjacency(matrix: Any, n_rows: int, name: str) -> tuple[NDArray[Any], F
             f"`{name}` is an adjacency matrix with negative or missing entries; give "
             "`pairs=A > 0` and `dissimilar_pairs=A < 0` if the signs mean that",
         )
-    edges = np.column_stack([entries.row, entries.col])[entries.data != 0]
-    first = _once(edges)
-    return edges[first], entries.data[entries.data != 0][first].astype(np.float64)
+    entries.eliminate_zeros()
+    return _once(np.column_stack([entries.row, entries.col]), entries.data)
 
 
-def is_graph(pairs: Any) -> bool:
-    return hasattr(pairs, "edges") and hasattr(pairs, "nodes")
-
-
-def from_graph(graph: Any, name: str, weight: Any) -> tuple[NDArray[Any], Floats]:
-    """Return the edges of a networkx graph, and their attribute `weight` or NaN."""
+def from_graph(graph: Any, name: str, weight: Any) -> Edges:
     listed = list(graph.edges(data=True))
     negative = {
         any(str(own.get(key, "")).startswith("-") for key in SIGNS)
@@ -59,14 +50,33 @@ def from_graph(graph: Any, name: str, weight: Any) -> tuple[NDArray[Any], Floats
         )
     if weight is not None and not any(weight in own for *_, own in listed):
         raise InputError("unknown-column", f"no edge of `{name}` has {weight!r}")
-    ends = [end for edge in listed for end in edge[:2]]
-    edges = np.fromiter(ends, dtype=object, count=len(ends)).reshape(-1, 2)
-    first = _once(edges)
-    weights = np.array([listed[at][2].get(weight) for at in first], dtype=np.float64)
-    return edges[first], weights
+    ends = np.fromiter((end for edge in listed for end in edge[:2]), dtype=object)
+    return _once(ends.reshape(-1, 2), [own.get(weight) for *_, own in listed])
 
 
-def without_weights(pairs: Any, column: Any) -> tuple[Any, Floats]:
+def from_list(pairs: Any, name: str, weight: Any) -> Edges:
+    """Read a table of the shape (n, 2), with any column of weights, or (2, n)."""
+    weights = None
+    if weight is not None:
+        pairs, weights = _without_weights(pairs, weight)
+    is_frame = hasattr(pairs, "iter_rows") or hasattr(pairs, "iloc")
+    if is_frame:
+        pairs = pairs.astype(object) if hasattr(pairs, "iloc") else pairs.rows()
+    elif not hasattr(pairs, "__array__") and hasattr(pairs, "__iter__"):
+        pairs = list(pairs)
+    cells = np.asarray(pairs, dtype=None if hasattr(pairs, "__array__") else object)
+    if cells.size == 0 or cells.shape[1:] == (2,):
+        return cells.reshape(-1, 2), weights
+    if cells.ndim == 2 and len(cells) == 2 and not is_frame:
+        return _once(cells.T, None)
+    raise InputError(
+        "invalid-pairs",
+        f"`{name}` must be a graph, or have the shape (n, 2) or (2, n), not "
+        f"{cells.shape}; points of their own go in `similar` or `dissimilar`",
+    )
+
+
+def _without_weights(pairs: Any, column: Any) -> tuple[Any, Floats]:
     """Take a column of weights, by its name or its position, out of a list of pairs."""
     table = pairs if column_names(pairs) else np.array(pairs, dtype=object, ndmin=2)
     at = column_of(table, column, "pair_weight") if isinstance(column, str) else column
@@ -80,25 +90,10 @@ def without_weights(pairs: Any, column: Any) -> tuple[Any, Floats]:
     return ends, weights
 
 
-def from_index(pairs: Any) -> NDArray[Any] | None:
-    """Return the edges of an index of the shape (2, n), if that is what this is."""
-    if hasattr(pairs, "columns"):
-        return None
-    if isinstance(pairs, list | tuple) and len(pairs) == 2:
-        pairs = np.array(pairs, dtype=object)
-    shape = tuple(getattr(pairs, "shape", ()))
-    # Two pairs have the shape (2, 2) too, and are read as rows.
-    if len(shape) == 2 and shape[0] == 2 != shape[1]:
-        edges: NDArray[Any] = np.asarray(pairs).T
-        return edges[_once(edges)]
-    return None
-
-
-def _once(edges: NDArray[Any]) -> NDArray[np.intp]:
-    """Return the edges that are no loop or repeat. One listed both ways is one pair."""
-    if edges.dtype.kind in "iu":
-        codes = edges
-    else:
+def _once(edges: NDArray[Any], weights: Any) -> Edges:
+    """Keep the edges that are no loop or repeat. One listed both ways is one pair."""
+    codes = edges
+    if edges.dtype.kind not in "iu":
         seen: dict[object, int] = {}
         codes = np.array([seen.setdefault(end, len(seen)) for end in edges.flat])
     ends = np.sort(codes.reshape(-1, 2), axis=1)
@@ -106,5 +101,5 @@ def _once(edges: NDArray[Any]) -> NDArray[np.intp]:
     is_first = np.ones(len(order), dtype=bool)
     is_first[1:] = (ends[order[1:]] != ends[order[:-1]]).any(axis=1)
     first = np.sort(order[is_first])
-    kept: NDArray[np.intp] = first[ends[first, 0] != ends[first, 1]]
-    return kept
+    kept = first[ends[first, 0] != ends[first, 1]]
+    return edges[kept], None if weights is None else np.array(weights, np.float64)[kept]

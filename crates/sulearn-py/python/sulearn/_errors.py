@@ -2,7 +2,8 @@
 
 import inspect
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 
 class _Coded(Exception):
@@ -29,13 +30,14 @@ class SUWarning(_Coded, UserWarning):
     """Something that may spoil a result. ``code`` names its kind."""
 
 
-def warn(found: Iterable[tuple[str, str]], strict: bool = False) -> None:
-    """Issue a warning for each code and message, at the line that called this package."""
+def warn(found: Iterable[Mapping[str, Any]], strict: bool = False) -> None:
+    """Issue warnings that are as in the JSON, at the line that called this package."""
     level, frame = 1, inspect.currentframe()
     while frame and frame.f_globals.get("__package__") == __package__:
         level, frame = level + 1, frame.f_back
-    for code, message in found:
-        warning = SUWarning(code, message)
+    for one in found:
+        row = f" (id {one['id']!r})" if "id" in one else ""
+        warning = SUWarning(one["code"], one["message"] + row)
         if strict:
             raise SUError("strict", f"`strict` allows no warning: {warning}")
         warnings.warn(warning, stacklevel=level)

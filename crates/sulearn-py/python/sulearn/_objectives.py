@@ -5,26 +5,22 @@ from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.sparse import issparse
 
 from sulearn import _native
 from sulearn._base import Auto, Columns
 from sulearn._classifier import SUClassifier
 from sulearn._errors import InputError
-from sulearn._pairs import Supervision
+from sulearn._pairs import read_pairs
 from sulearn._scores import pairing
 from sulearn._selection import stack
-from sulearn._settings import Settings, integer
+from sulearn._settings import integer, parse
 from sulearn._table import (
     Floats,
-    as_cells,
     as_floats,
     as_rows,
-    as_table,
     column_names,
     column_of,
     take_columns,
-    untyped,
 )
 
 
@@ -77,32 +73,20 @@ class PairLikelihood(_Objective):
     ) -> None:
         rows, self._classes = as_rows(X), integer("n_classes", n_classes, 2, 2**31)
         n_rows = rows.shape[0]
-        given = Supervision.of(pairs, None, dissimilar_pairs, None)
-        similar, dissimilar = (
-            kind.positions(n_rows) if kind else np.empty((0, 2), np.intp)
-            for kind in given.pairs
-        )
+        kinds = read_pairs(pairs, None, dissimilar_pairs)
+        given = {kind.name: kind.positions(n_rows) for kind in kinds if kind}
+        given = {name: ends for name, ends in given.items() if len(ends)}
         start = SUClassifier(n_classes=n_classes, design=design, model=model, seed=seed)
-        super().__init__(
-            rows,
-            start.set_params(control=control),
-            (n_rows,) if n_classes == 2 else (n_rows, n_classes),
-            pairs=similar if len(similar) else None,
-            dissimilar_pairs=dissimilar if len(dissimilar) else None,
-            groups=groups,
-        )
-        controls = []
-        for name in Settings.parse({"control": control}, column_names(rows)).control:
-            column = take_columns(rows, [column_of(rows, name, "control")])
-            body = as_table(column.toarray() if issparse(column) else column).body
-            cells = body[0] if isinstance(body, list) else np.asarray(body).ravel()
-            controls.append(untyped(cells))
+        start.control = control
+        shape = (n_rows,) if n_classes == 2 else (n_rows, n_classes)
+        super().__init__(rows, start, shape, groups=groups, **given)
+        names = parse({"control": control}, column_names(rows))["control"]
         self._pairing = pairing(
             n_rows,
-            [similar, dissimilar],
+            [given.get(kind.name, np.empty((0, 2), np.intp)) for kind in kinds],
             self.classifier.report_["design"] if design == "auto" else design,
-            as_cells(groups, "groups"),
-            controls,
+            groups,
+            [take_columns(rows, [column_of(rows, name, "control")]) for name in names],
         )
 
     def __call__(self, scores: ArrayLike) -> tuple[float, Floats]:
@@ -139,22 +123,21 @@ class UnbiasedRisk(_Objective):
     ) -> None:
         rows = as_rows(X)
         n_rows = end = rows.shape[0]
-        given, parts = {}, []
-        for kind in Supervision.of(pairs, similar, dissimilar_pairs, dissimilar).pairs:
+        given, self._parts = {}, []
+        for kind in read_pairs(pairs, similar, dissimilar_pairs, dissimilar):
             members = np.empty(0, np.intp)
             if kind.points is not None:
-                given[kind.points_name] = as_rows(kind.points)
-                members = end + np.arange(given[kind.points_name].shape[0])
+                given[kind.name] = as_rows(kind.points)
+                members = end + np.arange(given[kind.name].shape[0])
                 end += len(members)
             elif kind:
-                given[kind.rows_name] = kind.positions(n_rows)
-                members = given[kind.rows_name].ravel()
-            parts.append(members)
-        self._parts = [part.astype(np.uintp) for part in (*parts, np.arange(n_rows))]
+                members = given[kind.name] = kind.positions(n_rows)
+            self._parts.append(members.ravel())
+        self._parts.append(np.arange(n_rows))
         start = SUClassifier(prior=prior, loss=loss, model=model, seed=seed)
         super().__init__(rows, start, (end,), **given)
         self._loss = loss
-        stated = Settings.parse({"prior": prior}, None).prior
+        stated = parse({"prior": prior}).get("prior")
         self.prior = self.classifier.prior_ if stated is None else stated
         # Faults show now, and not inside somebody's training loop.
         self(np.zeros(end))
@@ -168,7 +151,8 @@ class UnbiasedRisk(_Objective):
 
     def __call__(self, scores: ArrayLike) -> tuple[float, Floats]:
         """Return the risk, and its gradient in the shape of the scores."""
-        value, gradient = _native.unbiased_risk(
-            self._loss, self.prior, self._flat(scores), self._parts
-        )
+        flat = self._flat(scores)
+        parts = [flat[rows] for rows in self._parts]
+        value, slopes = _native.unbiased_risk(self._loss, self.prior, parts)
+        gradient: Any = np.bincount(np.concatenate(self._parts), slopes)
         return value, gradient.reshape(np.shape(scores))

@@ -1,201 +1,152 @@
-"""The forms that pairs come in."""
+"""What is known of the rows besides their features, and its form for the native module."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from numbers import Integral
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from sulearn import _edges
+from sulearn import _edges, _native
 from sulearn._errors import InputError
+from sulearn._settings import Settings
 from sulearn._table import (
-    Cells,
     Floats,
     Integers,
     Table,
     as_cells,
-    as_floats,
     as_frame,
     as_id,
     as_table,
+    computed,
     take,
 )
 
-if TYPE_CHECKING:
-    from sulearn._settings import Settings
-
-Pairs = NDArray[np.uintp] | list[tuple[str, str]] | Table
 UNLABELED, SIMILAR, DISSIMILAR = 0, 1, -1
 
 
 @dataclass
-class Given:
-    """Pairs of one kind, as the caller gave them: named rows, or separate points."""
+class Pairs:
+    """Pairs of one kind: the two `ends` that each names in X, or `points` of their own."""
 
     role: int
-    rows: Any
-    points: Any
-    weight: Any = None
-    """The column of a list, or the attribute of a graph, that holds the weights."""
-    values: Floats | None = None
-    """The weights themselves."""
-
-    def __post_init__(self) -> None:
-        if self.rows is not None and self.points is not None:
-            message = f"give `{self.rows_name}` or `{self.points_name}`, not both"
-            raise InputError("invalid-option", message)
-        if isinstance(self.rows, Iterator):
-            self.rows = list(self.rows)
+    points: Any = None
+    ends: Any = None
+    weights: Floats | None = None
+    shape: tuple[int, ...] | None = None
+    """That of an adjacency matrix, whose ends are positions even if there are ids."""
 
     def __bool__(self) -> bool:
-        return self.rows is not None or self.points is not None
+        return self.ends is not None or self.points is not None
 
     @property
-    def rows_name(self) -> str:
+    def name(self) -> str:
+        """The argument that gave them."""
+        if self.ends is None:
+            return "similar" if self.role == SIMILAR else "dissimilar"
         return "pairs" if self.role == SIMILAR else "dissimilar_pairs"
 
-    @property
-    def points_name(self) -> str:
-        return "similar" if self.role == SIMILAR else "dissimilar"
-
-    def translate(self, n_rows: int, by_id: bool) -> Pairs | None:
-        if self.points is not None:
-            return as_table(self.points, self.points_name)
-        if self.rows is None:
-            return None
-        if by_id and not _edges.is_adjacency(self.rows, n_rows):
-            return self.ids()
-        return self.positions(n_rows).astype(np.uintp)
-
-    def weights(self, n_rows: int) -> Floats | None:
-        """Return a weight for each pair of `translate`, or NaN where it has none."""
-        if self.rows is None or self.weight is None:
-            return self.values
-        if _edges.is_adjacency(self.rows, n_rows):
-            return _edges.from_adjacency(self.rows, n_rows, self.rows_name)[1]
-        return self._split()[1]
+    def are_ids(self, settings: Settings) -> bool:
+        return self.ends is not None and self.shape is None and "id" in settings
 
     def ids(self) -> list[tuple[str, str]]:
-        return [(as_id(a), as_id(b)) for a, b in self._split()[0].tolist()]
+        return [(as_id(a), as_id(b)) for a, b in self.ends.tolist()]
 
     def positions(self, n_rows: int) -> Integers:
         if n_rows == 0:
             raise InputError("empty-data", "X has no rows for the pairs to name")
-        if _edges.is_adjacency(self.rows, n_rows):
-            cells = _edges.from_adjacency(self.rows, n_rows, self.rows_name)[0]
-        else:
-            cells = self._split()[0]
-        if cells.dtype.kind not in "iu":
-            for cell in cells.flat:
-                position(cell, self.rows_name)
-        outside = cells[(cells < 0) | (cells >= n_rows)]
+        if self.shape not in (None, (n_rows, n_rows)):
+            raise InputError(
+                "dimension-mismatch",
+                f"`{self.name}` is an adjacency matrix of the shape {self.shape}, but X "
+                f"has {n_rows} rows; to cross-validate, use sulearn.stack",
+            )
+        if self.ends.dtype.kind not in "iu":
+            for end in self.ends.flat:
+                position(end, self.name)
+        outside = self.ends[(self.ends < 0) | (self.ends >= n_rows)]
         if outside.size:
             raise InputError(
                 "id-out-of-range",
-                f"`{self.rows_name}` names position {outside[0]}, but X has {n_rows} "
+                f"`{self.name}` names position {outside[0]}, but X has {n_rows} "
                 "rows, counted from 0; to name rows by id, set `id`, and to "
                 "cross-validate, use sulearn.stack",
             )
-        return np.ascontiguousarray(cells, dtype=np.intp)
+        return np.ascontiguousarray(self.ends, dtype=np.intp)
 
-    def _split(self) -> tuple[NDArray[Any], Floats | None]:
-        """Return the two ends of each pair, and any weights."""
-        rows, weights = as_frame(self.rows), None
-        if _edges.is_graph(rows):
-            return _edges.from_graph(rows, self.rows_name, self.weight)
-        if self.weight is not None:
-            rows, weights = _edges.without_weights(rows, self.weight)
-        if weights is None and (edges := _edges.from_index(rows)) is not None:
-            rows = edges
-        elif hasattr(rows, "iter_rows"):
-            rows = rows.rows()
-        elif hasattr(rows, "iloc"):
-            rows = rows.astype(object)
-        elif not hasattr(rows, "__array__") and hasattr(rows, "__iter__"):
-            rows = list(rows)
-        cells = np.asarray(rows, dtype=None if hasattr(rows, "__array__") else object)
-        if cells.size and (cells.ndim != 2 or cells.shape[1] != 2):
+    def native(self, n_rows: int, settings: Settings) -> object:
+        if self.ends is None:
+            return None if self.points is None else as_table(self.points, self.name)
+        return (
+            self.ids()
+            if self.are_ids(settings)
+            else self.positions(n_rows).view(np.uintp)
+        )
+
+
+def read_pairs(
+    pairs: Any = None,
+    similar: Any = None,
+    dissimilar_pairs: Any = None,
+    dissimilar: Any = None,
+    weight: Any = None,
+) -> list[Pairs]:
+    """Return the similar and the dissimilar pairs, with any column or attribute `weight`."""
+    kinds = [Pairs(SIMILAR, similar), Pairs(DISSIMILAR, dissimilar)]
+    listed = {"pairs": pairs, "dissimilar_pairs": dissimilar_pairs}
+    for kind, (name, rows) in zip(kinds, listed.items(), strict=True):
+        if rows is None:
+            continue
+        if kind:
             raise InputError(
-                "invalid-pairs",
-                f"`{self.rows_name}` must be a graph, or have the shape (n, 2) or "
-                f"(2, n), not {cells.shape}; "
-                f"pair members that are points of their own go in `{self.points_name}`",
+                "invalid-option", f"give `{name}` or `{kind.name}`, not both"
             )
-        return cells.reshape(-1, 2), weights
-
-
-@dataclass
-class Links:
-    """What ties rows to one another or to a class, as the native module takes it."""
-
-    similar: Pairs | None = None
-    dissimilar: Pairs | None = None
-    groups: Cells | None = None
-    known_classes: Cells | None = None
-    weights: tuple[Floats | None, ...] = (None, None)
+        rows = list(rows) if isinstance(rows, Iterator) else as_frame(computed(rows))
+        if _edges.is_adjacency(rows, weight):
+            kind.shape = np.shape(rows)
+            kind.ends, weights = _edges.from_adjacency(rows, name)
+        elif hasattr(rows, "edges") and hasattr(rows, "nodes"):
+            kind.ends, weights = _edges.from_graph(rows, name, weight)
+        else:
+            kind.ends, weights = _edges.from_list(rows, name, weight)
+        kind.weights = None if weight is None else weights
+    return kinds
 
 
 @dataclass
 class Supervision:
-    """The same, as the caller gave it."""
+    """The arguments of `fit` besides X."""
 
-    pairs: list[Given]
+    pairs: list[Pairs]
     groups: Any = None
     known_classes: Any = None
-
-    @classmethod
-    def of(
-        cls,
-        pairs: Any = None,
-        similar: Any = None,
-        dissimilar_pairs: Any = None,
-        dissimilar: Any = None,
-        groups: Any = None,
-        known_classes: Any = None,
-    ) -> "Supervision":
-        alike = Given(SIMILAR, pairs, similar)
-        apart = Given(DISSIMILAR, dissimilar_pairs, dissimilar)
-        return cls([alike, apart], groups, known_classes)
-
-    def __bool__(self) -> bool:
-        return any(self.pairs) or self.groups is not None
+    sample_weight: Floats | None = None
+    subsample: _native.Subsample | None = None
+    """Which rows of a Dask table X is, for the likelihood."""
+    sums: str | None = None
+    """Those of the whole of such a table, for the squared loss."""
+    counts: dict[str, int] = field(default_factory=dict)
+    """The report's counts of what was summed."""
 
     @property
     def members(self) -> list[Any]:
         """The pairs that are points of their own, the similar ones first."""
         return [kind.points for kind in self.pairs if kind.points is not None]
 
-    def check(self, settings: "Settings") -> None:
-        """Refuse what is given both as values and as a column."""
-        for values, column in (("groups", "group"), ("known_classes", "known_column")):
-            if getattr(self, values) is not None and getattr(settings, column):
-                message = f"give `{values}` or `{column}`, not both"
-                raise InputError("invalid-option", message)
-
-    def weighted(self, name: object, values: object) -> "Supervision":
-        """Add the pairs' weights: by their name, or as values for the similar pairs."""
-        if name is not None and values is not None:
-            message = "give `pair_weight` to the estimator or to fit, not both"
-            raise InputError("invalid-option", message)
-        similar, dissimilar = self.pairs
-        is_named = name is not None and dissimilar.rows is None
-        if similar.rows is None and (is_named or values is not None):
-            message = "`pair_weight` goes with `pairs`, and there are none"
-            raise InputError("invalid-option", message)
-        if values is not None:
-            weights = as_floats(values, "pair_weight", matrix=False)
-            similar = replace(similar, values=weights)
-        pairs = [replace(kind, weight=name) for kind in (similar, dissimilar)]
-        return replace(self, pairs=pairs)
-
-    def translate(self, n_rows: int, by_id: bool) -> Links:
-        similar, dissimilar = (kind.translate(n_rows, by_id) for kind in self.pairs)
-        groups = as_cells(self.groups, "groups")
-        known = as_cells(self.known_classes, "known_classes")
-        weights = tuple(kind.weights(n_rows) for kind in self.pairs)
-        return Links(similar, dissimilar, groups, known, weights)
+    def native(self, table: Table, settings: Settings) -> dict[str, Any]:
+        inputs = vars(self) | {
+            "table": table,
+            "pairs": [kind.native(table.shape[0], settings) for kind in self.pairs],
+            "pair_weights": [kind.weights for kind in self.pairs],
+        }
+        for key, column in (("groups", "group"), ("known_classes", "known_column")):
+            if inputs[key] is not None:
+                if column in settings:
+                    raise InputError(
+                        "invalid-option", f"give `{key}` or `{column}`, not both"
+                    )
+                inputs[key] = as_cells(inputs[key], key)
+        return inputs
 
 
 def position(value: object, name: str) -> int:
@@ -249,7 +200,7 @@ class Roles:
             raise InputError("invalid-y", message)
         return rows[np.argsort(self.pair[rows], kind="stable")]
 
-    def split(self, X: Any, prior_given: bool) -> tuple[Any, list[Given]]:
+    def split(self, X: Any, prior_given: bool) -> tuple[Any, list[Pairs]]:
         """Return the unlabeled rows of X, and its pairs as separate points."""
         similar, dissimilar = self.rows(SIMILAR), self.rows(DISSIMILAR)
         if len(similar) % 2:
@@ -258,10 +209,9 @@ class Roles:
                 raise InputError("dimension-mismatch", message)
             # The risk needs only the members' mean, which counting each twice keeps.
             similar = similar.repeat(2)
-        members = {SIMILAR: similar, DISSIMILAR: dissimilar}
         given = [
-            Given(role, None, take(X, rows) if len(rows) else None)
-            for role, rows in members.items()
+            Pairs(role, take(X, rows) if len(rows) else None)
+            for role, rows in ((SIMILAR, similar), (DISSIMILAR, dissimilar))
         ]
         return take(X, self.rows(UNLABELED)), given
 

@@ -105,12 +105,8 @@ def _sorted(block: Any) -> Any:
 
 def _seen(part: Any) -> tuple[int, int]:
     """Return the number of rows, and a checksum that changes with their order."""
-    if is_frame(part, "pandas"):
-        arrays = [_hashes(part)]
-    elif isinstance(body := as_table(part).body, list | np.ndarray):
-        arrays = [np.asarray(body)]
-    else:
-        arrays = [body.offsets, body.columns, body.values]
+    body = _hashes(part) if is_frame(part, "pandas") else as_table(part).body
+    arrays: Any = map(np.asarray, body if isinstance(body, tuple) else [body])
     return part.shape[0], sum(zlib.crc32(array.ravel()) for array in arrays)
 
 

@@ -8,8 +8,8 @@ from sulearn import _native
 from sulearn._base import Codes, Column, Columns
 from sulearn._errors import warn
 from sulearn._report import Report
-from sulearn._settings import Settings, column_name, integer, number, several
-from sulearn._table import as_table, as_text, column_names
+from sulearn._settings import parse
+from sulearn._table import as_table, column_names
 
 
 def plan(
@@ -70,41 +70,15 @@ def plan(
     Report
         Its ``"sizes"`` are a list of dicts. It prints as a table, and shows as a plot.
     """
-    names = column_names(pilot)
-    of_pilot = {"id": id, "ignore": ignore, "categorical": categorical}
-    reading = {"missing": missing, "date_order": date_order, "threads": threads}
-    fitting = {"model": model, "seed": seed}
-    settings = Settings.parse(of_pilot | reading | fitting, names)
-    table = None if pilot is None else as_table(pilot, "pilot")
-    if table is not None:
-        settings.add_categorical(table.categorical)
-
-    def numbers(key: str, values: object) -> list[float]:
-        return [number(key, value) for value in several(values)]
-
-    def counts(key: str, values: object) -> list[int]:
-        return [integer(key, value, 1, 2**31) for value in several(values)]
-
-    studies = {key: getattr(settings, key) for key in of_pilot} | dict(
-        share=numbers("share", share),
-        accuracy=None if accuracy is None else number("accuracy", accuracy),
-        columns=integer("columns", columns, 1, 2**31),
-        people=counts("people", people),
-        pairs_per_person=numbers("pairs_per_person", pairs_per_person),
-        pairs=counts("pairs", pairs),
-        design=str(design),
-        arbitrary=number("arbitrary", arbitrary),
-        shared=None if shared is None else column_name("shared", shared, names),
-        matched=None if matched is None else number("matched", matched),
-        no_control=bool(no_control),
-        silent=numbers("silent", silent),
-        outside=number("outside", outside),
-        known=number("known", known),
-        draws=integer("draws", draws, 1, 2**31),
-        label=None if label is None else column_name("label", label, names),
-        classes=None if classes is None else list(map(as_text, several(classes))),
+    studies = dict(locals())
+    names, table = column_names(pilot), studies.pop("pilot")
+    keys = ("model", "missing", "date_order", "seed", "threads")
+    settings = parse({key: studies.pop(key) for key in keys}, names)
+    fields, text, picture = _native.plan(
+        json.dumps(settings),
+        json.dumps(parse(studies, names)),
+        None if table is None else as_table(table, "pilot"),
     )
-    fields, text, picture = _native.plan(settings, json.dumps(studies), table)
     report = Report(json.loads(fields), text, picture)
-    warn((found["code"], found["message"]) for found in report["warnings"])
+    warn(report["warnings"])
     return report

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from sulearn import _native
 from sulearn._errors import InputError
-from sulearn._table import Cells, Floats, Integers, Sparse
+from sulearn._table import Floats, Integers, as_cells, as_sparse, as_table, untyped
 
 
 def log_odds(probabilities: Any) -> Floats:
@@ -21,33 +21,36 @@ def pairing(
     n_rows: int,
     pairs: Sequence[Integers],
     design: str,
-    groups: Cells | None = None,
-    controls: Sequence[Cells] = (),
+    groups: Any = None,
+    controls: Sequence[Any] = (),
 ) -> _native.Pairing:
-    """Read the similar and the dissimilar pairs of so many rows."""
+    """Read the pairs of so many rows. `groups` has a value a row, and a control is a table."""
     if groups is None and not any(map(len, pairs)):
         raise InputError("empty-data", "there are no pairs")
     columns = [np.arange(1.0, n_rows + 1)[:, None], *map(_control, controls)]
     return _native.Pairing(
-        Sparse.of(sparse.hstack([sparse.csr_array(column) for column in columns])),
+        as_sparse(sparse.hstack([sparse.csr_array(column) for column in columns])),
         [column.shape[1] for column in columns[1:]],
         [np.ascontiguousarray(kind, dtype=np.uintp) for kind in pairs],
-        [] if groups is None else _codes(groups),
+        [] if groups is None else _codes(untyped(as_cells(groups, "groups"))),
         design,
     )
 
 
-def _codes(cells: Cells) -> list[int]:
-    """Number the values from 0. A missing one is -1."""
+def _codes(cells: Any) -> list[int | None]:
+    """Number the values from 1, but for those that are missing."""
     seen: dict[object, int] = {}
     return [
-        -1 if cell is None or cell != cell else seen.setdefault(cell, len(seen))
+        None if cell is None or cell != cell else seen.setdefault(cell, len(seen) + 1)
         for cell in cells
     ]
 
 
-def _control(cells: Cells) -> Any:
+def _control(table: Any) -> Any:
+    """Return the features of a table of one column."""
+    body = as_table(table.toarray() if sparse.issparse(table) else table).body
+    cells = untyped(body[0]) if isinstance(body, list) else np.ravel(body)  # type: ignore[arg-type]
     if isinstance(cells, np.ndarray):
         return np.where(np.isnan(cells), np.nanmean(cells), cells)[:, None]
-    levels = np.array(_codes(cells)) + 1
+    levels = [code or 0 for code in _codes(cells)]
     return sparse.csr_array((np.ones(len(levels)), (np.arange(len(levels)), levels)))

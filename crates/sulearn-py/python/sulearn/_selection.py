@@ -10,7 +10,7 @@ from sklearn.pipeline import Pipeline
 
 from sulearn import _native
 from sulearn._errors import InputError, warn
-from sulearn._pairs import DISSIMILAR, SIMILAR, UNLABELED, Roles, Supervision
+from sulearn._pairs import DISSIMILAR, SIMILAR, UNLABELED, Roles, read_pairs
 from sulearn._scores import log_odds, pairing
 from sulearn._settings import integer
 from sulearn._table import Integers, as_floats, as_rows, concatenate, take
@@ -38,14 +38,13 @@ def stack(
     rows = as_rows(X)
     n_rows = rows.shape[0]
     parts, roles = [rows], [np.full(n_rows, UNLABELED)]
-    given = Supervision.of(pairs, similar, dissimilar_pairs, dissimilar)
-    for kind in filter(None, given.pairs):
+    for kind in filter(None, read_pairs(pairs, similar, dissimilar_pairs, dissimilar)):
         if kind.points is None:
             members = take(rows, kind.positions(n_rows).ravel())
         else:
             members = as_rows(kind.points)
         if members.shape[0] % 2:
-            message = f"`{kind.points_name}` has an odd number of rows; give two a pair"
+            message = f"`{kind.name}` has an odd number of rows; give two a pair"
             raise InputError("dimension-mismatch", message)
         parts.append(members)
         roles.append(np.full(members.shape[0], kind.role))
@@ -120,7 +119,7 @@ class SUScorer:
                 "the pairs look nominated, and SUScorer cannot tell a good model from "
                 "a useless one on such pairs; use sulearn.PairScorer"
             )
-            warn([("looks-nominated", message)])
+            warn([{"code": "looks-nominated", "message": message}])
         roles = Roles.parse(y, len(scores))
         similar, dissimilar, unlabeled = (
             scores[roles.role == role].tolist()
@@ -130,7 +129,7 @@ class SUScorer:
             # A splitter has cut a pair. The members' mean is all that counts.
             similar *= 2
         prior = final.prior_ if self.prior is None else self.prior
-        return 1 - _native.zero_one_risk(prior, similar, dissimilar, unlabeled)
+        return 1 - _native.zero_one_risk(prior, [similar, dissimilar, unlabeled])
 
 
 @dataclass(frozen=True)

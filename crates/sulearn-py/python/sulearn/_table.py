@@ -2,10 +2,9 @@
 
 import sys
 import uuid
-from dataclasses import dataclass
 from decimal import Decimal
 from importlib import import_module, util
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,100 +15,32 @@ from sulearn._errors import InputError
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.intp]
-Cells = Floats | list[str | None]
+Cells = dict[str, Any]
+"""One column under its kind: numbers, text, levels, or seconds as dates or durations."""
+Sparse = tuple[NDArray[np.uintp], NDArray[np.uint32], Floats, int]
+"""Compressed rows: their offsets, their rising columns, their values and their width."""
 
 
-@dataclass
-class Categories:
-    """A column whose type says that it holds levels, even if they are numbers."""
-
-    levels: list[str | None]
-
-    def __len__(self) -> int:
-        return len(self.levels)
-
-
-@dataclass
-class Seconds:
-    """A column of durations, or of moments since 1970 began in UTC."""
-
-    seconds: Floats
-    are_dates: bool
-
-    @classmethod
-    def of(cls, values: NDArray[Any]) -> "Seconds":
-        are_dates = values.dtype.kind == "M"
-        spans = values - np.datetime64(0, "s") if are_dates else values
-        return cls(spans / np.timedelta64(1, "s"), are_dates)
-
-    def __len__(self) -> int:
-        return len(self.seconds)
-
-
-Typed = Cells | Categories | Seconds
-
-
-def untyped(column: Typed) -> Cells:
-    """Return just a column's levels or numbers."""
-    if isinstance(column, Categories):
-        return column.levels
-    return column.seconds if isinstance(column, Seconds) else column
-
-
-@dataclass
-class Sparse:
-    """Compressed rows, whose columns rise."""
-
-    offsets: NDArray[np.uintp]
-    columns: NDArray[np.uint32]
-    values: Floats
-    width: int
-
-    @classmethod
-    def of(cls, matrix: Any) -> "Sparse":
-        if matrix.ndim != 2 or matrix.dtype.kind == "c" or matrix.shape[1] >= 2**32:
-            message = (
-                "a sparse matrix must have rows, and under 2³² columns of real numbers"
-            )
-            raise InputError("invalid-data", message)
-        rows = matrix.tocsr()
-        if not rows.has_canonical_format:
-            rows = rows.copy()
-            rows.sum_duplicates()
-        columns = np.ascontiguousarray(rows.indices)
-        columns = columns if columns.itemsize == 4 else columns.astype(np.uint32)
-        values = np.require(rows.data, np.float64, ["C", "A"])
-        offsets = rows.indptr.astype(np.uintp)
-        return cls(offsets, columns.view(np.uint32), values, rows.shape[1])
-
-    def __len__(self) -> int:
-        return len(self.offsets) - 1
-
-
-@dataclass
-class Table:
-    """A row-major or sparse matrix, or named columns of numbers and text."""
+class Table(NamedTuple):
+    """A row-major or sparse matrix, or named columns."""
 
     names: list[str] | None
-    body: Floats | Sparse | list[Typed]
+    body: Floats | Sparse | list[Cells]
+    shape: tuple[int, ...]
 
-    @property
-    def categorical(self) -> list[str]:
-        """The columns whose dtype says that they hold categories."""
-        columns = self.body if isinstance(self.body, list) else []
-        named = zip(self.names or (), columns, strict=False)
-        return [name for name, own in named if isinstance(own, Categories)]
 
-    def __len__(self) -> int:
-        if not isinstance(self.body, list):
-            return len(self.body)
-        return len(self.body[0]) if self.body else 0
-
-    @property
-    def width(self) -> int:
-        if isinstance(self.body, np.ndarray):
-            return int(self.body.shape[1])
-        return self.body.width if isinstance(self.body, Sparse) else len(self.body)
+def as_sparse(matrix: Any) -> Sparse:
+    if matrix.ndim != 2 or matrix.dtype.kind == "c" or matrix.shape[1] >= 2**32:
+        message = "a sparse matrix needs rows, and under 2³² columns of real numbers"
+        raise InputError("invalid-data", message)
+    rows = matrix.tocsr()
+    if not rows.has_canonical_format:
+        rows = rows.copy()
+        rows.sum_duplicates()
+    columns = np.ascontiguousarray(rows.indices)
+    columns = columns if columns.itemsize == 4 else columns.astype(np.uint32)
+    values = np.require(rows.data, np.float64, ["C", "A"])
+    return rows.indptr.astype(np.uintp), columns.view(np.uint32), values, rows.shape[1]
 
 
 def is_frame(X: Any, library: str) -> bool:
@@ -132,6 +63,10 @@ def as_frame(X: Any) -> Any:
 
 def is_dask(X: Any) -> bool:
     return hasattr(X, "__dask_graph__")
+
+
+def computed(X: Any) -> Any:
+    return X.compute() if is_dask(X) else X
 
 
 def is_list(X: Any) -> bool:
@@ -173,15 +108,10 @@ def as_text(value: object) -> str:
         return str(int(value))
     if isinstance(value, Decimal):
         return f"{value:f}"
-    if isinstance(value, bytes):
-        return _spelled(value)
-    return str(value)
-
-
-def _spelled(value: bytes) -> str:
-    """Spell bytes as those of a Parquet file are: as text, a UUID or hexadecimal."""
-    text = value.decode(errors="surrogateescape")
-    if text.isprintable():
+    if not isinstance(value, bytes):
+        return str(value)
+    # As in a Parquet file, bytes are text, a UUID or hexadecimal.
+    if (text := value.decode(errors="surrogateescape")).isprintable():
         return text
     return str(uuid.UUID(bytes=value)) if len(value) == 16 else value.hex()
 
@@ -213,30 +143,27 @@ def as_table(X: Any, name: str = "X") -> Table:
     """Translate an array-like, a sparse matrix, or a frame."""
     X = as_frame(X)
     if sparse.issparse(X):
-        return Table(None, Sparse.of(X))
-    if is_frame(X, "pandas"):
-        columns = [_pandas_column(X.iloc[:, k]) for k in range(X.shape[1])]
-    elif is_frame(X, "polars"):
-        columns = [_polars_column(series) for series in X.iter_columns()]
-    else:
-        return Table(column_names(X), as_floats(X, name))
-    names = column_names(X) or []
-    numbers = [column for column in columns if isinstance(column, np.ndarray)]
-    if columns and len(numbers) == len(columns):
+        return Table(None, as_sparse(X), X.shape)
+    names = column_names(X)
+    if is_frame(X, "pandas") or is_frame(X, "polars"):
+        columns = [_typed(column_at(X, k)) for k in range(X.shape[1])]
+        if not columns or any("numbers" not in column for column in columns):
+            return Table(names, columns, X.shape)
         # A pandas frame may be a view of one row-major array.
-        matrix = X.to_numpy() if _is_float64(X) else np.column_stack(numbers)
-        return Table(names, as_floats(matrix, name))
-    return Table(names, columns)
+        is_plain = is_frame(X, "pandas") and (X.dtypes == np.float64).all()
+        X = X.to_numpy() if is_plain else np.column_stack([*map(untyped, columns)])
+    matrix = as_floats(X, name)
+    return Table(names, matrix, matrix.shape)
 
 
-def as_cells(values: Any, name: str) -> Cells | None:
+def as_cells(values: Any, name: str) -> Cells:
     """Translate one value for each row. None and NaN are missing."""
-    if values is None:
-        return None
     if hasattr(values, "iloc") and values.ndim == 1:
-        column = _pandas_column(values)
-        if not isinstance(column, Seconds):
-            return untyped(column)
+        column = _typed(values)
+        if "numbers" in column:
+            return column
+        if "text" in column or "levels" in column:
+            return {"text": untyped(column)}
     # NumPy would turn integers with gaps into floats, and so make long ones equal.
     for to_list in ("to_pylist", "to_list"):
         values = getattr(values, to_list)() if hasattr(values, to_list) else values
@@ -244,7 +171,12 @@ def as_cells(values: Any, name: str) -> Cells | None:
     cells = np.asarray(values, dtype=object)
     if cells.ndim != 1:
         raise InputError("dimension-mismatch", f"`{name}` must hold one value a row")
-    return [as_id(cell) or None for cell in cells.tolist()]
+    return {"text": [as_id(cell) or None for cell in cells.tolist()]}
+
+
+def untyped(column: Cells) -> Any:
+    """Return just a column's array of numbers, or its list of texts."""
+    return next(iter(column.values()))
 
 
 def as_id(value: object) -> str:
@@ -274,17 +206,18 @@ def take_columns(X: Any, columns: list[int]) -> Any:
     return X.iloc[:, columns] if is_frame(X, "pandas") else X[:, columns]
 
 
+def column_at(X: Any, column: int) -> Any:
+    """Return the values in one column of what `as_rows` gave."""
+    if sparse.issparse(X):
+        return X[:, [column]].toarray().ravel()
+    return X.iloc[:, column] if is_frame(X, "pandas") else X[:, column]
+
+
 def concatenate(parts: list[Any]) -> Any:
     """Join the rows of what `as_rows` gave. Frames are matched by name."""
-    layouts = {
-        (
-            sparse.issparse(part) or type(part),
-            part.shape[1:],
-            frozenset(column_names(part) or ()),
-        )
-        for part in parts
-    }
-    if len(layouts) > 1:
+    kinds = {sparse.issparse(part) or type(part) for part in parts}
+    layouts = {(part.shape[1:], frozenset(column_names(part) or ())) for part in parts}
+    if len(kinds) > 1 or len(layouts) > 1:
         message = "pair members must have the type and the columns of X"
         raise InputError("dimension-mismatch", message)
     if sparse.issparse(parts[0]):
@@ -299,41 +232,49 @@ def concatenate(parts: list[Any]) -> Any:
     return sys.modules["pandas"].concat(parts, ignore_index=True).astype(categories)
 
 
-def _is_float64(X: Any) -> bool:
-    return is_frame(X, "pandas") and all(dtype == np.float64 for dtype in X.dtypes)
+def _typed(series: Any) -> Cells:
+    """Translate a column of pandas or polars by its dtype."""
+    return _pandas_column(series) if hasattr(series, "iloc") else _polars_column(series)
 
 
-def _pandas_column(series: Any) -> Typed:
-    if series.dtype.name == "category":
+def _pandas_column(series: Any) -> Cells:
+    dtype = series.dtype
+    if dtype.name == "category":
         levels = [*map(as_text, series.cat.categories.tolist()), None]
-        return Categories([levels[code] for code in series.cat.codes.tolist()])
-    if series.dtype.kind in "iuf":
-        numbers: Floats = series.to_numpy(dtype=np.float64, na_value=np.nan)
-        if series.dtype.kind == "f" or _is_exact(numbers):
-            return numbers
-    if series.dtype.kind == "M":
+        return {"levels": [levels[code] for code in series.cat.codes.tolist()]}
+    if dtype.kind in "iuf":
+        numbers = series.to_numpy(dtype=np.float64, na_value=np.nan)
+        if dtype.kind == "f" or _is_exact(numbers):
+            return {"numbers": numbers}
+    if dtype.kind == "M":
         moments = sys.modules["pandas"].to_datetime(series, utc=True)
-        return Seconds.of(moments.to_numpy(dtype="datetime64[us]"))
-    if series.dtype.kind == "m":
-        return Seconds.of(series.astype("timedelta64[us]").to_numpy())
-    if series.dtype.name in ("str", "string"):
-        return list(series.to_numpy(dtype=object, na_value=None))
+        return _seconds(moments.to_numpy(dtype="datetime64[us]"))
+    if dtype.kind == "m":
+        return _seconds(series.astype("timedelta64[us]").to_numpy())
+    if dtype.name in ("str", "string"):
+        return {"text": list(series.to_numpy(dtype=object, na_value=None))}
     cells = zip(series.tolist(), series.isna().tolist(), strict=True)
     text = [None if missing else as_text(value) for value, missing in cells]
-    return Categories(text) if series.dtype.name.startswith("dictionary") else text
+    return {"levels" if dtype.name.startswith("dictionary") else "text": text}
 
 
-def _polars_column(series: Any) -> Typed:
-    polars = sys.modules["polars"]
-    if series.dtype.is_numeric():
-        numbers: Floats = series.cast(polars.Float64).to_numpy()
-        if series.dtype.is_float() or _is_exact(numbers):
-            return numbers
-    if series.dtype in (polars.Date, polars.Datetime, polars.Duration):
-        return Seconds.of(series.to_numpy())
+def _polars_column(series: Any) -> Cells:
+    polars, dtype = sys.modules["polars"], series.dtype
+    if dtype.is_numeric():
+        numbers = series.cast(polars.Float64).to_numpy()
+        if dtype.is_float() or _is_exact(numbers):
+            return {"numbers": numbers}
+    if dtype in (polars.Date, polars.Datetime, polars.Duration):
+        return _seconds(series.to_numpy())
     text = [None if value is None else as_text(value) for value in series.to_list()]
-    is_category = series.dtype in (polars.Categorical, polars.Enum)
-    return Categories(text) if is_category else text
+    return {"levels" if dtype in (polars.Categorical, polars.Enum) else "text": text}
+
+
+def _seconds(values: NDArray[Any]) -> Cells:
+    """Translate durations, or moments, which count from the start of 1970 in UTC."""
+    if values.dtype.kind == "M":
+        return {"dates": (values - np.datetime64(0, "s")) / np.timedelta64(1, "s")}
+    return {"durations": values / np.timedelta64(1, "s")}
 
 
 def _is_exact(integers: Floats) -> bool:

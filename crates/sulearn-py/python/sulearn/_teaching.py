@@ -1,5 +1,6 @@
 """Any scikit-learn classifier, trained from pairs."""
 
+import json
 from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any, Literal
 
@@ -15,20 +16,20 @@ from sklearn.utils import get_tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
-from sulearn._base import Inputs, PairEstimator
+from sulearn._base import PairEstimator
 from sulearn._errors import InputError
-from sulearn._pairs import Links, Supervision
+from sulearn._pairs import Supervision, read_pairs
 from sulearn._scores import log_odds
-from sulearn._settings import Settings
+from sulearn._settings import Settings, no_features
 from sulearn._table import (
     Floats,
     Integers,
     as_rows,
+    as_table,
     column_names,
     column_of,
     concatenate,
     is_dask,
-    is_list,
     take,
     take_columns,
 )
@@ -107,41 +108,33 @@ class PairTrainedClassifier(MetaEstimatorMixin, PairEstimator):  # type: ignore[
         tags.input_tags = get_tags(self.estimator).input_tags
         return tags
 
-    def _settings(self, X: Any) -> Settings:
+    def _settings(self, X: Any, **changed: Any) -> Settings:
         if not is_classifier(self.estimator):
-            message = (
-                f"`estimator` is {self.estimator!r}; give a scikit-learn classifier"
-            )
+            message = f"`estimator` must be a classifier, not {self.estimator!r}"
             raise InputError("invalid-option", message)
-        params = self.get_params(deep=False) | {"estimator": "likelihood"}
-        settings = Settings.parse(params, column_names(X))
-        if self.model == "auto":
-            # Distances between sparse rows say little, and the kernel would make them dense.
-            is_wide = sparse.issparse(X) or is_list(X) or self.features is not None
-            settings.models = ["linear"] if is_wide else ["linear", "gaussian"]
-        return settings
+        model = None if self.model == "auto" else self.model
+        return super()._settings(X, estimator="likelihood", model=model, features=None)
 
-    def _fit(
-        self, X: Any, given: Supervision, settings: Settings, weights: Floats | None
-    ) -> None:
+    def _fit(self, X: Any, given: Supervision, settings: Settings) -> None:
         if any(map(is_dask, [X, *given.members])):
             message = "the estimator needs its rows in memory; compute Dask data first"
             raise InputError("invalid-data", message)
         rows, members = as_rows(X), [as_rows(points) for points in given.members]
         table, own = self._teachers_table(rows, given)
-        inputs = Inputs.read(table, own, settings, weights)
+        # Distances between sparse rows say little, and the kernel would make them dense.
+        may_curve = self.model == "auto" and table is rows and not sparse.issparse(rows)
 
         # A known class or an id among the estimator's columns would give the answer away.
-        hidden = {column_of(rows, name, key) for key, name in settings.no_features()}
+        hidden = {column_of(rows, name, key) for key, name in no_features(settings)}
         columns = _Columns.without(rows, hidden)
         parts = [columns.of(part) for part in (rows, *members)]
         estimator = clone(self.estimator)
         for key, value in estimator.get_params().items():
             if key.rpartition("__")[2] == "random_state" and value is None:
-                estimator.set_params(**{key: settings.seed % 2**32})
+                estimator.set_params(**{key: settings["seed"] % 2**32})
         learner = _Learner(estimator, concatenate(parts) if members else parts[0])
 
-        self._fit_native(settings, inputs, learner)
+        self._fit_native(table, own, settings, learner, may_curve)
         for teachers in ("features", "weights", "coefficients"):
             del self.report_[teachers]
         self.coefficients_ = []
@@ -149,7 +142,8 @@ class PairTrainedClassifier(MetaEstimatorMixin, PairEstimator):  # type: ignore[
         lesson, order = learner.lesson[: rows.shape[0]], self._order
         if self.like is not None:
             # The classes got the earlier model's numbers only after the lessons.
-            now = self._model.classify(settings, inputs.table, Links())[2]
+            inputs = Supervision(read_pairs()).native(as_table(table), settings)
+            now = self._model.classify(json.dumps(settings), inputs)[2]
             agreement = now.reshape(lesson.shape).T @ lesson
             order = linear_sum_assignment(agreement, maximize=True)[1][order]
         self.estimator_classes_ = self.classes_[_numbered(order.argsort())]

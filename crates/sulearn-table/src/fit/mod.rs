@@ -22,10 +22,11 @@ use self::roles::Roles;
 use self::sink::Plan;
 pub use self::training::Training;
 pub use self::weights::Weights;
+use crate::features::Features;
 use crate::links::{Given, Links};
 use crate::message::as_fields;
 use crate::report::{Profile, Scores, Seconds, Setup, Summary};
-use crate::{Data, Model, PairSet, Result};
+use crate::{Data, Model, PairSet, Remarks, Result};
 
 /// Fits a model, with every row of `data` as the unlabeled sample.
 ///
@@ -184,6 +185,23 @@ pub fn fit(data: &Data, training: &Training, options: &Options) -> Result<(Model
         naming: None,
     };
     Ok((model, summary.worded(as_fields)))
+}
+
+/// Every row's features as a fit would see them, the `options` with their columns and controls, and the remarks.
+pub(crate) fn encode(
+    data: &Data,
+    training: &Training,
+    options: &Options,
+) -> Result<(Features, Options, Remarks)> {
+    let roles = Roles::new(data, training)?;
+    let table = Table::read(data, &roles, training, Plan::holding_all(options), false);
+    let table = table.map_err(|error| data.blame(error))?;
+    let features = table
+        .sink
+        .kept
+        .named(&Vec::from_iter(0..table.scanned.rows))?;
+    let options = roles.options(data, &table.encoding, options)?;
+    Ok((features, options, table.remarks))
 }
 
 fn note_how_it_was_fitted(table: &mut Table, training: &Training, fit: &Fit) {

@@ -3,12 +3,12 @@
 use itertools::Itertools;
 use sulearn::Options;
 
-use super::{Training, Weights};
+use super::Training;
 use crate::columns::encoding::Encoding;
 use crate::columns::profiler::Candidate;
 use crate::source::Data;
 use crate::words::is_among;
-use crate::{Error, PerRow, Remarks, Remedy, Result};
+use crate::{Error, Remarks, Remedy, Result};
 
 /// The columns that the options give a part to.
 pub(super) struct Roles {
@@ -26,7 +26,7 @@ pub(super) struct Roles {
     pub remarks: Remarks,
 }
 
-/// Refuses two parts that one column cannot have, of which `first` comes first in [`given_parts`].
+/// Refuses two parts that one column cannot have, of which `first` comes first in [`Training::named_columns`].
 fn check_together(name: String, first: &'static str, second: &'static str) -> Result<()> {
     let others = match first {
         "id" => "cluster",
@@ -50,33 +50,10 @@ fn check_together(name: String, first: &'static str, second: &'static str) -> Re
     Err(error.remedy(Remedy::new("from {}", second)))
 }
 
-fn column_of<'a>(given: &'a Option<PerRow>) -> &'a [String] {
-    match given {
-        Some(PerRow::Column(name)) => std::slice::from_ref(name),
-        _ => &[],
-    }
-}
-
 /// For each column, the options that name it.
 fn given_parts(data: &Data, training: &Training) -> Result<Vec<Vec<&'static str>>> {
-    let weight = match &training.weights {
-        Some(Weights::Column(name)) => std::slice::from_ref(name),
-        _ => &[],
-    };
     let mut parts = vec![Vec::new(); data.names.len()];
-    for (option, names) in [
-        ("id", training.id.as_slice()),
-        ("weight", weight),
-        ("pairs_from", &training.pairs_from),
-        ("ignore", &training.ignore),
-        ("categorical", &training.categorical),
-        ("known_column", column_of(&training.known_column)),
-        ("group", column_of(&training.group)),
-        ("strata", column_of(&training.strata)),
-        ("cluster", column_of(&training.cluster)),
-        ("by", &training.by),
-        ("control", &training.control),
-    ] {
+    for (option, names) in training.named_columns() {
         let columns = match is_among("pairs_from ignore categorical by control", option) {
             true => data.columns(option, names),
             false => names.iter().map(|name| data.column(option, name)).collect(),

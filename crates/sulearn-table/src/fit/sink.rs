@@ -43,7 +43,20 @@ pub(super) struct Plan<'a> {
     pub checks: &'a [(usize, usize)],
 }
 
-impl Plan<'_> {
+impl<'a> Plan<'a> {
+    /// Keeps every row in memory, and knows of no pairs.
+    pub(super) fn holding_all(options: &'a Options) -> Self {
+        Self {
+            options,
+            may_stream: false,
+            to_draw: None,
+            given: None,
+            pairs: [&[], &[]],
+            known_rows: &[],
+            checks: &[],
+        }
+    }
+
     fn streams(&self, rows: usize, like: &Features) -> bool {
         self.may_stream
             && rows.saturating_mul(like.dim()) > STREAM_CELLS

@@ -74,7 +74,36 @@ pub struct Training<'a> {
 
 type Teach<'a> = dyn Fn(&sulearn::Sample, &Options) -> sulearn::Result<Fit> + Sync + 'a;
 
+fn column_of<'a>(given: &'a Option<PerRow>) -> &'a [String] {
+    match given {
+        Some(PerRow::Column(name)) => std::slice::from_ref(name),
+        _ => &[],
+    }
+}
+
 impl Training<'_> {
+    /// Each option that names columns of the table, with those names.
+    #[doc(hidden)]
+    pub fn named_columns(&self) -> [(&'static str, &[String]); 11] {
+        let weight = match &self.weights {
+            Some(Weights::Column(name)) => std::slice::from_ref(name),
+            _ => &[],
+        };
+        [
+            ("id", self.id.as_slice()),
+            ("weight", weight),
+            ("pairs_from", &self.pairs_from),
+            ("ignore", &self.ignore),
+            ("categorical", &self.categorical),
+            ("known_column", column_of(&self.known_column)),
+            ("group", column_of(&self.group)),
+            ("strata", column_of(&self.strata)),
+            ("cluster", column_of(&self.cluster)),
+            ("by", &self.by),
+            ("control", &self.control),
+        ]
+    }
+
     /// The fewest rows that a value needs in order to be named. A table too short for two such values
     /// is a toy, in which nothing can be hidden.
     pub(super) fn least_count(&self, rows: usize) -> usize {
@@ -93,48 +122,34 @@ impl Training<'_> {
             let error = Error::option(message).remedy(("give {n_classes}", classes.to_string()));
             return Err(error.remedy("leave out {like}"));
         }
-        if let Some((option, finding, other)) = self.unused_option(&options) {
-            let error = Error::option(finding).remedy(Remedy::new("leave out {}", option));
-            return Err(error.remedy(other));
+        if options.chosen_estimator() == Estimator::Unbiased {
+            self.check_unbiased(&options)?;
         }
+        self.check_effects(&options)?;
         sulearn::validate(&options)?;
         Ok(options)
     }
 
-    /// An option that would have no effect, the reason, and a way to give it one.
-    fn unused_option(&self, options: &Options) -> Option<(&'static str, String, &'static str)> {
-        let has_pair_weights = self.pair_weight.is_some() || self.pair_weights != [None; 2];
-        let is_subsample = self.subsample.is_some() && self.sums.is_none();
-        let unbiased = [
-            (
-                options.n_classes != Some(2),
-                "n_classes",
-                "has two classes only",
-            ),
-            (
-                !self.control.is_empty(),
-                "control",
-                "cannot allow for controls",
-            ),
-            (has_pair_weights, "pair_weight", "counts all pairs alike"),
-            (
-                self.group.is_some(),
-                "group",
-                "needs pairs drawn at random, and not groups",
-            ),
-            (
-                is_subsample,
-                "subsample",
-                "needs every row, or their sums beside a subsample",
-            ),
-        ];
-        if let Some((_, option, limit)) = unbiased.into_iter().find(|own| own.0)
-            && options.chosen_estimator() == Estimator::Unbiased
-            && options.n_classes.is_none_or(|classes| classes >= 2)
-        {
-            let advice = "use {estimator=likelihood}, with no loss or solver";
-            return Some((option, format!("the unbiased estimator {limit}"), advice));
-        }
+    fn check_unbiased(&self, options: &Options) -> Result<()> {
+        let (option, limit) = if options.n_classes.is_none_or(|classes| classes > 2) {
+            ("n_classes", "has two classes only")
+        } else if !self.control.is_empty() {
+            ("control", "cannot allow for controls")
+        } else if self.pair_weight.is_some() || self.pair_weights != [None; 2] {
+            ("pair_weight", "counts all pairs alike")
+        } else if self.group.is_some() {
+            ("group", "needs pairs drawn at random, and not groups")
+        } else if self.subsample.is_some() && self.sums.is_none() {
+            ("subsample", "needs every row, or their sums")
+        } else {
+            return Ok(());
+        };
+        let advice = "use {estimator=likelihood}, with no loss or solver";
+        unused(option, &format!("the unbiased estimator {limit}"), advice)
+    }
+
+    /// Refuses an option that the others would leave with no effect.
+    fn check_effects(&self, options: &Options) -> Result<()> {
         let assessed = [
             (!self.by.is_empty()).then_some("by"),
             self.strata.as_ref().map(|_| "strata"),
@@ -144,18 +159,24 @@ impl Training<'_> {
         let has_list = sets.clone().any(|set| matches!(set, PairSet::Listed(_)));
         if let Some(option) = assessed.into_iter().flatten().find(|_| !options.assess) {
             let finding = "shares within subgroups and the design's intervals come with the verdict, which is skipped";
-            Some((option, finding.into(), "{no_verdict}"))
+            unused(option, finding, "{no_verdict}")
         } else if self.pair_weight.is_some() && !has_list {
             let finding = "the pairs' weights are a column of a file of pairs, and there is none";
-            Some(("pair_weight", finding.into(), "give {pairs}"))
+            unused("pair_weight", finding, "give {pairs}")
         } else if !self.by.is_empty() && sets.any(|set| set.points().is_some()) {
             let finding =
                 "shares within subgroups need each partner's subgroup, which separate points lack";
-            Some(("by", finding.into(), "name rows of the table in {pairs}"))
+            unused("by", finding, "name rows of the table in {pairs}")
         } else {
-            None
+            Ok(())
         }
     }
+}
+
+/// Refuses an `option` that would have no effect, with a way to give it one.
+fn unused(option: &'static str, finding: &str, advice: &'static str) -> Result<()> {
+    let error = Error::option(finding).remedy(Remedy::new("leave out {}", option));
+    Err(error.remedy(advice))
 }
 
 /// Refuses so many `rows`, of which these are `named`, if they cannot be the ones that the subsample asked for.

@@ -1,9 +1,8 @@
 //! The report's figures, as the page and the saved plots both show them.
 
-use maud::html;
-
+use super::curves::{Mark, Panel, Series};
 use super::findings::{Coefficient, Likeness, Subgroup};
-use super::plots::{Axis, Chart, INK, Line, NEUTRAL, PERCENT, PLAIN, SUSPECT, along, paint};
+use super::plots::{Axis, Chart, FAINT, INK, Line, NEUTRAL, PERCENT, PLAIN, SUSPECT, paint};
 use super::text::SMALL_LEVELS;
 use super::{Summary, fixed, joined, points, range};
 use crate::output::exact;
@@ -40,13 +39,14 @@ fn shares(summary: &Summary) -> Option<Chart> {
             None => line.bar(classed, percent),
         });
     }
-    let chart = match summary.signal() {
-        Some(_) => Chart::new("The classes' shares", "Share, 95% interval")
-            .say("A share of the population allows for rows that are classed wrongly, so it is the one to report."),
-        None => Chart::new("Rows put in each class", "Share of the rows")
-            .say("These are not shares of the population, since some rows are classed wrongly."),
-    };
-    chart.of_lines(lines, PERCENT)
+    match summary.signal() {
+        Some(_) => Chart::new("The classes' shares")
+            .say("A share of the population allows for rows that are classed wrongly, so it is the one to report.")
+            .of_lines(lines, PERCENT, "Share, 95% interval"),
+        None => Chart::new("Rows put in each class")
+            .say("These are not shares of the population, since some rows are classed wrongly.")
+            .of_lines(lines, PERCENT, "Share of the rows"),
+    }
 }
 
 fn level_name(of: &Subgroup) -> String {
@@ -78,13 +78,13 @@ fn subgroups(summary: &Summary) -> Option<Chart> {
         lines.push(Line::heading(&counted(small, "level")).remark("no estimate"));
     }
     let columns = joined(summary.subgroups.iter().map(|(column, _)| shown(column)));
-    let mut chart = Chart::new(&format!("Shares by {columns}"), "Share, 95% interval")
+    let mut chart = Chart::new(&format!("Shares by {columns}"))
         .say("The shares allow for rows that are classed wrongly.")
         .say("A dashed line marks the share among everyone.");
     if small > 0 {
         chart = chart.say("A level gets no estimate if that could tell its members' classes.");
     }
-    chart.of_lines(lines, PERCENT)
+    chart.of_lines(lines, PERCENT, "Share, 95% interval")
 }
 
 fn differences(summary: &Summary) -> Option<Chart> {
@@ -106,12 +106,11 @@ fn differences(summary: &Summary) -> Option<Chart> {
             }
         }
     }
-    let measure = "Difference in points, 95% interval";
-    Chart::new("How the subgroups differ", measure)
+    Chart::new("How the subgroups differ")
         .say("Each is the share in one level, less the share in that column's other levels.")
         .say("Those in colour have an interval that leaves out 0.")
         .say("Compare subgroups by these, and not by whether their own intervals overlap.")
-        .of_lines(lines, (100.0, ""))
+        .of_lines(lines, (100.0, ""), "Difference in points, 95% interval")
 }
 
 /// A class's colour for what stands out, and grey for the rest.
@@ -153,7 +152,7 @@ fn coefficients(summary: &Summary) -> Option<Chart> {
         }
         lines.extend(own.into_iter().map(|at| coefficient(&all[at])));
     }
-    let mut chart = Chart::new("Coefficients", "Change in log-odds, 95% interval")
+    let mut chart = Chart::new("Coefficients")
         .say("Each is the change in log-odds for one unit of the column, or for as many as it says, with the others held fixed.")
         .say("A level is set against the other level or, among several, against the average row.")
         .say("Those in colour stand out from chance, given how many there are.");
@@ -162,7 +161,7 @@ fn coefficients(summary: &Summary) -> Option<Chart> {
         let which = "the clearest, and none of a very small level";
         chart = chart.say(&format!("These are {count} of {}: {which}.", all.len()));
     }
-    chart.of_lines(lines, PLAIN)
+    chart.of_lines(lines, PLAIN, "Change in log-odds, 95% interval")
 }
 
 fn likenesses(summary: &Summary) -> Option<Chart> {
@@ -170,11 +169,9 @@ fn likenesses(summary: &Summary) -> Option<Chart> {
     all.sort_by(|a, b| b.observed.total_cmp(&a.observed));
     all.sort_by_key(|of| !(of.suspect || of.control));
     let line = |of: &Likeness| {
-        let line = Line::new(
-            &shown(of.column),
-            if of.suspect { SUSPECT } else { NEUTRAL },
-        );
-        let mut line = line.bar(of.observed, |x| fixed(x, 2)).against(of.expected);
+        let colour = if of.suspect { SUSPECT } else { NEUTRAL };
+        let line = Line::new(&shown(of.column), colour).against(of.expected);
+        let mut line = line.bar(of.observed, |x| fixed(x, 2));
         line.detail = format!("{} explained", fixed(of.expected, 2));
         match (of.control, of.suspect) {
             (true, _) => line.remark("control"),
@@ -182,14 +179,15 @@ fn likenesses(summary: &Summary) -> Option<Chart> {
             _ => line,
         }
     };
-    let mut chart = Chart::new("What partners share", "Correlation between partners")
+    let mut chart = Chart::new("What partners share")
         .say("The stroke is how much of the correlation the classes and any controls explain.")
         .say("A bar that runs well past its stroke is something else that partners share, and may need to be a control.");
     if all.len() > LIKENESSES {
         let columns = counted(all.len(), "column");
         chart = chart.say(&format!("These are {LIKENESSES} of {columns}."));
     }
-    chart.of_lines(all.iter().take(LIKENESSES).map(line).collect(), PLAIN)
+    let lines = all.iter().take(LIKENESSES).map(line).collect();
+    chart.of_lines(lines, PLAIN, "Correlation between partners")
 }
 
 fn class_counts(summary: &Summary) -> Option<Chart> {
@@ -199,10 +197,10 @@ fn class_counts(summary: &Summary) -> Option<Chart> {
             .bar(count.gain, |gain| fixed(gain, 1))
             .remark(if is_chosen { "chosen" } else { "" })
     });
-    Chart::new("Evidence on the number of classes", "Log-likelihood ratio")
+    Chart::new("Evidence on the number of classes")
         .say("The log-likelihood of held-out pairs, over that of unrelated ones.")
         .say("A further class is taken only if it gains clearly.")
-        .of_lines(lines.collect(), PLAIN)
+        .of_lines(lines.collect(), PLAIN, "Log-likelihood ratio")
 }
 
 fn agreement(summary: &Summary) -> Option<Chart> {
@@ -211,81 +209,76 @@ fn agreement(summary: &Summary) -> Option<Chart> {
         Line::new("Held-out pairs", paint(0)).bar(found.observed, percent),
         Line::new("Partners matched by chance", NEUTRAL).bar(found.chance, percent),
     ];
-    let pairs = counted(found.pairs, "pair");
-    Chart::new(
-        "Held-out agreement against chance",
-        "Classed as the pair says",
-    )
-    .say(&format!(
-        "How often a pair is classed as it says by a fit that never saw it, over {pairs}."
-    ))
-    .say(&format!(
-        "Partners' scores agree by {:.1} standard errors more than chance.",
-        found.z
-    ))
-    .of_lines(lines, PERCENT)
+    let (pairs, z) = (counted(found.pairs, "pair"), fixed(found.z, 1));
+    Chart::new("Held-out agreement against chance")
+        .say(&format!(
+            "How often a pair is classed as it says by a fit that never saw it, over {pairs}."
+        ))
+        .say(&format!(
+            "Partners' scores agree by {z} standard errors more than chance."
+        ))
+        .of_lines(lines, PERCENT, "Classed as the pair says")
 }
 
 fn scores(summary: &Summary) -> Option<Chart> {
     let scores = &summary.scores;
-    let bars = scores.counts.len() as f64;
-    let low = scores.first as f64 * scores.width;
-    let axis = Axis::new(low, low + bars * scores.width, PLAIN);
-    let totals = scores.counts.iter().map(|bar| bar.iter().sum());
-    let tallest = totals.fold(1, usize::max) as f64;
-    let height = |&count: &usize| match count {
-        0 => 0.0,
-        _ => (0.94 * count as f64 / tallest).max(0.008),
-    };
-    let shapes = html! {
-        @for (bar, counts) in scores.counts.iter().enumerate() {
-            @for (class, count) in counts.iter().enumerate().filter(|(_, count)| **count > 0) {
-                rect fill=(paint(class)) x=(along((bar as f64 + 0.06) / bars)) width=(along(0.88 / bars))
-                    y=(along(1.0 - counts[..=class].iter().map(height).sum::<f64>())) height=(along(height(count))) {}
-            }
+    let edge = |bar: f64| (scores.first as f64 + bar) * scores.width;
+    let mut tops = vec![0.0; scores.counts.len()];
+    let mut series = Vec::new();
+    for (class, title) in summary.class_titles().iter().enumerate() {
+        let mut own = Series::new(title, paint(class), Mark::Bars(tops.len()));
+        for (bar, (counts, top)) in scores.counts.iter().zip(&mut tops).enumerate() {
+            let below = std::mem::replace(top, *top + counts[class] as f64);
+            own.bars.push((edge(bar as f64 + 0.5), [below, *top]));
         }
-        @if low < 0.0 { (axis.rule(0.0, INK, true)) }
+        series.push(own);
+    }
+    let (title, measure, least_certain) = match series.len() {
+        2 => ("Scores", "Score", "near 0"),
+        _ => ("Certainty", "Probability of the class", "on the left"),
     };
-    let mut chart = match summary.model.n_classes() {
-        2 => Chart::new("Scores by predicted class", "Score")
-            .say("Rows near the dashed line are the least certain, judged by their columns alone."),
-        _ => Chart::new(
-            "Certainty by predicted class",
-            "Probability of the predicted class",
-        )
-        .say("Rows on the left are the least certain, judged by their columns alone."),
-    };
+    let mut chart = Chart::new(&format!("{title} by predicted class")).say(&format!(
+        "Rows {least_certain} are the least certain, judged by their columns alone."
+    ));
     if scores.rows < summary.rows {
         let rows = counted(scores.rows, "row");
         chart = chart.say(&format!("This is a random sample of {rows}."));
     }
-    Some(chart.of_shapes(shapes, axis, summary.class_titles()))
+    chart.panel = Some(Panel {
+        title: "The table's rows",
+        x: (
+            Axis::new(edge(0.0), edge(tops.len() as f64), PLAIN),
+            measure,
+        ),
+        y: (Axis::holding(tops.into_iter().chain([0.0]), PLAIN), "Rows"),
+        series,
+    });
+    Some(chart)
 }
 
 fn share_evidence(summary: &Summary) -> Option<Chart> {
-    let found = summary.signal()?;
-    if found.shares.len() != 2 || found.share_profile.is_empty() {
-        return None;
-    }
+    let found =
+        (summary.signal()).filter(|of| of.shares.len() == 2 && !of.share_profile.is_empty())?;
     let [from, to] = found.prior_interval;
     let margin = (to - from).max(0.02);
     let axis = Axis::new((from - margin).max(0.0), (to + margin).min(1.0), PERCENT);
-    let y = |height: f64| along(1.0 - 0.94 * height);
-    let is_in = |share: f64| (axis.low..=axis.high).contains(&share);
-    let shapes = html! {
-        rect x=(axis.x(from)) width=(along(axis.part(to) - axis.part(from))) height="100%" fill=(paint(0)) opacity="0.14" {}
-        g stroke=(paint(0)) stroke-width="2.5" stroke-linecap="round" {
-            @for [a, b] in found.share_profile.array_windows().filter(|[a, b]| is_in(a[0]) && is_in(b[0])) {
-                line x1=(axis.x(a[0])) y1=(y(a[1])) x2=(axis.x(b[0])) y2=(y(b[1])) {}
-            }
-        }
-        @if is_in(0.5) { (axis.rule(0.5, INK, true)) }
-        (axis.rule(found.share, INK, false))
-    };
-    let title = format!("Evidence on the share of {}", summary.class_titles()[0]);
-    let band = format!("the band is its 95% interval, {}", range([from, to]));
-    let chart = Chart::new(&title, "Share of the population")
+    let class = &summary.class_titles()[0];
+    let curve = found.share_profile.iter().map(|&point| point.into());
+    let rule = |share: f64| [(share, 0.0), (share, 1.0)];
+    let interval = Series::new("95% interval", FAINT, Mark::Dashes("4 4"));
+    let series = vec![
+        Series::new(class, paint(0), Mark::Line).through(curve),
+        Series::new("estimate", INK, Mark::Line).through(rule(found.share)),
+        interval.through(rule(from)).through(rule(to)),
+    ];
+    let mut chart = Chart::new(&format!("Evidence on the share of {class}"))
         .say("The curve is a smooth approximation to the posterior.")
-        .say(&format!("The solid line is the estimate, and {band}."));
-    Some(chart.of_shapes(shapes, axis, Vec::new()))
+        .say(&format!("Its 95% interval is {}.", range([from, to])));
+    chart.panel = Some(Panel {
+        title: "The posterior of a share",
+        x: (axis, "Share of the population"),
+        y: (Axis::new(0.0, 1.0, PLAIN), "Relative density"),
+        series,
+    });
+    Some(chart)
 }

@@ -1,8 +1,8 @@
-//! Panels of curves side by side, for a plan and for the experiments.
+//! Panels of curves side by side, for the report, a plan and the experiments.
 
 use maud::{Markup, html};
 
-use super::plots::{Axis, FAINT, picture};
+use super::plots::{Axis, FAINT, as_file, picture};
 use crate::words::printable;
 
 /// The size of a panel's curves, and the width of the whole panel.
@@ -23,6 +23,8 @@ pub enum Mark {
     Measured,
     /// Faint dots alone.
     Dots,
+    /// The bars of a histogram that has so many.
+    Bars(usize),
 }
 
 /// One entry of a legend, and what it stands for.
@@ -66,8 +68,14 @@ impl Series {
     fn draw(&self, across: &Axis, up: &Axis) -> Markup {
         let x = |value: f64| format!("{:.1}", WIDTH as f64 * across.part(value));
         let y = |value: f64| format!("{:.1}", HEIGHT as f64 * (1.0 - up.part(value)));
+        let thickness = match self.mark {
+            Mark::Bars(count) => 0.88 * WIDTH as f64 / count as f64,
+            _ => 1.0,
+        };
         self.styled(html! {
-            @for &(at, [low, high]) in &self.bars { line x1=(x(at)) x2=(x(at)) y1=(y(low)) y2=(y(high)) opacity="0.6" {} }
+            @for &(at, [low, high]) in &self.bars {
+                line x1=(x(at)) x2=(x(at)) y1=(y(low)) y2=(y(high)) stroke-width=(thickness) opacity="0.8" {}
+            }
             @for path in &self.paths {
                 @if self.mark != Mark::Dots { polyline fill="none" stroke-width="2" points={ @for point in path { (x(point.0)) "," (y(point.1)) " " } } {} }
                 @for point in path {
@@ -113,25 +121,26 @@ impl Panel {
             @for (at, series) in self.series.iter().enumerate() {
                 g transform={ "translate(" (185 * (at as i32 % 2) - 40) " " (HEIGHT + 54 + LINE * (at / 2)) ")" } {
                     (series.styled(html! { @if series.mark == Mark::Dots { circle cx="10" r="3" {} } @else { line x2="20" stroke-width="2" {} } }))
-                    text x="26" y="4" font-size="12" { (series.label) }
+                    text x="26" y="4" font-size="12" { (printable(&series.label, 26)) }
                 }
             }
         }
     }
 }
 
-/// The panels as SVG, with lines of `notes` below them.
-pub fn to_svg(title: &str, panels: &[Panel], notes: &[String]) -> String {
+/// The panels, with lines of `notes` below them.
+pub(super) fn side_by_side(title: &str, panels: &[Panel], notes: &[String]) -> Markup {
     let entries = panels.iter().map(|panel| panel.series.len()).max();
     let below = HEIGHT + 110 + LINE * entries.unwrap_or(0).div_ceil(2);
     let shapes = html! {
         @for (at, panel) in panels.iter().enumerate() { g transform={ "translate(" (66 + PANEL * at) " 44)" } { (panel.draw()) } }
         @for (at, note) in notes.iter().enumerate() { text x="16" y=(below + LINE * at) fill=(FAINT) { (printable(note, 140)) } }
     };
-    picture(
-        title,
-        PANEL * panels.len(),
-        below + LINE * notes.len(),
-        shapes,
-    )
+    let height = below + LINE * notes.len();
+    picture(title, PANEL * panels.len(), height, shapes)
+}
+
+/// The same as a file.
+pub fn to_svg(title: &str, panels: &[Panel], notes: &[String]) -> String {
+    as_file(side_by_side(title, panels, notes))
 }

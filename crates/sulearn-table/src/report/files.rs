@@ -6,7 +6,8 @@ use super::{Summary, charts};
 use crate::output::{exact, write_row};
 
 /// A table of these `fields` of the `rows`, unless there are none. An interval takes two columns.
-fn csv(fields: &str, rows: &[Value]) -> Option<String> {
+fn csv(fields: &str, rows: impl IntoIterator<Item: serde::Serialize>) -> Option<String> {
+    let rows = Vec::from_iter(rows.into_iter().map(|row| json!(row)));
     let mut columns = Vec::new();
     for field in fields.split(' ') {
         match field.strip_suffix("interval") {
@@ -19,7 +20,7 @@ fn csv(fields: &str, rows: &[Value]) -> Option<String> {
     }
     let mut text = Vec::new();
     write_row(&mut text, columns.iter().map(|(name, _)| name));
-    for row in rows {
+    for row in &rows {
         let cells = columns.iter().map(|(_, path)| match row.pointer(path) {
             None | Some(Value::Null) => String::new(),
             Some(Value::String(text)) => text.clone(),
@@ -30,8 +31,8 @@ fn csv(fields: &str, rows: &[Value]) -> Option<String> {
     String::from_utf8(text).ok().filter(|_| !rows.is_empty())
 }
 
-/// Each table's name, its fields and its rows.
-fn tables(summary: &Summary) -> [(&'static str, &'static str, Value); 8] {
+/// Each table's name and its CSV.
+fn tables(summary: &Summary) -> [(&'static str, Option<String>); 8] {
     let classes = &summary.model.class_names();
     let profiles = summary.profiles.iter().flat_map(|of| {
         let each = classes.iter().zip(&of.means).zip(&of.intervals);
@@ -45,42 +46,26 @@ fn tables(summary: &Summary) -> [(&'static str, &'static str, Value); 8] {
     });
     let mut coefficients = summary.coefficients();
     coefficients.retain(|of| !of.is_personal);
-    let counts = summary.found().map(|found| &found.class_counts);
-    let agreement = summary.found().map(|found| found.agreement.as_slice());
+    let counts = summary.found().into_iter().flat_map(|of| &of.class_counts);
+    let agreement = summary.found().and_then(|found| found.agreement);
+    let of_subgroups = "column level rows class share interval difference difference_interval note";
+    let of_coefficients = "feature class estimate standard_error interval stands_out";
+    let of_columns = "column observed expected z suspect control";
+    let of_profiles = "column level class mean interval";
     [
-        ("shares", "class share interval", json!(summary.shares())),
-        (
-            "subgroups",
-            "column level rows class share interval difference difference_interval note",
-            json!(summary.subgroups()),
-        ),
-        (
-            "profiles",
-            "column level class mean interval",
-            profiles.collect(),
-        ),
-        (
-            "coefficients",
-            "feature class estimate standard_error interval stands_out",
-            json!(coefficients),
-        ),
-        (
-            "shared_columns",
-            "column observed expected z suspect control",
-            json!(summary.likenesses()),
-        ),
-        ("class_counts", "classes gain", json!(counts)),
-        ("agreement", "pairs observed chance z", json!(agreement)),
-        ("scores", "interval class rows", bars.collect()),
+        ("shares", csv("class share interval", summary.shares())),
+        ("subgroups", csv(of_subgroups, summary.subgroups())),
+        ("profiles", csv(of_profiles, profiles)),
+        ("coefficients", csv(of_coefficients, coefficients)),
+        ("shared_columns", csv(of_columns, summary.likenesses())),
+        ("class_counts", csv("classes gain", counts)),
+        ("agreement", csv("pairs observed chance z", agreement)),
+        ("scores", csv("interval class rows", bars)),
     ]
 }
 
 pub(super) fn all(summary: &Summary) -> Vec<(String, Option<String>)> {
-    let mut files = Vec::new();
-    for (name, fields, rows) in tables(summary) {
-        let text = rows.as_array().and_then(|rows| csv(fields, rows));
-        files.push((format!("{name}.csv"), text));
-    }
+    let mut files = Vec::from(tables(summary).map(|(name, text)| (format!("{name}.csv"), text)));
     for (name, draw) in charts::ALL {
         let picture = draw(summary).map(|chart| chart.to_svg());
         files.push((format!("{name}.svg"), picture));

@@ -3,7 +3,8 @@
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use sulearn::{Assessment, Verdict};
 
-use super::plots::{Chart, TALL, paint};
+use super::curves::side_by_side;
+use super::plots::{Chart, paint};
 use super::{Summary, charts, range, whole_percent};
 use crate::Warning;
 
@@ -70,15 +71,10 @@ fn warnings(summary: &Summary) -> Option<Markup> {
         all.retain(|warning| warning.code != "known-contradicted");
     }
     let item = |warning: &Warning| {
-        let text = sentence(match warning.message.split_once("; ") {
-            // The verdict has given the count already.
-            Some((_, advice))
-                if warning.code == "known-disagree" && summary.agreeing_rows().is_none() =>
-            {
-                advice
-            }
-            _ => &warning.message,
-        });
+        // The verdict has given the count of known rows already.
+        let is_counted = warning.code == "known-disagree" && summary.agreeing_rows().is_none();
+        let parts = warning.message.split_once("; ").filter(|_| is_counted);
+        let text = sentence(parts.map_or(&warning.message, |(_, advice)| advice));
         // An option to paste is set apart, so that neither a line break nor a full stop gets into it.
         let last = (warning.remedies().last()).filter(|last| last.value.is_some());
         let lead = last.and_then(|last| last.advice.strip_suffix(" {}"));
@@ -108,31 +104,24 @@ fn figures(summary: &Summary) -> Option<Markup> {
     (!figures.0.is_empty()).then(|| html! { section.wide.figures { (figures) } })
 }
 
-/// A class's name, after a swatch of its colour.
-fn key(class: usize, title: &str) -> Markup {
-    html! { span.key style={ "--paint:" (paint(class)) } { (title) } }
-}
-
 /// A name that a narrow page can break after its marks, rather than within its words.
 fn breakable(name: &str) -> Markup {
     html! { @for (at, part) in name.split_inclusive(['.', '_', '=']).enumerate() { @if at > 0 && name.len() > 20 { wbr; } (part) } }
 }
 
 fn chart(chart: &Chart) -> Markup {
-    let ticks = html! { svg.ticks aria-hidden="true" { (chart.axis.draw()) } };
+    let (axis, measure) = &chart.axis;
+    let ticks = html! { svg.ticks aria-hidden="true" { (axis.draw()) } };
     let body = html! {
-        @if chart.lines.is_empty() {
-            p.legend { @for (class, title) in chart.keys.iter().enumerate() { (key(class, title)) } }
-            div.plot { svg role="img" aria-label=(chart.title) height=(TALL) { (chart.shapes) } (ticks) (chart.measure) }
-        } @else { table.plotted {
-            thead { tr { td {} th.estimate { (chart.measure) } td.drawn {} } }
+        @if chart.panel.is_some() { div.plot { (side_by_side(&chart.title, chart.panel.as_slice(), &[])) } } @else { table.plotted {
+            thead { tr { td {} th.estimate { (measure) } td.drawn {} } }
             tbody {
                 @for line in &chart.lines {
                     @let label = html! { (breakable(&line.label)) " " span.remark { (line.remark) } };
                     @if line.value.is_none() { tr.heading { th colspan="3" { (label) } } } @else { tr {
                         th scope="row" { (label) }
                         td.estimate { b { (line.figure) } " " span.interval { (line.detail) } }
-                        td.drawn { svg aria-hidden="true" { (line.draw(&chart.axis)) } }
+                        td.drawn { svg aria-hidden="true" { (line.draw(axis)) } }
                     } }
                 }
                 @if chart.lines.iter().any(|line| line.value.is_some()) { tr.axis { td colspan="2" {} td.drawn { (ticks) } } }
@@ -151,15 +140,14 @@ fn chart(chart: &Chart) -> Markup {
 fn profiles(summary: &Summary) -> Option<Markup> {
     let titles = summary.class_titles();
     let body = if summary.profiles.is_empty() {
-        summary
-            .signal()
-            .map(|_| html! { p { "No one column does, by more than chance." } })?
+        summary.signal()?;
+        html! { p { "No one column does, by more than chance." } }
     } else {
         html! {
             // A few classes at a time, so that a printed page holds them all.
             @for first in (0..titles.len()).step_by(6) { div.scrolls { table.profiles {
                 @let classes = first..titles.len().min(first + 6);
-                thead { tr { td {} @for class in classes.clone() { th { (key(class, &titles[class])) } } } }
+                thead { tr { td {} @for class in classes.clone() { th { span.key style={ "--paint:" (paint(class)) } { (titles[class]) } } } } }
                 tbody { @for profile in &summary.profiles { tr {
                     th scope="row" { (breakable(&profile.title())) }
                     @for class in classes.clone() {

@@ -1,45 +1,33 @@
 //! The summary as one JSON object.
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::Summary;
 use crate::columns::encoding::{Encoded, Kind};
 
-pub(super) fn object(summary: &Summary) -> Map<String, Value> {
-    let parts = [
-        settings(summary),
-        certificate(summary),
-        verdict(summary),
-        classes(summary),
-        data(summary),
-    ];
-    let fields = parts.into_iter().map(serde_json::from_value::<Map<_, _>>);
-    fields.flatten().flatten().collect()
+fn column((Encoded { name, kind, .. }, missing): (&Encoded, &usize)) -> Value {
+    let kind = match kind {
+        Kind::Number { .. } => "number",
+        Kind::Category { .. } => "category",
+        Kind::Empty => "empty",
+    };
+    json!({"name": name, "type": kind, "missing": missing})
 }
 
-fn settings(summary: &Summary) -> Value {
-    json!({
-        "estimator": summary.report.estimator,
-        "lambda": summary.report.lambda,
-        "prior": summary.report.prior,
-        "scale": summary.model.classifier().scale(),
-        "controls": summary.model.controls(),
-        "design": summary.found().map(|found| found.design),
+pub(super) fn object(summary: &Summary) -> Value {
+    let (Summary { model, report, .. }, found) = (summary, summary.found());
+    let known = found.and_then(|found| found.known.as_ref());
+    let columns = model.file.encoding.columns.iter().zip(&summary.missing);
+    let mut object = json!({
+        "estimator": report.estimator,
+        "lambda": report.lambda,
+        "prior": report.prior,
+        "scale": model.classifier().scale(),
+        "controls": model.controls(),
+        "design": found.map(|found| found.design),
         "methods": summary.methods().join("\n\n"),
         "seconds": summary.seconds,
-    })
-}
 
-/// Null unless there was a convex fit.
-fn certificate(Summary { report, .. }: &Summary) -> Value {
-    let fields = |loss| json!({"loss": loss, "solver": report.solver, "objective": report.objective, "gap": report.gap});
-    report.loss.map(fields).into()
-}
-
-fn verdict(summary: &Summary) -> Value {
-    let found = summary.found();
-    let known = found.and_then(|found| found.known.as_ref());
-    json!({
         "verdict": found.map(|found| found.verdict),
         "reasons": found.map_or(&[][..], |found| &found.reasons),
         "convergence": found.and_then(|found| found.convergence),
@@ -52,13 +40,8 @@ fn verdict(summary: &Summary) -> Value {
         "shared_columns": summary.likenesses(),
         "notes": summary.remarks.notes,
         "warnings": summary.warnings(),
-    })
-}
 
-fn classes(summary: &Summary) -> Value {
-    let found = summary.found();
-    json!({
-        "classes": summary.model.class_names(),
+        "classes": model.class_names(),
         "class_counts": found.map_or(&[][..], |found| &found.class_counts),
         "share": found.map(|found| found.share),
         "prior_interval": found.map(|found| found.prior_interval),
@@ -68,28 +51,22 @@ fn classes(summary: &Summary) -> Value {
         "predicted_shares": summary.scores.shares,
         "profiles": summary.profiles,
         "coefficients": summary.coefficients(),
-        "features": summary.model.features(),
-        "weights": summary.model.classifier().coefficients(),
-    })
-}
+        "features": model.features(),
+        "weights": model.classifier().coefficients(),
 
-fn data(summary: &Summary) -> Value {
-    let columns = summary.model.file.encoding.columns.iter();
-    let column = |(Encoded { name, kind, .. }, missing): (&Encoded, &usize)| {
-        let kind = match kind {
-            Kind::Number { .. } => "number",
-            Kind::Category { .. } => "category",
-            Kind::Empty => "empty",
-        };
-        json!({"name": name, "type": kind, "missing": missing})
-    };
-    json!({
         "rows": summary.rows,
         "similar_pairs": summary.pairs[0],
         "dissimilar_pairs": summary.pairs[1],
         "groups": summary.groups,
-        "columns": Value::from_iter(columns.zip(&summary.missing).map(column)),
+        "columns": Value::from_iter(columns.map(column)),
         "streamed": summary.streamed,
         "sampled": summary.sampled,
-    })
+    });
+    if let Some(loss) = report.loss {
+        object["loss"] = json!(loss);
+        object["solver"] = json!(report.solver);
+        object["objective"] = json!(report.objective);
+        object["gap"] = json!(report.gap);
+    }
+    object
 }

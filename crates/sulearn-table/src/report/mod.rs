@@ -124,8 +124,7 @@ impl Summary {
 
     /// The object that `fit --json` prints.
     pub fn to_json(&self) -> String {
-        serde_json::to_string_pretty(&json::object(self))
-            .expect("a summary has only strings as keys")
+        format!("{:#}", json::object(self))
     }
 
     /// One self-contained page, which holds no ids.

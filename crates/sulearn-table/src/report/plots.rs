@@ -3,6 +3,7 @@
 
 use maud::{Markup, html};
 
+use super::curves::{Panel, to_svg};
 use crate::words::printable;
 
 const PAINTS: [&str; 10] = [
@@ -15,9 +16,8 @@ pub const INK: &str = "#1c2430";
 pub const FAINT: &str = "#566070";
 pub(super) const NEUTRAL: &str = "#98a1af";
 pub(super) const SUSPECT: &str = "#e0a526";
-/// The height of a line of a saved table, and of a plot that is no table.
+/// The height of a line of a saved table.
 const LINE: usize = 24;
-pub(super) const TALL: usize = 140;
 
 /// An axis's labels are this many times the values, and end in this.
 type Unit = (f64, &'static str);
@@ -38,28 +38,30 @@ pub(super) fn round_step(least: f64) -> f64 {
 }
 
 /// A part of the way across a plot, or down it.
-pub(super) fn along(part: f64) -> String {
+fn along(part: f64) -> String {
     format!("{:.2}%", 100.0 * part)
 }
 
-/// A picture that needs no other file.
-pub(super) fn picture(title: &str, width: usize, height: usize, shapes: Markup) -> String {
-    let picture = html! {
-        svg xmlns="http://www.w3.org/2000/svg" role="img" width=(width) height=(height) viewBox={ "0 0 " (width) " " (height) }
-            font-family="sans-serif" font-size="13" fill=(INK) {
-            title { (title) }
-            rect width="100%" height="100%" fill="#fff" {}
-            (shapes)
-        }
-    };
-    picture.into_string() + "\n"
+/// A picture to put in a page.
+pub(super) fn picture(title: &str, width: usize, height: usize, shapes: Markup) -> Markup {
+    html! { svg role="img" width=(width) height=(height) viewBox={ "0 0 " (width) " " (height) } font-family="sans-serif" font-size="13" fill=(INK) {
+        title { (title) }
+        rect width="100%" height="100%" fill="#fff" {}
+        (shapes)
+    } }
+}
+
+/// A file of its own must name its language.
+pub(super) fn as_file(picture: Markup) -> String {
+    let opening = r#"<svg xmlns="http://www.w3.org/2000/svg""#;
+    picture.into_string().replacen("<svg", opening, 1) + "\n"
 }
 
 /// A range of values, and those of them that get a label.
 #[derive(Default, Clone)]
 pub struct Axis {
-    pub(super) low: f64,
-    pub(super) high: f64,
+    low: f64,
+    high: f64,
     is_logarithmic: bool,
     pub(super) ticks: Vec<(f64, String)>,
 }
@@ -88,11 +90,8 @@ impl Axis {
         let low = values.clone().fold(f64::INFINITY, f64::min);
         let high = values.fold(low + 1e-9, f64::max);
         let step = round_step((high - low) / 5.0);
-        Self::new(
-            (low / step).floor() * step,
-            (high / step).ceil() * step,
-            unit,
-        )
+        let [first, last] = [(low / step).floor(), (high / step).ceil()];
+        Self::new(first * step, last * step, unit)
     }
 
     /// A logarithmic one, with a little room beyond these rising values, which are its labels.
@@ -113,12 +112,12 @@ impl Axis {
         }
     }
 
-    pub(super) fn x(&self, value: f64) -> String {
+    fn x(&self, value: f64) -> String {
         along(self.part(value).clamp(0.0, 1.0))
     }
 
     /// A line from the top of a plot to its bottom.
-    pub(super) fn rule(&self, value: f64, paint: &str, is_dashed: bool) -> Markup {
+    fn rule(&self, value: f64, paint: &str, is_dashed: bool) -> Markup {
         html! { line x1=(self.x(value)) x2=(self.x(value)) y1="0" y2="100%" stroke=(paint) stroke-dasharray=[is_dashed.then_some("4 4")] {} }
     }
 
@@ -201,25 +200,22 @@ impl Line {
     }
 }
 
-/// One figure of the report: a table of lines or, if it has none, a single plot.
+/// One figure of the report: a table of lines that is drawn too, or else a panel.
 #[derive(Default)]
 pub(super) struct Chart {
     pub title: String,
-    /// What the axis measures.
-    pub measure: String,
-    pub axis: Axis,
-    pub lines: Vec<Line>,
-    pub shapes: Markup,
-    /// The name of each colour of the shapes.
-    pub keys: Vec<String>,
     pub caption: String,
+    pub lines: Vec<Line>,
+    /// That of the lines, and what it measures.
+    pub axis: (Axis, &'static str),
+    pub panel: Option<Panel>,
 }
 
 impl Chart {
-    pub fn new(title: &str, measure: &str) -> Self {
+    pub fn new(title: &str) -> Self {
+        let title = title.to_owned();
         Self {
-            title: title.to_owned(),
-            measure: measure.to_owned(),
+            title,
             ..Self::default()
         }
     }
@@ -231,51 +227,41 @@ impl Chart {
     }
 
     /// The table of these lines, if there are any, on an axis that holds them and 0.
-    pub fn of_lines(mut self, lines: Vec<Line>, unit: Unit) -> Option<Self> {
+    pub fn of_lines(self, lines: Vec<Line>, unit: Unit, measure: &'static str) -> Option<Self> {
         let ends = lines.iter().filter_map(|line| line.interval).flatten();
         let marks = lines.iter().flat_map(|line| [line.value, line.reference]);
-        self.axis = Axis::holding(ends.chain(marks.flatten()).chain([0.0]), unit);
-        (!lines.is_empty()).then_some(Self { lines, ..self })
-    }
-
-    pub fn of_shapes(self, shapes: Markup, axis: Axis, keys: Vec<String>) -> Self {
-        Self {
-            shapes,
+        let values = ends.chain(marks.flatten()).chain([0.0]);
+        let axis = (Axis::holding(values, unit), measure);
+        (!lines.is_empty()).then_some(Self {
+            lines,
             axis,
-            keys,
             ..self
-        }
+        })
     }
 
     pub fn to_svg(&self) -> String {
         const TOP: usize = 44;
-        let (left, bottom) = match self.lines.len() {
-            0 => (30, TOP + 2 * TALL + LINE * self.keys.len().div_ceil(5)),
-            lines => (500, TOP + LINE * lines),
-        };
-        let width = 830 - left;
-        let strip = |y: usize, height: usize, shapes: Markup| html! { svg x=(left) y=(y) width=(width) height=(height) overflow="visible" { (shapes) } };
+        if let Some(panel) = &self.panel {
+            return to_svg(&self.title, std::slice::from_ref(panel), &[]);
+        }
+        let (lines, (axis, measure)) = (&self.lines, &self.axis);
+        let bottom = TOP + LINE * lines.len();
+        let strip = |y: usize, shapes: Markup| html! { svg x="500" y=(y) width="330" height=(LINE) overflow="visible" { (shapes) } };
         let shapes = html! {
             desc { (self.caption) }
             text x="16" y="26" font-size="16" font-weight="bold" { (self.title) }
-            @for (line, y) in self.lines.iter().zip((TOP..).step_by(LINE)) {
+            @for (line, y) in lines.iter().zip((TOP..).step_by(LINE)) {
                 text x="16" y=(y + 17) font-weight=[line.value.is_none().then_some("bold")] {
                     (printable(&line.label, if line.value.is_none() { 50 } else { 32 }))
                     tspan dx="6" font-size="11" font-weight="normal" fill=(FAINT) { (line.remark) }
                 }
                 text x="355" y=(y + 17) text-anchor="end" font-weight="bold" { (line.figure) }
                 text x="365" y=(y + 17) font-size="12" fill=(FAINT) { (line.detail) }
-                (strip(y, LINE, line.draw(&self.axis)))
+                (strip(y, line.draw(axis)))
             }
-            @for (class, key) in self.keys.iter().enumerate() {
-                @let (x, y) = (left + 160 * (class % 5), TOP + LINE * (class / 5));
-                rect x=(x) y=(y) width="10" height="10" fill=(paint(class)) {}
-                text x=(x + 15) y=(y + 10) { (printable(key, 18)) }
-            }
-            @if self.lines.is_empty() { (strip(bottom - 2 * TALL, 2 * TALL, self.shapes.clone())) }
-            (strip(bottom, LINE, self.axis.draw()))
-            text x=(left + width / 2) y=(bottom + 36) text-anchor="middle" font-size="12" fill=(FAINT) { (self.measure) }
+            (strip(bottom, axis.draw()))
+            text x="665" y=(bottom + 36) text-anchor="middle" font-size="12" fill=(FAINT) { (measure) }
         };
-        picture(&self.title, 860, bottom + 48, shapes)
+        as_file(picture(&self.title, 860, bottom + 48, shapes))
     }
 }

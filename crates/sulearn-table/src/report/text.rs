@@ -49,8 +49,7 @@ pub(crate) fn table(f: &mut fmt::Formatter<'_>, texts: usize, rows: &[Vec<String
 
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let opening = format!("{} {}", self.what_was_read(), self.method());
-        paragraph(f, "", opening.trim_end())?;
+        paragraph(f, "", &self.opening())?;
         (self.remarks.notes.iter()).try_for_each(|note| paragraph(f, "  - ", note))?;
         if let Some(found) = self.found() {
             writeln!(f, "\nVerdict: {}", found.verdict)?;

@@ -2,12 +2,13 @@
 
 use std::collections::HashSet;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use super::urns::{Urns, pick};
-use crate::{Error, Remedy, Result};
+use crate::{Error, Result};
 
 /// The most rows or pairs of one kind that a study may ask for.
 const MAX_DRAWS: usize = 100_000_000;
@@ -19,47 +20,61 @@ pub(super) const LEAST_TO_SPLIT: usize = 4;
 const ATTEMPTS: usize = 20;
 
 /// Where the members of pairs come from.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, clap::ValueEnum)]
 pub enum Form {
-    /// They are unlabeled rows, named by their positions in [`Draw::unlabeled`].
+    /// They are unlabeled rows
     #[default]
     Rows,
-    /// They are further draws, as in the paper, named by their rows in the labelled data.
+    /// They are further points, as in the paper
     Points,
 }
 
 /// A study to simulate. Start from the default and set what differs.
-#[derive(Debug, Clone, PartialEq, Default)]
+// The fields' comments are also the command's help.
+#[derive(Debug, Clone, PartialEq, Default, clap::Args)]
+#[command(next_help_heading = "The study")]
 #[non_exhaustive]
 pub struct Study {
-    /// Whether a random person names a partner. Otherwise two are drawn at random, and kept if
-    /// their classes are as the pair says.
-    pub nominated: bool,
-    /// Each class's share in every draw, test rows included. The last may be left out, and none at
-    /// all keeps the data's.
-    pub shares: Vec<f64>,
-    /// The number of similar pairs.
+    /// The number of similar pairs
+    #[arg(long, value_name = "N")]
     pub pairs: usize,
-    /// The number of dissimilar pairs.
+    /// The number of dissimilar pairs
+    #[arg(long, value_name = "N", default_value_t = 0)]
     pub dissimilar: usize,
-    /// The number of unlabeled points. `None` takes every training row in order or, with shares,
-    /// as many as have them.
+    /// Whether one row names another, or two are drawn at random and kept if they agree
+    #[arg(long = "design", value_name = "DESIGN", action = clap::ArgAction::Set, default_value = "random")]
+    #[arg(value_parser = PossibleValuesParser::new(["random", "nominated"]).map(|name| name == "nominated"))]
+    pub nominated: bool,
+    /// Resample every draw to these shares, of which the last may be left out. Label 1 comes first
+    /// against -1 or 0; otherwise the order is that of --classes, or by size
+    #[arg(long = "prior", value_name = "P,...", value_delimiter = ',')]
+    #[arg(allow_hyphen_values = true)]
+    pub shares: Vec<f64>,
+    /// The number of unlabeled rows (by default as many as possible, in order)
+    #[arg(long, value_name = "N")]
     pub unlabeled: Option<usize>,
-    /// The number of test rows. If there are any, a quarter of each class is held out for them.
+    /// Test on N rows from a held-out quarter of each class or, with 0, on the unlabeled rows
+    #[arg(long, value_name = "N", default_value_t = 0)]
     pub test: usize,
+    /// Where the members of pairs come from
+    #[arg(long, default_value = "rows")]
+    pub form: Form,
+    /// Fixes the draw
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
     /// The chance that a pair is drawn regardless of class.
+    #[arg(skip)]
     pub arbitrary: f64,
     /// The chance that a partner also has the first member's level of [`Population::levels`].
+    #[arg(skip)]
     pub matched: f64,
     /// Whether each member is drawn afresh, so that some rows are in several pairs and others in
     /// none. Otherwise every row of a class has its turn before any has another.
+    #[arg(skip)]
     pub afresh: bool,
     /// Whether only the partner is drawn afresh, as when everyone in turn names somebody.
+    #[arg(skip)]
     pub free_choice: bool,
-    /// Where the members of pairs come from.
-    pub form: Form,
-    /// The seed of every random choice.
-    pub seed: u64,
 }
 
 /// What a study is drawn from.
@@ -77,7 +92,7 @@ pub struct Population<'a> {
 pub struct Draw {
     /// The rows of the labelled data that are the unlabeled sample.
     pub unlabeled: Vec<usize>,
-    /// Similar pairs; see [`Form`] for what their numbers index.
+    /// Similar pairs: positions among the unlabeled rows or, as [`Form::Points`], rows of the labelled data.
     pub similar: Vec<[usize; 2]>,
     /// Dissimilar pairs, likewise.
     pub dissimilar: Vec<[usize; 2]>,
@@ -102,15 +117,14 @@ impl Study {
         self.validate()?;
         let Population { classes, levels } = population;
         if self.matched > 0.0 && levels.is_empty() {
-            let error = Error::input("invalid-option", "partners are to share a trait");
-            return Err(error.remedy(Remedy::new("name its column with {}", "shared")));
+            let error = Error::option("partners are to share a trait");
+            return Err(error.remedy("name its column with {shared}"));
         }
         let k = classes.iter().max().map_or(0, |last| last + 1).max(2);
         let shares = all_shares(&self.shares, k)?;
         let rng = &mut ChaCha8Rng::seed_from_u64(self.seed);
-        let mut training = by_class(k, classes.iter().copied());
         let least = if self.test > 0 { LEAST_TO_SPLIT } else { 2 };
-        require_each(training.iter().map(Vec::len), least, "the data")?;
+        let mut training = by_class(k, classes.iter().copied(), least, "the data")?;
 
         let mut test = Vec::new();
         if self.test > 0 {
@@ -130,9 +144,8 @@ impl Study {
         };
         let mut levels = levels.to_vec();
         if self.form == Form::Rows {
-            let positions = by_class(k, unlabeled.iter().map(|&row| classes[row]));
-            require_each(positions.iter().map(Vec::len), 2, "the unlabeled sample")?;
-            urns = Urns::new(positions, None);
+            let drawn = unlabeled.iter().map(|&row| classes[row]);
+            urns = Urns::new(by_class(k, drawn, 2, "the unlabeled sample")?, None);
             levels = (unlabeled.iter().filter_map(|&row| levels.get(row).copied())).collect();
         }
 
@@ -159,7 +172,7 @@ impl Study {
         ] {
             if !(0.0..=1.0).contains(&share) {
                 let message = format!("the share of {what} is {share}; give 0 to 1");
-                return Err(Error::input("invalid-option", message));
+                return Err(Error::option(message));
             }
         }
         let unlabeled = self.unlabeled.unwrap_or(0);
@@ -243,26 +256,23 @@ impl Pairing<'_> {
     }
 }
 
-/// The positions of each class.
-fn by_class(k: usize, classes: impl Iterator<Item = usize>) -> Vec<Vec<usize>> {
+/// The positions of each of `k` classes, which must have at `least` so many rows in `what` they are of.
+pub(super) fn by_class(
+    k: usize,
+    classes: impl Iterator<Item = usize>,
+    least: usize,
+    what: &str,
+) -> Result<Vec<Vec<usize>>> {
     let mut rows = vec![Vec::new(); k];
     for (row, class) in classes.enumerate() {
         rows[class].push(row);
     }
-    rows
-}
-
-pub(super) fn require_each(
-    sizes: impl Iterator<Item = usize>,
-    least: usize,
-    what: &str,
-) -> Result<()> {
-    let fewest = sizes.min().unwrap_or(0);
+    let fewest = rows.iter().map(Vec::len).min().unwrap_or(0);
     if fewest < least {
         let message = format!(
             "each class needs at least {least} rows in {what}, and one has {fewest}; use more rows"
         );
         return Err(Error::input("too-few-points", message));
     }
-    Ok(())
+    Ok(rows)
 }

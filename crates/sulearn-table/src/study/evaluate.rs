@@ -10,7 +10,7 @@ use crate::cell::loose_level;
 use crate::columns::encoder::Encoder;
 use crate::source::Data;
 use crate::words::{counted, percent, quoted, shown};
-use crate::{Model, Remarks, Remedy, Result, Warning};
+use crate::{Model, Remarks, Result, Warning};
 
 /// How classes were matched to labels.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -82,15 +82,12 @@ pub fn evaluate(model: &Model, data: &Data, labeling: &Labeling) -> Result<Evalu
     )?;
     remarks.notes.extend(labels.skipped_note());
     if labels.column.is_some() && encoder.binding.columns.contains(&labels.column) {
+        let label = quoted(&labels.name);
         let message = format!(
-            "the model was fitted with the label {} among its columns, so the accuracy means \
-                 nothing",
-            quoted(&labels.name)
+            "the model was fitted with the label {label} among its columns, so the accuracy means nothing"
         );
-        let remedy = Remedy::new("fit again with {}", "ignore").with(&labels.name);
-        remarks
-            .warnings
-            .push(Warning::new("label-is-feature", message).remedy(remedy));
+        let warning = Warning::new("label-is-feature", message);
+        (remarks.warnings).push(warning.remedy(("fit again with {ignore}", &labels.name)));
     }
 
     let (matching, fixed) = matching(model, &labels);
@@ -151,12 +148,9 @@ fn matching(model: &Model, labels: &Labels) -> (Matching, Vec<[usize; 2]>) {
 
 impl fmt::Display for Evaluation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let against = format!(
-            "{}, against column {}",
-            counted(self.rows, "row"),
-            quoted(&self.label)
-        );
-        writeln!(f, "Accuracy: {} on {against}", percent(self.accuracy))?;
+        let (rows, label) = (counted(self.rows, "row"), quoted(&self.label));
+        let accuracy = percent(self.accuracy);
+        writeln!(f, "Accuracy: {accuracy} on {rows}, against column {label}")?;
         let (commonest, otherwise) = match self.classes.len() {
             2 => ("commoner", "the other way round"),
             _ => ("commonest", "under the best naming"),
@@ -177,11 +171,9 @@ impl fmt::Display for Evaluation {
         }
         if self.swapped {
             let best = percent(self.accuracy_up_to_swap);
-            write!(
-                f,
-                "The classes look swapped: {otherwise}, accuracy is {best}. "
-            )?;
-            f.write_str("Pairs cannot name the classes;\nfit with known rows to name them.\n")
+            let remedy = "Pairs cannot name the classes;\nfit with known rows to name them";
+            let finding = format!("The classes look swapped: {otherwise}, accuracy is {best}");
+            writeln!(f, "{finding}. {remedy}.")
         } else if self.matching == Matching::Agreement {
             f.write_str("So this accuracy is up to swapping the classes. Fit with known rows to name them.\n")
         } else {

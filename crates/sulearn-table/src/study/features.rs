@@ -1,60 +1,47 @@
-//! A table as `fit` encodes it, held in memory, for work that fits it many times.
+//! Tables held in memory, for the demo and the experiments, which fit them many times.
 
-use sulearn::{LossName, Options, Rows};
+use sulearn::{Column, Options, Points, Rows};
 
+use super::labels::{Labeling, Labels};
 use crate::cell::Cell;
-use crate::columns::encoder::Encoder;
-use crate::source::Block;
-use crate::{Data, Model, PairSet, Result, Summary, Training, features};
+use crate::fit::encode;
+use crate::limits::check_matrix;
+use crate::{Data, Result, Training, features};
 
 /// Encoded rows, of which only the non-zeros are stored.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Features {
     /// The table's columns, and the features of each.
-    pub columns: Vec<sulearn::Column>,
+    pub columns: Vec<Column>,
     values: features::Features,
 }
 
 impl Features {
-    /// Encodes all columns but those to `ignore`.
+    /// Encodes all columns but those to `ignore`, as `fit` does. A LIBSVM file is taken as it stands.
     pub fn read(data: &Data, ignore: &[String]) -> Result<Self> {
-        let empty = features::Features::new(data.names.len(), true);
-        if data.indices().is_some() {
-            let columns = Vec::new();
-            let mut values = empty.clone();
-            let work = |block: &Block| {
-                let mut more = empty.clone();
-                block.for_each_row(|row| {
-                    for (column, cell) in row.cells.stored() {
-                        if let Cell::Number(value) = cell {
-                            more.push(column, value);
-                        }
-                    }
-                    more.end_row();
-                    Ok(())
-                })?;
-                Ok(more)
+        if data.indices().is_none() {
+            let training = Training {
+                ignore: ignore.to_vec(),
+                ..Training::default()
             };
-            data.scan(work, |more| values.append(&more))?;
-            return Ok(Self { columns, values });
+            let (values, options, _) = encode(data, &training, &Options::default())?;
+            return Ok(Self {
+                columns: options.columns,
+                values: features::Features::of(values.rows()?, 0..values.len(), true),
+            });
         }
-        let training = Training {
-            ignore: ignore.to_vec(),
-            ..Training::default()
+        let number = |(column, cell): (usize, Cell)| match cell {
+            Cell::Number(value) => Some((column, value)),
+            _ => None,
         };
-        let encoding = first_look(data, &training)?.0.file.encoding;
-        let mut dim = 0;
-        let columns = encoding.columns.iter().map(|column| {
-            dim += column.kind.width();
-            sulearn::Column::new(&column.name, dim - column.kind.width()..dim)
-        });
-        let columns = columns.collect();
-        let mut values = features::Features::new(encoding.dim(), true);
-        Encoder::new(&encoding, data, None)?.scan(
-            |_| Ok(Some(())),
-            |more, _| Ok(more),
-            |more| values.append(&more),
-        )?;
+        let rows =
+            data.collect(|row| Ok(Some(Vec::from_iter(row.cells.stored().filter_map(number)))))?;
+        let mut values = features::Features::new(data.names.len(), true);
+        for row in rows {
+            (row.into_iter()).for_each(|(column, value)| values.push(column, value));
+            values.end_row();
+        }
+        let columns = Vec::new();
         Ok(Self { columns, values })
     }
 
@@ -64,20 +51,6 @@ impl Features {
     }
 }
 
-/// The cheapest fit there is. Its encoding, errors and remarks depend on the table alone.
-pub(super) fn first_look(data: &Data, training: &Training) -> Result<(Model, Summary)> {
-    let training = Training {
-        similar: Some(PairSet::Positions(&[[0, 1]])),
-        ..training.clone()
-    };
-    let mut options = Options::default();
-    options.loss = Some(LossName::Squared);
-    options.prior = Some(0.7);
-    options.lambdas = vec![1e3];
-    options.assess = false;
-    crate::fit(data, &training, &options)
-}
-
 /// The text of each cell of a column, or of the column at this position if it has no such name.
 pub fn texts(data: &Data, name: &str, position: usize) -> Result<Vec<String>> {
     let column = match data.find(name) {
@@ -85,4 +58,46 @@ pub fn texts(data: &Data, name: &str, position: usize) -> Result<Vec<String>> {
         _ => data.column("label", name)?,
     };
     data.collect(|row| Ok(Some(row.cells[column].text().into_owned())))
+}
+
+/// Labelled data as a dense matrix.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Labeled {
+    /// The features, row after row.
+    pub values: Vec<f64>,
+    /// The number of features in a row.
+    pub dim: usize,
+    /// Whether each row has the positive label: 1 against −1 or 0, and otherwise the commoner.
+    pub labels: Vec<bool>,
+}
+
+impl Labeled {
+    /// The [`Features`] of the rows that have one of two labels.
+    pub fn read(data: &Data, labeling: &Labeling) -> Result<Self> {
+        let labels = Labels::new(data, labeling, &[], 2)?;
+        let kept = data.collect(|row| Ok(labels.of(&row).map(|class| (row.index, class == 0))))?;
+        let (rows, is_positive): (Vec<_>, _) = kept.into_iter().unzip();
+        let all = Features::read(data, &[labels.name])?.values;
+        check_matrix(rows.len(), all.dim()).map_err(|error| data.blame(error))?;
+        Ok(Self {
+            values: features::Features::of(all.rows()?, rows, false).values,
+            dim: all.dim(),
+            labels: is_positive,
+        })
+    }
+
+    /// The features, as the library takes them. Panics if there are no columns, which reading refuses.
+    pub fn points(&self) -> Points<'_> {
+        Points::new(&self.values, self.dim).expect("there are columns")
+    }
+
+    /// These rows, in this order.
+    pub fn select(&self, rows: &[usize]) -> Self {
+        let values: Vec<_> = rows.iter().map(|&row| self.points().row(row)).collect();
+        Self {
+            values: values.concat(),
+            dim: self.dim,
+            labels: rows.iter().map(|&row| self.labels[row]).collect(),
+        }
+    }
 }

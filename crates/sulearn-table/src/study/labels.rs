@@ -2,21 +2,19 @@
 
 use std::collections::BTreeMap;
 
-use sulearn::Points;
-
 use crate::cell::spelling::{Spelling, Value};
 use crate::cell::{Cell, canonical};
 use crate::columns::spellings::Spellings;
-use crate::limits::check_matrix;
 use crate::source::{Block, Data, Row};
 use crate::words::{counted, listed, quoted};
-use crate::{Error, Remedy, Result};
+use crate::{Error, Result};
 
 /// How many distinct labels are counted, to show in an error.
 const MOST_LABELS: usize = 100;
 
 /// Which column holds the labels, and which of them to keep.
 #[derive(Debug, Clone, Default, clap::Args, serde::Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct Labeling {
     /// The column of labels [default: a LIBSVM file's own; else one named label, class, target or y; else the last]
@@ -26,7 +24,7 @@ pub struct Labeling {
     /// Keep only the rows of these labels, which must be two or more
     #[arg(long, value_name = "A,B,...", value_delimiter = ',')]
     #[arg(allow_hyphen_values = true)]
-    pub classes: Option<Vec<String>>,
+    pub classes: Vec<String>,
 }
 
 /// The labels of one table.
@@ -39,9 +37,7 @@ pub(crate) struct Labels {
     /// Whether the labels themselves say which is positive, as 1 and −1 or 1 and 0 do.
     pub signed: bool,
     /// Rows with no label, or with one that is not kept.
-    pub skipped: usize,
-    /// The other rows.
-    kept: usize,
+    skipped: usize,
     spelling: Spelling,
 }
 
@@ -55,27 +51,19 @@ impl Labels {
         most: usize,
     ) -> Result<Self> {
         let column = label_column(data, labeling, taken)?;
-        let name = data
-            .names
-            .get(column)
-            .map_or("label", |name| name)
-            .to_owned();
+        let name = data.names.get(column).cloned().unwrap_or("label".into());
         let spelling = Spellings::declared(data).of(column).clone();
         let as_level = |text: &String| {
             let level = spelling.level(Cell::Text(text));
             level.map_or_else(|| canonical(text), Into::into)
         };
-        let wanted: Option<Vec<String>> =
-            (labeling.classes.as_ref()).map(|classes| classes.iter().map(as_level).collect());
-        let (counts, rows) = count(data, column, &spelling, wanted.as_deref())?;
+        let wanted = Vec::from_iter(labeling.classes.iter().map(as_level));
+        let (counts, rows) = count(data, column, &spelling, &wanted)?;
 
-        let is_whole = |all: &[String]| {
-            let present = counts.keys().filter(|label| all.contains(label));
-            (2..=MOST_LABELS).contains(&all.len()) && present.count() == all.len()
-        };
-        let mut values: Vec<String> = match wanted {
-            Some(all) if is_whole(&all) => all,
-            None if (1..=most).contains(&counts.len()) => {
+        let present = counts.keys().filter(|label| wanted.contains(label)).count();
+        let mut values = match wanted.len() {
+            2..=MOST_LABELS if present == wanted.len() => wanted,
+            0 if (1..=most).contains(&counts.len()) => {
                 let mut values: Vec<_> = counts.keys().cloned().collect();
                 values.sort_by_key(|value| std::cmp::Reverse(counts[value]));
                 values
@@ -85,8 +73,8 @@ impl Labels {
                 let found = if counts.is_empty() { "none" } else { &found };
                 let message = format!("the labels in column {} are {found}", quoted(&name));
                 let error = Error::input("invalid-labels", message)
-                    .remedy(Remedy::new("give two or more to keep to {}", "classes"));
-                return Err(data.blame(error.remedy(Remedy::new("another column to {}", "label"))));
+                    .remedy("give two or more to keep to {classes}");
+                return Err(data.blame(error.remedy("another column to {label}")));
             }
         };
         let signed = matches!(
@@ -105,7 +93,6 @@ impl Labels {
             values,
             signed,
             skipped: rows - kept,
-            kept,
             spelling,
         })
     }
@@ -127,9 +114,8 @@ fn label_column(data: &Data, labeling: &Labeling, taken: &[String]) -> Result<us
     let width = data.names.len();
     match &labeling.column {
         Some(name) if data.indices().is_some() && name != "label" => {
-            let message = "it is LIBSVM, whose label comes first on each line";
-            let remedy = Remedy::new("leave out {}", "label");
-            Err(data.blame(Error::input("invalid-option", message).remedy(remedy)))
+            let error = Error::option("it is LIBSVM, whose label comes first on each line");
+            Err(data.blame(error.remedy("leave out {label}")))
         }
         _ if data.indices().is_some() => Ok(width),
         Some(name) => data.column("label", name),
@@ -137,13 +123,9 @@ fn label_column(data: &Data, labeling: &Labeling, taken: &[String]) -> Result<us
             let taken: std::collections::HashSet<_> = data.find_all(taken).into_iter().collect();
             let usual = ["label", "class", "target", "y"].map(|name| data.find(name));
             let mut columns = usual.into_iter().flatten().chain((0..width).rev());
-            columns
-                .find(|&at| !taken.contains(&Some(at)))
-                .ok_or_else(|| {
-                    let message = "every column is one of the model's";
-                    let remedy = Remedy::new("name the labels with {}", "label");
-                    data.blame(Error::input("unknown-column", message).remedy(remedy))
-                })
+            let error = Error::input("unknown-column", "every column is one of the model's");
+            (columns.find(|&at| !taken.contains(&Some(at))))
+                .ok_or_else(|| data.blame(error.remedy("name the labels with {label}")))
         }
     }
 }
@@ -153,9 +135,9 @@ fn count(
     data: &Data,
     column: usize,
     spelling: &Spelling,
-    wanted: Option<&[String]>,
+    wanted: &[String],
 ) -> Result<(BTreeMap<String, usize>, usize)> {
-    let is_wanted = |label: &str| wanted.is_some_and(|all| all.iter().any(|l| l == label));
+    let is_wanted = |label: &str| wanted.iter().any(|other| other == label);
     let work = |block: &Block| {
         let mut counts = BTreeMap::<String, usize>::new();
         block.for_each_row(|row| {
@@ -179,62 +161,4 @@ fn count(
     })?;
     data.require_rows(&scanned)?;
     Ok((counts, scanned.rows))
-}
-
-/// Labelled data as a dense matrix.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Labeled {
-    /// The features, row after row.
-    pub values: Vec<f64>,
-    /// The number of features in a row.
-    pub dim: usize,
-    /// Whether each row has the positive label: 1 against −1 or 0, and otherwise the commoner.
-    pub labels: Vec<bool>,
-}
-
-impl Labeled {
-    /// The features, as the library takes them. Panics if there are no columns, which reading refuses.
-    pub fn points(&self) -> Points<'_> {
-        Points::new(&self.values, self.dim).expect("there are columns")
-    }
-
-    /// These rows, in this order.
-    pub fn select(&self, rows: &[usize]) -> Self {
-        let values: Vec<_> = rows.iter().map(|&row| self.points().row(row)).collect();
-        Self {
-            values: values.concat(),
-            dim: self.dim,
-            labels: rows.iter().map(|&row| self.labels[row]).collect(),
-        }
-    }
-
-    /// Reads data whose columns, but for the label, are all numbers with none missing.
-    pub fn read(data: &Data, labeling: &Labeling) -> Result<Self> {
-        let labels = Labels::new(data, labeling, &[], 2)?;
-        let columns: Vec<_> = (0..data.names.len())
-            .filter(|&c| Some(c) != labels.column)
-            .collect();
-        let dim = columns.len();
-        check_matrix(labels.kept, dim).map_err(|error| data.blame(error))?;
-        let spellings = Spellings::found(data, &columns)?;
-        let number = |row: &Row, at: usize| match spellings.of(at).value(row.cells[at]) {
-            Value::Number(value) => Ok(value),
-            _ => {
-                let message = format!("column {} must hold a number", quoted(&data.names[at]));
-                Err(Error::input("not-a-number", message))
-            }
-        };
-        let rows = data.collect(|row| {
-            let values = || Result::<Vec<_>>::from_iter(columns.iter().map(|&at| number(&row, at)));
-            (labels.of(&row).map(|class| Ok((class == 0, values()?)))).transpose()
-        })?;
-        let (labels, values): (Vec<_>, Vec<_>) = rows.into_iter().unzip();
-        let values = values.concat();
-        Points::new(&values, dim).map_err(|error| data.blame(error.into()))?;
-        Ok(Self {
-            values,
-            dim,
-            labels,
-        })
-    }
 }

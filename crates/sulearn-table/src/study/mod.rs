@@ -5,7 +5,7 @@ pub(crate) mod evaluate;
 pub(crate) mod features;
 pub(crate) mod labels;
 pub(crate) mod naming;
+pub(crate) mod pilot;
 pub(crate) mod plan;
-mod shared;
 pub(crate) mod simulate;
 mod urns;

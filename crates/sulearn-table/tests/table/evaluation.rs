@@ -66,7 +66,7 @@ fn other_labels_are_left_out_only_on_request() {
         &["\"U\" (1)", "--classes"],
     );
     let mut labeling = Labeling::default();
-    labeling.classes = Some(vec!["Y".into(), "N".into()]);
+    labeling.classes = vec!["Y".into(), "N".into()];
     let found = evaluate(labels, &labeling).unwrap();
     assert_eq!(
         (found.rows, found.accuracy, found.majority),

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use sulearn_table::internal::{Form, Labeling, Parts, Population, Study, simulate};
+use sulearn_table::internal::{Form, PilotOptions, Population, Study, simulate};
 
 use crate::support::*;
 
@@ -158,13 +158,13 @@ fn the_files_hold_the_rows_without_the_label() {
     let text = |bytes: Vec<u8>| String::from_utf8(bytes).unwrap();
 
     let table = open("x;class;c\n1.234,5;a;=p\n2;b;q\n;a;\n4;;q\n5;b;q\n");
-    let files = simulate(&table, &Labeling::default(), Parts::default(), &study).unwrap();
+    let files = simulate(&table, &PilotOptions::default(), &study).unwrap();
     assert_eq!(text(files.data), "x,c\n1234.5,'=p\n2,q\n,?\n5,q\n");
     assert_eq!(
         text(files.test),
         "x,c,class\n1234.5,'=p,a\n2,q,b\n,?,a\n5,q,b\n"
     );
-    let pair = text(files.similar.unwrap());
+    let pair = text(files.pairs[0].clone().unwrap());
     assert!(
         ["1,3\n", "3,1\n", "2,4\n", "4,2\n"]
             .iter()
@@ -172,7 +172,7 @@ fn the_files_hold_the_rows_without_the_label() {
     );
 
     let sparse = open("-1 1:2\n+1 2:3\n-1 2:1\n+1 2:4\n");
-    let files = simulate(&sparse, &Labeling::default(), Parts::default(), &study).unwrap();
+    let files = simulate(&sparse, &PilotOptions::default(), &study).unwrap();
     assert_eq!(text(files.data), "0 1:2 2:0\n0 2:3\n0 2:1\n0 2:4\n");
     assert_eq!(files.classes, ["1", "-1"]);
 }

@@ -1,92 +1,87 @@
-//! A labelled table that stands in for a pilot: normal columns, on which the best classifier has a
-//! given accuracy.
+//! People who stand in for a pilot: normal columns, on which the best classifier has a given accuracy.
 
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rand_distr::StandardNormal;
-use sulearn::Options;
+use sulearn::{Column, Options};
 
-use super::TEST_ROWS;
-use super::options::{Planning, invalid};
+use super::options::{Planning, require};
+use super::{People, TEST_ROWS};
+use crate::features::Features;
 use crate::limits::check_matrix;
 use crate::study::draw::{LEAST_TO_SPLIT, all_shares};
-use crate::study::labels::Labeling;
 use crate::words::percent;
-use crate::{Column, Data, Error, ReadOptions, Remedy, Result};
+use crate::{Error, Remarks, Result};
 
-/// The column that partners may share, and its number of levels.
-pub(super) const TRAIT: &str = "trait";
-const LEVELS: u8 = 5;
+/// The number of levels of the trait that partners may share.
+const LEVELS: usize = 5;
 const MOST_COLUMNS: usize = 1000;
 /// The people of each class on whom a separation's accuracy is measured, to about 0.15 points.
 const PROBES: usize = 20_000;
 /// At this separation, next to nobody is classed wrongly.
 const FARTHEST: f64 = 10.0;
 
-/// Enough rows for studies of `largest` people and their tests.
-pub(super) fn table(
-    planning: &Planning,
+/// Enough of them for studies of `largest` people and their tests. Any shared trait gets its name in the `planning`.
+pub(super) fn people(
+    planning: &mut Planning,
     accuracy: f64,
     largest: usize,
     options: &Options,
-) -> Result<(Data<'static>, Labeling)> {
+) -> Result<People> {
+    planning.require_no_columns()?;
     let Some(shares) = all_shares(&planning.share, planning.share.len().max(2))? else {
-        let message = "with no pilot, the classes' shares must be assumed";
-        return Err(Error::input("invalid-option", message).remedy(Remedy::new("give {}", "share")));
+        let error = Error::option("with no pilot, the classes' shares must be assumed");
+        return Err(error.remedy("give {share}"));
     };
-    let k = shares.len();
-    let columns = planning.columns;
+    let (k, columns) = (shares.len(), planning.columns);
     let majority = shares.iter().copied().fold(0.0, f64::max);
-    if !(accuracy > majority && accuracy < 1.0) {
-        let message = format!(
-            "the accuracy is {accuracy}, but it must be below 1 and above the {} that always naming the \
-             largest class gives",
-            percent(majority)
-        );
-        return Err(invalid(message, "accuracy"));
-    }
-    if !(k..=MOST_COLUMNS).contains(&columns) {
-        let message = format!("{k} classes take {k} to {MOST_COLUMNS} columns, and not {columns}");
-        return Err(invalid(message, "columns"));
-    }
+    let message = format!(
+        "the accuracy is {accuracy}, but it must be below 1 and above the {} that always naming the largest class gives",
+        percent(majority)
+    );
+    require(accuracy > majority && accuracy < 1.0, "accuracy", message)?;
+    let message = format!("{k} classes take {k} to {MOST_COLUMNS} columns, and not {columns}");
+    require((k..=MOST_COLUMNS).contains(&columns), "columns", message)?;
     let rows = (2 * largest).max(4 * TEST_ROWS);
     check_matrix(rows, columns)?;
 
+    let mut options = options.clone();
+    options.columns = Vec::from_iter((0..columns).map(|at| Column::new("x", at..at + 1)));
+    let has_trait = planning.pilot.matched() > 0.0;
+    let dim = columns + if has_trait { LEVELS } else { 0 };
+    if has_trait {
+        planning.pilot.shared = Some("trait".to_owned());
+        options.columns.push(Column::new("trait", columns..dim));
+        (options.controls).extend((!planning.no_control).then_some(columns));
+    }
     let rng = &mut ChaCha8Rng::seed_from_u64(options.seed);
     let separation = separation(&shares, accuracy, rng);
-    let size = |share: f64| ((share * rows as f64) as usize).max(LEAST_TO_SPLIT);
-    let classes = (shares.iter().enumerate()).flat_map(|(class, &share)| vec![class; size(share)]);
-    let classes: Vec<usize> = classes.collect();
-    let mut table = Vec::new();
-    for column in 0..columns {
-        options.monitor.poll("making up a table", column, columns)?;
+    let size = |class: usize| ((shares[class] * rows as f64) as usize).max(LEAST_TO_SPLIT);
+    let classes = Vec::from_iter((0..k).flat_map(|class| vec![class; size(class)]));
+    let mut features = Features::new(dim, false);
+    let mut levels = Vec::new();
+    for (row, &class) in classes.iter().enumerate() {
+        options.monitor.poll("making up a table", row, rows)?;
         // Each class is high on its own columns, so that the classes' means are at right angles.
-        let own = column % k;
-        let high = (columns - own).div_ceil(k) as f64;
-        let value = |&class: &usize| {
-            let mean = f64::from(class == own) * separation / high.sqrt();
-            (1e4 * (mean + rng.sample::<f64, _>(StandardNormal))).round() / 1e4
-        };
-        let values = Column::Numbers(classes.iter().map(value).collect());
-        table.push((format!("x{}", column + 1), values));
+        let high = separation / ((columns - class).div_ceil(k) as f64).sqrt();
+        for column in 0..columns {
+            let mean = if column % k == class { high } else { 0.0 };
+            features.push(column, mean + rng.sample::<f64, _>(StandardNormal));
+        }
+        if has_trait {
+            levels.push(rng.random_range(0..LEVELS));
+            features.push(columns + levels[row], 1.0);
+        }
+        features.end_row();
     }
-    if planning.partners.matched() > 0.0 {
-        let level = |_| Some(format!("level {}", rng.random_range(0..LEVELS)));
-        let levels = classes.iter().map(level).collect();
-        table.push((TRAIT.to_owned(), Column::Text(levels)));
-    }
-    let name = |class: usize| format!("class {}", class + 1);
-    let labels = classes.iter().map(|&class| Some(name(class))).collect();
-    table.push(("label".to_owned(), Column::Text(labels)));
-    let labeling = Labeling {
-        column: None,
-        classes: Some((0..k).map(name).collect()),
-    };
-    let reading = ReadOptions {
-        monitor: options.monitor.clone(),
-        ..ReadOptions::default()
-    };
-    Ok((Data::from_columns(table, &reading)?, labeling))
+    Ok(People {
+        features,
+        classes,
+        levels,
+        names: (1..=k).map(|class| format!("class {class}")).collect(),
+        options,
+        remarks: Remarks::default(),
+    })
 }
 
 /// How far from the origin the classes' means must lie for the best classifier to have this accuracy.

@@ -2,8 +2,7 @@
 
 use sulearn::Design;
 
-use crate::study::labels::Labeling;
-use crate::study::simulate::Partners;
+use crate::study::pilot::PilotOptions;
 use crate::words::counted;
 use crate::{Error, Remedy, Result};
 
@@ -37,9 +36,6 @@ pub struct Planning {
     /// One row naming another (nominated), or two drawn at random and kept if they agree (random)
     #[arg(long, default_value = "nominated")]
     pub design: Design,
-    #[command(flatten)]
-    #[serde(flatten)]
-    pub(super) partners: Partners,
     /// Fit without the shared trait as a control, as a study that overlooks it would
     #[arg(long)]
     pub no_control: bool,
@@ -59,12 +55,10 @@ pub struct Planning {
     #[arg(long, value_name = "N", default_value_t = 20)]
     pub draws: usize,
 
-    #[command(flatten, next_help_heading = "The pilot's columns")]
+    /// The pilot's columns, and who is paired with whom.
+    #[command(flatten)]
     #[serde(flatten)]
-    pub(super) labeling: Labeling,
-    /// The column of ids, which is no feature
-    #[arg(long, value_name = "COLUMN")]
-    pub id: Option<String>,
+    pub pilot: PilotOptions,
     /// Columns that the study will not have
     #[arg(long, value_name = "COLUMNS")]
     pub ignore: Vec<String>,
@@ -73,31 +67,25 @@ pub struct Planning {
     pub categorical: Vec<String>,
 }
 
-pub(super) fn invalid(message: impl Into<String>, option: &'static str) -> Error {
-    Error::input("invalid-option", message).remedy(Remedy::new("correct {}", option))
+/// Blames the `option`, unless the condition `holds`.
+pub(super) fn require(holds: bool, option: &'static str, message: impl Into<String>) -> Result<()> {
+    let error = || Error::option(message).remedy(Remedy::new("correct {}", option));
+    holds.then_some(()).ok_or_else(error)
 }
 
 impl Planning {
-    /// The columns that a pilot must have.
-    pub fn named_columns(&self) -> impl Iterator<Item = &String> {
-        let named = [&self.labeling.column, &self.id, &self.partners.shared];
-        named.into_iter().flatten()
-    }
-
     /// Refuses the options that say nothing without a pilot.
     pub(super) fn require_no_columns(&self) -> Result<()> {
         let options = [
-            ("label", self.labeling.column.is_some()),
-            ("classes", self.labeling.classes.is_some()),
-            ("id", self.id.is_some()),
-            ("ignore", !self.ignore.is_empty()),
-            ("categorical", !self.categorical.is_empty()),
-            ("shared", self.partners.shared.is_some()),
+            ("label", self.pilot.labeling.column.is_none()),
+            ("classes", self.pilot.labeling.classes.is_empty()),
+            ("id", self.pilot.id.is_none()),
+            ("ignore", self.ignore.is_empty()),
+            ("categorical", self.categorical.is_empty()),
+            ("shared", self.pilot.shared.is_none()),
         ];
-        let given = options.into_iter().find(|(_, is_given)| *is_given);
-        given.map_or(Ok(()), |(option, _)| {
-            Err(invalid("this needs a pilot", option))
-        })
+        (options.into_iter())
+            .try_for_each(|(option, is_absent)| require(is_absent, option, "this needs a pilot"))
     }
 
     /// Each choice's name, and its number of pairs among so many people.
@@ -117,40 +105,28 @@ impl Planning {
     /// Each size's people and pairs, by rising people and then in the order of the choices.
     pub(super) fn sizes(&self) -> Result<Vec<[usize; 2]>> {
         let people = std::collections::BTreeSet::from_iter(self.people.iter().copied());
-        let option = match (self.pairs.len(), self.pairs_per_person.len()) {
-            (0, _) => "pairs_per_person",
-            (_, 0) => "pairs",
-            _ => {
-                return Err(invalid(
-                    "give pairs in all or for each person, not both",
-                    "pairs",
-                ));
-            }
-        };
+        let is_one = self.pairs.is_empty() || self.pairs_per_person.is_empty();
+        let message = "give pairs in all or for each person, not both";
+        require(is_one, "pairs", message)?;
+        let of_pairs = ["pairs", "pairs_per_person"][usize::from(self.pairs.is_empty())];
         for (count, most, what, option) in [
             (people.len(), 50, "numbers of people", "people"),
-            (self.among(1).len(), 6, "numbers of pairs", option),
+            (self.among(1).len(), 6, "numbers of pairs", of_pairs),
             (self.draws, 10_000, "draws", "draws"),
         ] {
-            if !(1..=most).contains(&count) {
-                let message = format!("a plan takes 1 to {most} {what}, and not {count}");
-                return Err(invalid(message, option));
-            }
+            let message = format!("a plan takes 1 to {most} {what}, and not {count}");
+            require((1..=most).contains(&count), option, message)?;
         }
         let mut sizes = Vec::new();
         for people in people {
-            if !PEOPLE.contains(&people) {
-                let (least, most) = PEOPLE.into_inner();
-                let message = format!("a study has {least} to {most} people, and not {people}");
-                return Err(invalid(message, "people"));
-            }
+            let (least, most) = PEOPLE.into_inner();
+            let message = format!("a study has {least} to {most} people, and not {people}");
+            require(PEOPLE.contains(&people), "people", message)?;
             // Past a quarter of all possible pairs, those of one class run out.
             let most = (people * people / 8).min(MOST_PAIRS);
             for (name, pairs) in self.among(people) {
-                if !(1..=most).contains(&pairs) {
-                    let message = format!("{people} people can have 1 to {most} pairs, not {name}");
-                    return Err(invalid(message, option));
-                }
+                let message = format!("{people} people can have 1 to {most} pairs, not {name}");
+                require((1..=most).contains(&pairs), of_pairs, message)?;
                 sizes.push([people, pairs]);
             }
         }
@@ -159,26 +135,18 @@ impl Planning {
 
     /// Checks what is lost or learned in the field, and gives each of `k` classes its share who name nobody.
     pub(super) fn settle_fieldwork(&mut self, k: usize) -> Result<()> {
-        if !self.silent.is_empty() && self.design == Design::Random {
-            return Err(invalid(
-                "nobody names a partner under the random design",
-                "silent",
-            ));
-        }
+        let is_possible = self.silent.is_empty() || self.design != Design::Random;
+        let message = "nobody names a partner under the random design";
+        require(is_possible, "silent", message)?;
         if self.silent.len() <= 1 {
             self.silent = vec![self.silent.first().copied().unwrap_or(0.0); k];
-        } else if self.silent.len() != k {
-            let message = format!(
-                "give one share of people who name nobody, or one for each of the {k} classes"
-            );
-            return Err(invalid(message, "silent"));
         }
+        let message = format!("give one share of people who name nobody, or {k}: one a class");
+        require(self.silent.len() == k, "silent", message)?;
         let silent = self.silent.iter().map(|&share| (share, "silent"));
         for (share, option) in silent.chain([(self.outside, "outside"), (self.known, "known")]) {
-            if !(0.0..=1.0).contains(&share) {
-                let message = format!("a share lies from 0 to 1, and not at {share}");
-                return Err(invalid(message, option));
-            }
+            let message = format!("a share lies from 0 to 1, and not at {share}");
+            require((0.0..=1.0).contains(&share), option, message)?;
         }
         Ok(())
     }

@@ -24,14 +24,10 @@ impl Plan {
         let accuracy = |size: &Size| (size.accuracy, size.accuracy_range);
         let width = |size: &Size| (size.width, size.width_range);
         let reliable = |size: &Size| (size.reliable, [size.reliable; 2]);
+        let others = others.collect();
         let panels = [
             self.panel("Accuracy on new rows", accuracy, vec![majority], &[]),
-            self.panel(
-                "Width of the share's interval",
-                width,
-                others.collect(),
-                &[0.0],
-            ),
+            self.panel("Width of the share's interval", width, others, &[0.0]),
             self.panel(
                 "Chance of a reliable verdict",
                 reliable,

@@ -8,7 +8,7 @@ use sulearn::Verdict;
 
 use super::Planning;
 use super::asking::{IN_WORDS, LIST_ITEMS, TRUTH_CHANCE, Widths};
-use super::trial::Outcome;
+use super::people::Outcome;
 use crate::Remarks;
 use crate::report::text::table;
 use crate::words::{counted, percent, quoted, shown};
@@ -98,10 +98,10 @@ impl Plan {
             "shares": self.shares,
             "majority": self.majority(),
             "design": planning.design,
-            "arbitrary": planning.partners.arbitrary,
-            "shared": planning.partners.shared,
-            "matched": planning.partners.matched(),
-            "controlled": planning.partners.shared.is_some() && !planning.no_control,
+            "arbitrary": planning.pilot.arbitrary,
+            "shared": planning.pilot.shared,
+            "matched": planning.pilot.matched(),
+            "controlled": planning.pilot.shared.is_some() && !planning.no_control,
             "silent": planning.silent,
             "outside": planning.outside,
             "known": planning.known,
@@ -118,23 +118,21 @@ impl Plan {
 
     /// What was assumed, as sentences.
     pub(super) fn assumptions(&self) -> Vec<String> {
-        let planning @ Planning { partners, .. } = &self.planning;
+        let planning @ Planning { pilot, .. } = &self.planning;
         let by_class = |shares: &[f64]| {
             let each = self.classes.iter().zip(shares);
             let each = each.map(|(class, &share)| format!("{} {}", shown(class), percent(share)));
             each.collect::<Vec<_>>().join(", ")
         };
+        let rows = counted(self.pilot_rows.unwrap_or(0), "row");
         let basis = match planning.accuracy {
             Some(best) => format!("columns that allow an accuracy of {}", percent(best)),
-            None => format!(
-                "a pilot of {}",
-                counted(self.pilot_rows.unwrap_or(0), "row")
-            ),
+            None => format!("a pilot of {rows}"),
         };
         let draws = counted(planning.draws, "simulation");
         let mut pairs = format!("Pairs are {}", planning.design);
-        if partners.arbitrary > 0.0 {
-            let share = percent(partners.arbitrary);
+        if pilot.arbitrary > 0.0 {
+            let share = percent(pilot.arbitrary);
             pairs += &format!(", and {share} of them ignore the class");
         }
         let mut lines = vec![
@@ -142,10 +140,10 @@ impl Plan {
             format!("Shares: {}.", by_class(&self.shares)),
             pairs + ".",
         ];
-        if let Some(column) = &partners.shared {
+        if let Some(column) = &pilot.shared {
             let column = self.pilot_rows.map_or("a trait".into(), |_| quoted(column));
             let is = if planning.no_control { "is not" } else { "is" };
-            let some = format!("{} of partners", percent(partners.matched()));
+            let some = format!("{} of partners", percent(pilot.matched()));
             lines.push(format!("{some} also share {column}, which {is} a control."));
         }
         if planning.silent.iter().any(|&share| share > 0.0) {
@@ -201,11 +199,8 @@ impl fmt::Display for Plan {
             let remedy = "Try more people or pairs or, if the accuracy\nhas stopped rising, columns that say more about the trait";
             return writeln!(f, "None of these is {often}. {remedy}.");
         };
-        let size = format!(
-            "{} people and {}",
-            number(size.people),
-            counted(size.pairs, "pair")
-        );
+        let (people, pairs) = (number(size.people), counted(size.pairs, "pair"));
+        let size = format!("{people} people and {pairs}");
         writeln!(f, "The smallest of these that is {often}: {size}.")
     }
 }

@@ -1,0 +1,176 @@
+//! The people that a plan draws its studies from, and one study from its draw to its verdict.
+
+use itertools::{Itertools, chain};
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use sulearn::{Column, Options, Pairs, Sample, Verdict};
+
+use super::Planning;
+use crate::features::{Features, stored};
+use crate::fit::encode;
+use crate::study::draw::{Population, Study};
+use crate::study::naming::Confusion;
+use crate::study::pilot::Pilot;
+use crate::{Data, Remarks, Result, Training};
+
+/// The errors that say only that a study was too small.
+const TOO_SMALL: [&str; 3] = ["too-few-points", "too-few-pairs", "prior-not-identified"];
+
+pub(super) struct People {
+    pub features: Features,
+    pub classes: Vec<usize>,
+    /// Of the shared trait, if there is one.
+    pub levels: Vec<usize>,
+    /// Of the classes.
+    pub names: Vec<String>,
+    /// With the features' columns, and any control.
+    pub options: Options,
+    pub remarks: Remarks,
+}
+
+/// How one study turned out.
+pub(super) struct Outcome {
+    /// On held-out rows, under the best naming.
+    pub accuracy: f64,
+    /// That of the widest share's interval.
+    pub width: f64,
+    /// The pairs that were not lost.
+    pub pairs: usize,
+    /// `None` if it was too small to fit.
+    pub verdict: Option<Verdict>,
+}
+
+impl People {
+    /// The labelled rows of a table, with their columns as `fit` reads them.
+    pub(super) fn of_pilot(data: &Data, planning: &Planning, options: &Options) -> Result<Self> {
+        let pilot = Pilot::new(data, &planning.pilot)?;
+        let (rows, classes, levels) = pilot.read(|row| row.index)?;
+        let label = pilot.labels.column.map(|_| &pilot.labels.name);
+        let control = planning
+            .pilot
+            .shared
+            .iter()
+            .filter(|_| !planning.no_control);
+        let mut training = Training {
+            ignore: Vec::from_iter(chain!(&planning.ignore, &planning.pilot.id, label).cloned()),
+            categorical: planning.categorical.clone(),
+            control: control.cloned().collect(),
+            ..Training::default()
+        };
+        training.categorical.retain(|name| Some(name) != label);
+        let (all, options, read) = encode(data, &training, options)?;
+        let mut remarks = pilot.remarks;
+        remarks.warnings = read.warnings;
+        Ok(Self {
+            features: Features::of(all.rows()?, rows, all.is_sparse()),
+            classes,
+            levels,
+            names: pilot.labels.values,
+            options,
+            remarks,
+        })
+    }
+
+    pub(super) fn try_out(
+        &self,
+        study: &Study,
+        planning: &Planning,
+        options: Options,
+    ) -> Result<Outcome> {
+        // A study that is too small to fit counts as this. Leaving it out would flatter its size.
+        let mut outcome = Outcome {
+            accuracy: study.shares.iter().copied().fold(0.0, f64::max),
+            width: 1.0,
+            pairs: 0,
+            verdict: None,
+        };
+        match self.fit(study, planning, options, &mut outcome) {
+            Err(error) if !TOO_SMALL.contains(&error.code()) => Err(error),
+            _ => Ok(outcome),
+        }
+    }
+
+    fn fit(
+        &self,
+        study: &Study,
+        planning: &Planning,
+        mut options: Options,
+        outcome: &mut Outcome,
+    ) -> Result<()> {
+        options.monitor.poll("", 0, 0)?;
+        options.seed = study.seed;
+        let (classes, levels) = (&self.classes[..], &self.levels[..]);
+        let draw = study.draw_from(Population { classes, levels })?;
+
+        // What is lost or learned in the field, once people and their partners are drawn.
+        let rng = &mut ChaCha8Rng::seed_from_u64(study.seed);
+        rng.set_stream(1);
+        let drawn = draw.unlabeled.iter().map(|&row| classes[row]);
+        let is_silent = drawn
+            .clone()
+            .map(|class| rng.random_bool(planning.silent[class]));
+        let is_silent = is_silent.collect_vec();
+        let known =
+            Vec::from_iter(drawn.map(|class| rng.random_bool(planning.known).then_some(class)));
+        let mut pairs = draw.similar;
+        pairs.retain(|&[a, b]| !is_silent[a] && !rng.random_bool(planning.outside) && a != b);
+        outcome.pairs = pairs.len();
+        if pairs.is_empty() {
+            return Ok(());
+        }
+
+        let copies = draw
+            .unlabeled
+            .iter()
+            .counts()
+            .into_values()
+            .fold(1, usize::max);
+        let dim = self.features.dim();
+        (options.columns).extend((copies > 1).then(|| Column::new("(copy)", dim..dim + 1)));
+        let table = self.told_apart(&draw.unlabeled, copies, rng)?;
+        let mut sample = Sample::new(table.rows()?).with_similar(Pairs::Rows(&pairs));
+        if known.iter().any(Option::is_some) {
+            sample = sample.with_known(&known);
+        }
+        let fit = sulearn::fit(&sample, &options)?;
+
+        let test = self.told_apart(&draw.test, copies, rng)?;
+        let mut confusion = Confusion::new(self.names.len());
+        for (class, &row) in fit
+            .classifier
+            .classify(test.rows()?)?
+            .into_iter()
+            .zip(&draw.test)
+        {
+            confusion.add(class, classes[row]);
+        }
+        let found = fit.report.assessment.expect("a plan asks for the verdict");
+        let widths = found
+            .shares
+            .iter()
+            .map(|of| of.interval[1] - of.interval[0]);
+        outcome.accuracy = confusion.best_accuracy();
+        outcome.width = widths.fold(0.0, f64::max);
+        outcome.verdict = Some(found.verdict);
+        Ok(())
+    }
+
+    /// The features of these `rows`. A fit counts equal rows as one person, so if a row has several `copies`, a
+    /// further column counts through them, from a start that has nothing to do with its class.
+    fn told_apart(&self, rows: &[usize], copies: usize, rng: &mut ChaCha8Rng) -> Result<Features> {
+        let all = self.features.rows()?;
+        let dim = all.dim();
+        let mut table = Features::new(dim + usize::from(copies > 1), self.features.is_sparse());
+        let mut counts = std::collections::HashMap::new();
+        for &row in rows {
+            stored(all, row).for_each(|(feature, value)| table.push(feature, value));
+            if copies > 1 {
+                let count = counts.entry(row).or_insert(rng.random_range(0..copies));
+                *count += 1;
+                table.push(dim, (*count % copies) as f64);
+            }
+            table.end_row();
+        }
+        Ok(table)
+    }
+}
