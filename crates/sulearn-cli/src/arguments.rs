@@ -1,9 +1,9 @@
 //! Arguments that several commands share.
 
-use std::ffi::OsStr;
 use std::path::Path;
 
-use clap::builder::{PossibleValue, StringValueParser, TypedValueParser};
+use clap::builder::{PossibleValue, PossibleValuesParser};
+use itertools::chain;
 use sulearn::Monitor;
 use sulearn_table::{Error, ReadOptions, Result};
 
@@ -37,37 +37,12 @@ pub fn reading<'a>(
     options
 }
 
-/// Offers names in help and completions, but leaves it to the library to refuse others, since it
-/// knows why (hinge is a loss, but cannot be trained).
-#[derive(Clone)]
-pub struct Names(Vec<&'static str>);
-
-impl Names {
-    pub fn of<T: Copy>(all: &[T], name: fn(T) -> &'static str) -> Self {
-        Self(all.iter().copied().map(name).collect())
-    }
-
-    pub fn or_auto(mut self) -> Self {
-        self.0.insert(0, "auto");
-        self
-    }
-}
-
-impl TypedValueParser for Names {
-    type Value = String;
-
-    fn parse_ref(
-        &self,
-        command: &clap::Command,
-        argument: Option<&clap::Arg>,
-        value: &OsStr,
-    ) -> std::result::Result<String, clap::Error> {
-        StringValueParser::new().parse_ref(command, argument, value)
-    }
-
-    fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
-        Some(Box::new(self.0.iter().copied().map(PossibleValue::new)))
-    }
+/// Takes the name of one of `all`, or auto.
+pub fn names<T: Copy>(all: &[T], name: fn(T) -> &'static str) -> PossibleValuesParser {
+    let offered = chain(["auto"], all.iter().copied().map(name)).map(PossibleValue::new);
+    // The library says why these losses cannot be trained.
+    let untrainable = ["hinge", "zero-one"].map(|loss| PossibleValue::new(loss).hide(true));
+    offered.chain(untrainable).into()
 }
 
 /// Refuses to read standard input for two files.

@@ -9,7 +9,7 @@ use sulearn::{Design, Estimator, LossName, ModelName, Monitor, Scale, SolverName
 use sulearn_table::internal::Settings;
 use sulearn_table::{Data, Model, PairSet, ReadOptions, Result, Summary};
 
-use crate::arguments::{Names, reading, require_one_stdin};
+use crate::arguments::{names, reading, require_one_stdin};
 use crate::console;
 use crate::pairs::RowPairs;
 use crate::saving::Saving;
@@ -153,15 +153,15 @@ struct Columns {
 #[command(next_help_heading = "Method")]
 struct Method {
     /// `unbiased` is the paper's, and is implied by --loss or --solver alone [default: likelihood]
-    #[arg(long, value_parser = Names::of(Estimator::ALL, Estimator::as_str))]
+    #[arg(long, value_parser = names(Estimator::ALL, Estimator::as_str))]
     estimator: Option<String>,
 
     /// The loss of a convex fit: the paper's or, with --estimator likelihood, one to the posterior [default: squared]
-    #[arg(long, value_parser = Names::of(LossName::ALL, LossName::as_str))]
+    #[arg(long, value_parser = names(LossName::ALL, LossName::as_str))]
     loss: Option<String>,
 
     /// The solver of that fit [default: auto]
-    #[arg(long, value_parser = Names::of(SolverName::ALL, SolverName::as_str).or_auto())]
+    #[arg(long, value_parser = names(SolverName::ALL, SolverName::as_str))]
     solver: Option<String>,
 
     /// The share of class 1. When it is estimated, class 1 is the larger class
@@ -172,18 +172,18 @@ struct Method {
     /// The penalty. One value is used as it is; several are cross-validated [default: a grid]
     #[arg(long = "lambda", value_name = "L[,L...]", value_delimiter = ',')]
     #[arg(allow_hyphen_values = true)]
-    lambdas: Vec<f64>,
+    lambdas: Vec<String>,
 
     /// `gaussian` can draw a curved boundary [default: linear]
-    #[arg(long, value_parser = Names::of(ModelName::ALL, ModelName::as_str))]
+    #[arg(long, value_parser = names(ModelName::ALL, ModelName::as_str))]
     model: Option<String>,
 
     /// How columns are scaled; it is learned here and kept in the model [default: auto]
-    #[arg(long, value_parser = Names::of(Scale::ALL, Scale::as_str))]
+    #[arg(long, value_parser = names(Scale::ALL, Scale::as_str))]
     scale: Option<String>,
 
     /// How the pairs were collected: two drawn at random, or one naming another [default: auto]
-    #[arg(long, value_parser = Names::of(Design::ALL, Design::as_str).or_auto())]
+    #[arg(long, value_parser = names(Design::ALL, Design::as_str))]
     design: Option<String>,
 
     /// Fixes the folds, the sampler and any subsample

@@ -16,12 +16,13 @@ use std::process::ExitCode;
 #[cfg(unix)]
 use std::sync::{Arc, atomic::AtomicBool};
 
+use clap::error::ErrorKind;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use sulearn::SolverName;
 use sulearn_table::internal::Settings;
 use sulearn_table::{Error, Result};
 
-use crate::arguments::Names;
+use crate::arguments::names;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -64,7 +65,7 @@ enum Command {
     #[command(after_help = "Example:\n  sulearn-conformance -- sulearn adapter")]
     Adapter {
         /// The solver to judge, on the losses that it takes [default: auto]
-        #[arg(long, value_parser = Names::of(SolverName::ALL, SolverName::as_str).or_auto())]
+        #[arg(long, value_parser = names(SolverName::ALL, SolverName::as_str))]
         solver: Option<String>,
     },
     /// Print a script that completes this command in a shell
@@ -79,13 +80,23 @@ fn main() -> ExitCode {
     // With a handler, a write past the limit on a file's size is an error, and not the end.
     #[cfg(unix)]
     signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::<AtomicBool>::default()).ok();
-    let matches = Cli::command()
-        .mut_subcommand("fit", fit::with_short_help)
-        .get_matches();
-    match run(Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())) {
+    match parse().and_then(run) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => console::fail(&error),
     }
+}
+
+/// A choice that does not exist has a code, as the library's own refusals do.
+fn parse() -> Result<Cli> {
+    let command = Cli::command().mut_subcommand("fit", fit::with_short_help);
+    let parsed = (command.try_get_matches()).and_then(|found| Cli::from_arg_matches(&found));
+    parsed.map_err(|error| match error.kind() {
+        ErrorKind::InvalidValue => Error::coded(
+            "invalid-option",
+            error.to_string().trim_start_matches("error: ").trim_end(),
+        ),
+        _ => error.exit(),
+    })
 }
 
 fn run(cli: Cli) -> Result<()> {

@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use sulearn::{ModelName, Options};
-use sulearn_table::internal::{Output, Planning, plan};
+use serde_json::json;
+use sulearn::ModelName;
+use sulearn_table::internal::{Output, Planning, Settings, plan};
 use sulearn_table::{Data, ReadOptions, Result};
 
-use crate::arguments::{Names, reading};
+use crate::arguments::{names, reading};
 use crate::console;
 
 const EXAMPLES: &str = "\
@@ -37,7 +38,7 @@ pub struct Arguments {
     json: bool,
 
     /// The model to fit
-    #[arg(long, default_value = "linear", value_parser = Names::of(ModelName::ALL, ModelName::as_str))]
+    #[arg(long, default_value = "linear", value_parser = names(ModelName::ALL, ModelName::as_str))]
     model: String,
 
     /// Fixes the draws
@@ -67,9 +68,7 @@ impl Arguments {
         let open =
             |path: &Path| -> Result<_> { Ok((preamble(path)?, Output::new(path, &inputs)?)) };
         let plot = self.plot.as_deref().map(open).transpose()?;
-        let mut options = Options::default();
-        options.model = self.model.parse()?;
-        options.seed = self.seed;
+        let mut options = Settings::new(&json!({"model": self.model, "seed": self.seed}))?.options;
 
         let mut found = console::with_progress(|monitor| {
             let reading = reading(&self.reading, self.planning.pilot.columns(), &monitor);

@@ -2,14 +2,14 @@
 //! fields of [`Options`] and of [`Training`], so neither copies them, and "auto" means the same in both.
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Number, Value, json};
+use serde_json::{Map, Value, json};
 use sulearn::{LossName, Options};
 
-use crate::words::quoted;
+use crate::words::{is_among, quoted};
 use crate::{Error, OwnPairs, Result, Training};
 
-/// The options that may be "auto", which is the same as leaving the choice open.
-const CHOICES: &str = "estimator loss solver design prior n_classes";
+/// The options for which "auto" is the same as leaving them out.
+const CHOICES: &str = "estimator loss solver design model prior lambdas";
 
 /// All that is chosen by name. The caller adds the pairs.
 #[derive(Clone, Deserialize)]
@@ -25,21 +25,14 @@ pub struct Settings {
 impl Settings {
     /// Reads an object, in which null stands for the default, and a number may be given as text.
     pub fn new(object: &impl Serialize) -> Result<Self> {
+        let invalid = |error: serde_json::Error| Error::option(error.to_string());
         let mut fields: Map<String, Value> =
             serde_json::from_value(json!(object)).map_err(invalid)?;
-        fields.retain(|_, value| !value.is_null());
-        for key in CHOICES.split(' ') {
-            if let Some(Value::String(text)) = fields.get(key) {
-                fields.insert(key.to_owned(), choice(key, text)?);
-            }
-        }
-        // JSON has no number that is not finite.
-        if let Some(Value::Array(lambdas)) = fields.get("lambdas")
-            && lambdas.contains(&Value::Null)
-        {
-            let message = "lambda is not finite: give a number above 0, such as 0.01";
-            return Err(Error::input("invalid-lambda", message));
-        }
+        fields.retain(|key, value| {
+            let is_auto = *value == "auto" || *value == json!(["auto"]);
+            !(value.is_null() || is_auto && is_among(CHOICES, key))
+        });
+        (fields.iter_mut()).try_for_each(|(key, value)| read_text(key, value))?;
         let mut settings: Self = serde_json::from_value(fields.into()).map_err(invalid)?;
         // A column of one of these names goes by its number.
         if let [word] = &settings.training.control[..]
@@ -72,34 +65,32 @@ impl<'a> From<Training<'a>> for OwnPairs<'a> {
     }
 }
 
-fn choice(key: &str, text: &str) -> Result<Value> {
+/// Reads the value of an option that may have come as text, and has an error code of its own.
+fn read_text(key: &str, value: &mut Value) -> Result<()> {
+    let text = match value {
+        Value::Array(all) => return all.iter_mut().try_for_each(|one| read_text(key, one)),
+        Value::String(text) => text.clone(),
+        _ => return Ok(()),
+    };
     let refuse = |code, wanted: &str| {
-        let message = format!("{} is not {wanted}, nor auto", quoted(text));
+        let message = format!("{} is not {wanted}, nor auto", quoted(&text));
         Error::input(code, message)
     };
-    match key {
-        _ if text == "auto" => Ok(Value::Null),
-        "prior" => (text
-            .parse()
-            .ok()
-            .and_then(Number::from_f64)
-            .map(Value::from))
-        .ok_or_else(|| refuse("invalid-prior", "a prior such as 0.7")),
-        "n_classes" => (text.parse::<usize>().map(Value::from))
-            .map_err(|_| refuse("invalid-option", "a whole number of classes")),
-        // The hinge has an error of its own.
-        "loss" => Ok(json!(text.parse::<LossName>()?)),
-        _ => Ok(text.into()),
-    }
-}
-
-fn invalid(error: serde_json::Error) -> Error {
-    // JSON writes a number that is not finite as null.
-    let message = error.to_string().replace(
-        "invalid type: null, expected f64",
-        "a number is NaN or infinite; give a finite one",
-    );
-    Error::input("invalid-option", message)
+    let number = text.parse::<f64>().ok().filter(|x| x.is_finite());
+    *value = match key {
+        "prior" => json!(number.ok_or_else(|| refuse("invalid-prior", "a prior such as 0.7"))?),
+        "lambdas" => {
+            json!(number.ok_or_else(|| refuse("invalid-lambda", "a lambda such as 0.01"))?)
+        }
+        "n_classes" if text == "auto" => Value::Null,
+        "n_classes" => json!(
+            text.parse::<usize>()
+                .map_err(|_| refuse("invalid-option", "a number of classes"))?
+        ),
+        "loss" => json!(text.parse::<LossName>()?),
+        _ => return Ok(()),
+    };
+    Ok(())
 }
 
 /// A separator as the command line names it.

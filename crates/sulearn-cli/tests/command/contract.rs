@@ -54,7 +54,9 @@ fn the_unbiased_fit_reports_the_closed_form() {
 fn the_default_fit_reports_every_promised_field() {
     let folder = Folder::new();
     // Auto is the same as no choice, here as in Python.
-    let fit = folder.json(&format!("{FIT} --solver auto -o m.json --report r.html"));
+    let fit = folder.json(&format!(
+        "{FIT} --solver auto --model auto --lambda auto -o m.json --report r.html"
+    ));
     assert_eq!(
         [&fit["estimator"], &fit["design"], &fit["verdict"]],
         ["likelihood", "nominated", "reliable"]
@@ -180,6 +182,8 @@ fn bad_options_exit_with_2_and_their_code() {
         ("--prior NaN", "invalid-prior"),
         ("--lambda -1e-3", "invalid-lambda"),
         ("--lambda 0.1,0", "invalid-lambda"),
+        ("--lambda inf", "invalid-lambda"),
+        ("--decimal dot", "invalid-option"),
         ("--loss hinge", "untrainable-loss"),
         ("--loss double-hinge --solver newton", "solver-mismatch"),
         (

@@ -186,6 +186,27 @@ fn a_pilot_gives_the_same_table_and_plot_on_any_threads() {
 }
 
 #[test]
+fn a_small_study_pools_the_levels_that_only_the_pilot_has_enough_of() {
+    let noise = |seed: usize| 3.5 * ((seed as f64).sin() * 43758.5453).fract().abs();
+    let row = |i: usize| {
+        let class = usize::from(i.is_multiple_of(3));
+        let cells = (0..5).map(|at| format!("{:.3},", noise(5 * i + at) + 0.8 * class as f64));
+        format!("{}job {},{class}\n", String::from_iter(cells), i / 3 % 150)
+    };
+    let folder = Folder::new();
+    let rows: String = (0..1800).map(row).collect();
+    folder.write("jobs.csv", &format!("a,b,c,d,e,job,label\n{rows}"));
+    // Hardly a job has five of 150 people, so `fit` would make next to nothing of that column.
+    let [with, without] = ["", "--ignore job"]
+        .map(|more| folder.json(&format!("plan jobs.csv --people 150 --draws 6 {more}")))
+        .map(|plan| figure(&plan, 0, "accuracy"));
+    assert!(
+        without > 0.75 && (with - without).abs() < 0.02,
+        "{with} {without}"
+    );
+}
+
+#[test]
 fn a_plan_says_when_it_outgrows_its_pilot() {
     let folder = Folder::new();
     let survey = folder.read("anes96.csv");

@@ -14,7 +14,7 @@ from sklearn.metrics import accuracy_score
 from sklearn.utils.validation import check_is_fitted
 
 from sulearn import _native
-from sulearn._errors import InputError, warn
+from sulearn._errors import InputError, warn, warn_all
 from sulearn._pairs import Pairs, Roles, Supervision, position, read_pairs
 from sulearn._report import Report
 from sulearn._selection import SUScorer
@@ -151,28 +151,14 @@ class PairEstimator(ClassifierMixin, BaseEstimator, Parameters):  # type: ignore
             pairs, similar, dissimilar_pairs, dissimilar, self.pair_weight
         )
         given = Supervision(kinds, groups, known_classes)
-        if pair_weight is not None:
-            if self.pair_weight is not None:
-                message = "give `pair_weight` to the estimator or to fit, not both"
-                raise InputError("invalid-option", message)
-            kinds[0].weights = as_floats(pair_weight, "pair_weight", matrix=False)
-        is_weighted = pair_weight is not None or self.pair_weight is not None
-        if is_weighted and all(k.ends is None or k.weights is None for k in kinds):
-            message = "`pair_weight` goes with `pairs`, and there are none"
-            raise InputError("invalid-option", message)
+        given.weigh_pairs(self.pair_weight, pair_weight)
         if sample_weight is not None:
             if y is not None or "weight" in settings:
                 message = "`sample_weight` cannot go with y or `weight`"
                 raise InputError("invalid-option", message)
-            given.sample_weight = as_floats(
-                sample_weight, "sample_weight", matrix=False
-            )
-        has_pairs = (
-            any(kinds)
-            or groups is not None
-            or settings["pairs_from"]
-            or "group" in settings
-        )
+            given.sample_weight = as_floats(sample_weight, "sample_weight", ndim=1)
+        in_columns = settings["pairs_from"] or "group" in settings
+        has_pairs = in_columns or any(kinds) or groups is not None
         if y is not None:
             if has_pairs or known_classes is not None or is_dask(X):
                 raise InputError(
@@ -182,10 +168,8 @@ class PairEstimator(ClassifierMixin, BaseEstimator, Parameters):  # type: ignore
                 )
             X, given.pairs = _unstack(as_rows(X), y, settings)
         elif not has_pairs:
-            message = (
-                "there are no pairs; give `pairs`, `pairs_from`, `groups` or `similar`"
-            )
-            raise InputError("empty-data", message)
+            remedy = "give `pairs`, `pairs_from`, `groups` or `similar`"
+            raise InputError("empty-data", f"there are no pairs; {remedy}")
         self._fit(X, given, settings)
         self._y_held_roles = y is not None
         return self
@@ -208,9 +192,7 @@ class PairEstimator(ClassifierMixin, BaseEstimator, Parameters):  # type: ignore
                     "as in fit, y marks pair members and unlabeled points, so this "
                     "score is SUScorer's estimate; true labels would be 1 and -1"
                 )
-                warn(
-                    [{"code": "score-without-labels", "message": message}], self.strict
-                )
+                warn("score-without-labels", message, strict=self.strict)
             return SUScorer()(self, X, labels)
         if classes == [-1, 1] and found <= {0, 1} and not self._y_held_roles:
             labels = np.where(labels == 1, 1, -1)
@@ -288,7 +270,7 @@ class PairEstimator(ClassifierMixin, BaseEstimator, Parameters):  # type: ignore
         )
         fields = json.loads(fit["json"]) | given.counts
         report = Report(fields, fit["text"], fit["html"], dict(fit["files"]))
-        warn(report["warnings"], self.strict)
+        warn_all(report["warnings"], self.strict)
         self._adopt_model(fit["model"], _known_texts(X, given, settings))
         self._adopt_report(report)
         self._adopt_posterior(fit)
@@ -302,13 +284,14 @@ class PairEstimator(ClassifierMixin, BaseEstimator, Parameters):  # type: ignore
         return None if self.like is None else self.like._model
 
     def _adopt_model(self, model: _native.Model, texts: set[str]) -> dict[str, Any]:
-        """Take the classes of a model, and return its file. `texts` are no numbers."""
+        """Take the classes of a model, and return its file with its features."""
         self._model, file = model, json.loads(model.to_json())
-        fit, (names, shares, *_) = file["fit"], model.describe()
-        is_typed = not file["classes"] or (
-            fit.get("known_column") and texts.isdisjoint(names)
+        names, shares, file["features"], file["weights"] = model.describe()
+        fit = file["fit"]
+        are_values = fit.get("known_column") and texts.isdisjoint(names)
+        classes = (
+            _typed(names) if are_values or not file["classes"] else np.array(names)
         )
-        classes = _typed(names) if is_typed else np.array(names)
         self._order = classes.argsort()
         self.classes_ = classes[self._order]
         self.shares_ = np.array(shares)[self._order]

@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from sulearn import _native
 from sulearn._base import Column, Columns, PairEstimator
-from sulearn._errors import InputError, warn
+from sulearn._errors import InputError, warn_all
 from sulearn._pairs import Supervision, read_pairs
 from sulearn._settings import Settings, parse
 from sulearn._table import Floats, as_table, column_names, computed, is_dask
@@ -237,14 +237,14 @@ class SUClassifier(PairEstimator):
         for stale in ("coef_", "intercept_", "feature_names_in_"):
             self.__dict__.pop(stale, None)
         file = super()._adopt_model(model, texts)
-        encoding, (*_, features, weights) = file["encoding"], model.describe()
+        encoding, features = file["encoding"], file["features"]
         self._adopt_encoding(encoding)
         self.features_ = np.array(features, dtype=object)
         filled = encoding.get("filled")
         self.n_features_in_ = filled["width"] if filled else len(encoding["header"])
         if encoding["named"]:
             self.feature_names_in_ = np.array(encoding["header"], dtype=object)
-        if weights:
+        if weights := file["weights"]:
             rows = self._arranged(np.reshape(weights, (-1, len(features) + 1)).T).T
             self.coef_, self.intercept_ = rows[:, :-1].copy(), rows[:, -1].copy()
             if filled and len(filled["positions"]) == len(features):
@@ -288,7 +288,7 @@ class SUClassifier(PairEstimator):
         classes, scores, probabilities, found = self._model.classify(
             json.dumps(settings), given.native(table, settings)
         )
-        warn(json.loads(found), self.strict)
+        warn_all(json.loads(found), self.strict)
         return _Classified(
             self.classes_[self._order.argsort()[classes]],
             self._arranged(scores if k == 2 else scores.reshape(-1, k)),

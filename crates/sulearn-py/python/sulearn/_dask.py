@@ -167,7 +167,7 @@ def _sum_up(X: Any, pairs: list[Pairs], settings: Settings) -> tuple[Any, Superv
             kind.ends, kind.points = None, members.fetch(rows)
     sample = unlabeled.fetch(choose(len(unlabeled)))
     if weight:
-        given.sample_weight = as_floats(sample[weight], "weight", matrix=False)
+        given.sample_weight = as_floats(sample[weight], "weight", ndim=1)
         sample = sample[features]
     return sample, replace(given, sums=sums)
 

@@ -30,14 +30,19 @@ class SUWarning(_Coded, UserWarning):
     """Something that may spoil a result. ``code`` names its kind."""
 
 
-def warn(found: Iterable[Mapping[str, Any]], strict: bool = False) -> None:
-    """Issue warnings that are as in the JSON, at the line that called this package."""
+def warn(code: str, message: str, strict: bool = False) -> None:
+    """Issue a warning at the line that called this package."""
+    warning = SUWarning(code, message)
+    if strict:
+        raise SUError("strict", f"`strict` allows no warning: {warning}")
     level, frame = 1, inspect.currentframe()
     while frame and frame.f_globals.get("__package__") == __package__:
         level, frame = level + 1, frame.f_back
+    warnings.warn(warning, stacklevel=level)
+
+
+def warn_all(found: Iterable[Mapping[str, Any]], strict: bool = False) -> None:
+    """Issue the warnings of a JSON object."""
     for one in found:
         row = f" (id {one['id']!r})" if "id" in one else ""
-        warning = SUWarning(one["code"], one["message"] + row)
-        if strict:
-            raise SUError("strict", f"`strict` allows no warning: {warning}")
-        warnings.warn(warning, stacklevel=level)
+        warn(one["code"], one["message"] + row, strict)

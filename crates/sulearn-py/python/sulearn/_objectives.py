@@ -43,7 +43,7 @@ class _Objective:
         if np.shape(scores) not in (self._shape, (*self._shape, 1)):
             message = f"the scores' shape is {np.shape(scores)}; give {self._shape}"
             raise InputError("dimension-mismatch", message)
-        return as_floats(np.ravel(np.asarray(scores)), "scores", matrix=False)
+        return as_floats(np.ravel(np.asarray(scores)), "scores", ndim=1)
 
 
 class PairLikelihood(_Objective):

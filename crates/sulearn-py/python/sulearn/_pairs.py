@@ -15,6 +15,7 @@ from sulearn._table import (
     Integers,
     Table,
     as_cells,
+    as_floats,
     as_frame,
     as_id,
     as_table,
@@ -132,6 +133,19 @@ class Supervision:
     def members(self) -> list[Any]:
         """The pairs that are points of their own, the similar ones first."""
         return [kind.points for kind in self.pairs if kind.points is not None]
+
+    def weigh_pairs(self, column: object, values: object) -> None:
+        """Add weights for the similar pairs, or check that a `column` has given some."""
+        if column is not None and values is not None:
+            message = "give `pair_weight` to the estimator or to fit, not both"
+            raise InputError("invalid-option", message)
+        if values is not None:
+            self.pairs[0].weights = as_floats(values, "pair_weight", ndim=1)
+        elif column is None:
+            return
+        if all(kind.ends is None or kind.weights is None for kind in self.pairs):
+            message = "`pair_weight` goes with `pairs`, and there are none"
+            raise InputError("invalid-option", message)
 
     def native(self, table: Table, settings: Settings) -> dict[str, Any]:
         inputs = vars(self) | {

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from sulearn import _native
 from sulearn._base import Codes, Column, Columns
-from sulearn._errors import warn
+from sulearn._errors import warn_all
 from sulearn._report import Report
 from sulearn._settings import parse
 from sulearn._table import as_table, column_names
@@ -80,5 +80,5 @@ def plan(
         None if table is None else as_table(table, "pilot"),
     )
     report = Report(json.loads(fields), text, picture)
-    warn(report["warnings"])
+    warn_all(report["warnings"])
     return report

@@ -119,7 +119,7 @@ class SUScorer:
                 "the pairs look nominated, and SUScorer cannot tell a good model from "
                 "a useless one on such pairs; use sulearn.PairScorer"
             )
-            warn([{"code": "looks-nominated", "message": message}])
+            warn("looks-nominated", message)
         roles = Roles.parse(y, len(scores))
         similar, dissimilar, unlabeled = (
             scores[roles.role == role].tolist()
@@ -158,7 +158,7 @@ class PairScorer:
         members = np.concatenate([similar, dissimilar])
         pairs = np.split(np.arange(len(members)).reshape(-1, 2), [len(similar) // 2])
         likelihood = pairing(len(members), pairs, "nominated")
-        flat = as_floats(scores[members].ravel(), "scores", matrix=False)
+        flat = as_floats(scores[members].ravel(), "scores", ndim=1)
         classes = max(2, len(flat) // len(members))
         # Otherwise mean log-odds from 1/64 to 64, in steps of a fifth.
         size = max(np.abs(flat).mean(), 1e-100)

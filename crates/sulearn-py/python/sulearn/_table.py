@@ -116,7 +116,7 @@ def as_text(value: object) -> str:
     return str(uuid.UUID(bytes=value)) if len(value) == 16 else value.hex()
 
 
-def as_floats(values: Any, name: str, *, matrix: bool = True) -> Floats:
+def as_floats(values: Any, name: str, ndim: int = 2) -> Floats:
     """Return aligned, row-major float64 values, without a copy if they are that."""
     try:
         array = check_array(
@@ -124,14 +124,14 @@ def as_floats(values: Any, name: str, *, matrix: bool = True) -> Floats:
             dtype=np.float64,
             order="C",
             ensure_all_finite=False,
-            ensure_2d=matrix,
+            ensure_2d=ndim == 2,
             ensure_min_samples=0,
             input_name=name,
         )
     except ValueError as error:
         remedy = "give numbers, or a pandas or polars frame if there is text"
         raise InputError("invalid-data", f"{name}: {remedy}. {error}") from error
-    if not matrix and array.ndim != 1:
+    if array.ndim != ndim:
         raise InputError("dimension-mismatch", f"{name} must hold one number a row")
     if np.ma.is_masked(values):
         array = np.where(np.ma.getmaskarray(values), np.nan, array)

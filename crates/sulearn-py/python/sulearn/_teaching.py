@@ -112,8 +112,7 @@ class PairTrainedClassifier(MetaEstimatorMixin, PairEstimator):  # type: ignore[
         if not is_classifier(self.estimator):
             message = f"`estimator` must be a classifier, not {self.estimator!r}"
             raise InputError("invalid-option", message)
-        model = None if self.model == "auto" else self.model
-        return super()._settings(X, estimator="likelihood", model=model, features=None)
+        return super()._settings(X, estimator="likelihood", features=None)
 
     def _fit(self, X: Any, given: Supervision, settings: Settings) -> None:
         if any(map(is_dask, [X, *given.members])):

@@ -17,6 +17,7 @@ use itertools::{Itertools, chain};
 use sulearn::{Estimator, Fit, Options, Sample, Subsample};
 
 use self::annotations::Annotations;
+use self::known::Known;
 use self::reading::Table;
 use self::roles::Roles;
 use self::sink::Plan;
@@ -26,7 +27,7 @@ use crate::features::Features;
 use crate::links::{Given, Links};
 use crate::message::as_fields;
 use crate::report::{Profile, Scores, Seconds, Setup, Summary};
-use crate::{Data, Model, PairSet, Remarks, Result};
+use crate::{Data, Model, PairSet, Remarks, Result, Warning};
 
 /// Fits a model, with every row of `data` as the unlabeled sample.
 ///
@@ -115,25 +116,8 @@ pub fn fit(data: &Data, training: &Training, options: &Options) -> Result<(Model
     }
     note_how_it_was_fitted(&mut table, training, &fit);
 
-    // The numbers and names of the classes. Known rows are better evidence of names than an earlier model is.
-    let (mut order, mut unlike) = (Vec::from_iter(0..fit.classifier.n_classes()), None);
-    if let Some(earlier) = training.like {
-        (order, unlike) = like::order(earlier, data, &fit, &table.sink.kept)?;
-        fit = fit.renumbered(&order)?;
-        (fit.report.warnings).retain(|found| found.code != "may-be-swapped" || unlike.is_some());
-    }
-    let (known, features) = (&about.known, table.sink.kept.named(&known_rows)?);
-    let labels = known.class_labels(&fit, features.rows()?)?;
-    let (classes, is_by_column) = match training.like.filter(|_| known_rows.is_empty()) {
-        Some(earlier) => (earlier.file.classes.clone(), earlier.file.fit.known_column),
-        None => (known.classes(&labels), !known.told.is_empty()),
-    };
-    advice::retitle(&mut fit.report, classes.as_deref(), &order);
-    let classed = fit.classifier.classify(features.rows()?)?;
-    let contradicted = known.contradicted(&classed, &labels, &fit.report);
-    let mut warnings = advice::warnings(&fit, &table.encoding, options);
-    warnings.extend(unlike.map(|warning| (warning, None)));
-    warnings.extend(contradicted.map(|(warning, at)| (warning, at.map(|at| links.known[at]))));
+    let known = (&about.known, &known_rows[..]);
+    let (mut fit, names, warnings) = name_classes(fit, data, training, options, known, &table)?;
     let whole = training.subsample.filter(|_| roles.id.is_none());
     for (mut warning, row) in warnings {
         warning.id = row.and_then(|row| links.id(whole.map_or(row, |all| all.positions()[row])));
@@ -141,8 +125,11 @@ pub fn fit(data: &Data, training: &Training, options: &Options) -> Result<(Model
     }
 
     let mut model = Model::new(table.encoding, fit.classifier, &fit.report, options);
-    model.file.classes = classes;
-    model.file.fit.known_column = is_by_column;
+    model.file.classes = names;
+    model.file.fit.known_column = match training.like.filter(|_| known_rows.is_empty()) {
+        Some(earlier) => earlier.file.fit.known_column,
+        None => !about.known.told.is_empty(),
+    };
     fit.report.assessment.take_if(|_| !options.assess);
     if let Some(posterior) = fit.posterior.as_mut().filter(|_| sampled.is_some()) {
         posterior.probabilities = Vec::new();
@@ -185,6 +172,41 @@ pub fn fit(data: &Data, training: &Training, options: &Options) -> Result<(Model
         naming: None,
     };
     Ok((model, summary.worded(as_fields)))
+}
+
+/// A warning, and the row that it is about.
+type RowWarning = (Warning, Option<usize>);
+
+/// Numbers the classes like an earlier model's, names them from the `known` rows, and words the fit's warnings.
+fn name_classes(
+    mut fit: Fit,
+    data: &Data,
+    training: &Training,
+    options: &Options,
+    (known, rows): (&Known, &[usize]),
+    table: &Table,
+) -> Result<(Fit, Option<Vec<String>>, Vec<RowWarning>)> {
+    let mut order = Vec::from_iter(0..fit.classifier.n_classes());
+    let mut unlike = None;
+    if let Some(earlier) = training.like {
+        (order, unlike) = like::order(earlier, data, &fit, &table.sink.kept)?;
+        fit = fit.renumbered(&order)?;
+        (fit.report.warnings).retain(|found| found.code != "may-be-swapped" || unlike.is_some());
+    }
+    let features = table.sink.kept.named(rows)?;
+    let labels = known.class_labels(&fit, features.rows()?)?;
+    // Known rows are better evidence of names than an earlier model is.
+    let names = match training.like.filter(|_| rows.is_empty()) {
+        Some(earlier) => earlier.file.classes.clone(),
+        None => known.classes(&labels),
+    };
+    advice::retitle(&mut fit.report, names.as_deref(), &order);
+    let classed = fit.classifier.classify(features.rows()?)?;
+    let contradicted = known.contradicted(&classed, &labels, &fit.report);
+    let mut warnings = advice::warnings(&fit, &table.encoding, options);
+    warnings.extend(unlike.map(|warning| (warning, None)));
+    warnings.extend(contradicted.map(|(warning, at)| (warning, at.map(|at| rows[at]))));
+    Ok((fit, names, warnings))
 }
 
 /// Every row's features as a fit would see them, the `options` with their columns and controls, and the remarks.

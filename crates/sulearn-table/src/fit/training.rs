@@ -106,7 +106,7 @@ impl Training<'_> {
 
     /// The fewest rows that a value needs in order to be named. A table too short for two such values
     /// is a toy, in which nothing can be hidden.
-    pub(super) fn least_count(&self, rows: usize) -> usize {
+    pub(crate) fn least_count(&self, rows: usize) -> usize {
         let usual = if rows < 2 * MIN_COUNT { 1 } else { MIN_COUNT };
         self.min_count.unwrap_or(usual).max(1)
     }

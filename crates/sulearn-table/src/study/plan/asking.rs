@@ -1,6 +1,6 @@
 //! How wide a share's 95% interval would be under the usual ways of asking a sensitive question.
 
-use serde::Serialize;
+use serde::Serializer;
 
 const Z_95: f64 = 1.959_963_984_540_054;
 
@@ -16,40 +16,23 @@ pub(super) const IN_WORDS: [&str; 3] = [
     "List experiment: three harmless items, each true of half the people; half get the real item too.",
 ];
 
-/// The width for the least certain share, from 0 to 1.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
-pub(super) struct Widths {
-    direct_question: f64,
-    randomised_response: f64,
-    list_experiment: f64,
+/// For each of the [`WAYS`], the width for the least certain of these shares, from 0 to 1.
+pub(super) fn widths(people: usize, shares: &[f64]) -> [f64; 3] {
+    // Each way gives n times the variance of its estimate of a share p.
+    let binomial = |p: f64| p * (1.0 - p);
+    let randomised =
+        |p: f64| binomial(TRUTH_CHANCE * p + (1.0 - TRUTH_CHANCE) / 2.0) / TRUTH_CHANCE.powi(2);
+    // The difference between the mean counts of two halves.
+    let listed = |p: f64| 2.0 * (2.0 * LIST_ITEMS * binomial(0.5) + binomial(p));
+    let variances: [&dyn Fn(f64) -> f64; 3] = [&binomial, &randomised, &listed];
+    variances.map(|variance| {
+        let greatest = shares.iter().map(|&p| variance(p)).fold(0.0, f64::max);
+        (2.0 * Z_95 * (greatest / people as f64).sqrt()).min(1.0)
+    })
 }
 
-impl Widths {
-    pub(super) fn new(people: usize, shares: &[f64]) -> Self {
-        // Each design gives n times the variance of its estimate of a share p.
-        let width = |variance: &dyn Fn(f64) -> f64| {
-            let greatest = shares.iter().map(|&p| variance(p)).fold(0.0, f64::max);
-            (2.0 * Z_95 * (greatest / people as f64).sqrt()).min(1.0)
-        };
-        let binomial = |p: f64| p * (1.0 - p);
-        Self {
-            direct_question: width(&binomial),
-            randomised_response: width(&|p| {
-                binomial(TRUTH_CHANCE * p + (1.0 - TRUTH_CHANCE) / 2.0) / TRUTH_CHANCE.powi(2)
-            }),
-            // The difference between the mean counts of two halves.
-            list_experiment: width(&|p| 2.0 * (2.0 * LIST_ITEMS * binomial(0.5) + binomial(p))),
-        }
-    }
-
-    /// In the order of [`WAYS`].
-    pub(super) fn all(self) -> [f64; 3] {
-        [
-            self.direct_question,
-            self.randomised_response,
-            self.list_experiment,
-        ]
-    }
+pub(super) fn by_name<S: Serializer>(widths: &[f64; 3], to: S) -> Result<S::Ok, S::Error> {
+    to.collect_map(WAYS.map(|way| way.replace(' ', "_")).iter().zip(widths))
 }
 
 #[test]
@@ -69,9 +52,8 @@ fn the_widths_are_those_of_simulated_surveys() {
         }
         (0..3).for_each(|way| squares[way] += errors[way] * errors[way] / 2000.0);
     }
-    let found = Widths::new(people, &[0.7, 0.3]);
     // A standard deviation from 2,000 surveys is good to 1.6%.
-    for (found, square) in found.all().into_iter().zip(squares) {
+    for (found, square) in widths(people, &[0.7, 0.3]).into_iter().zip(squares) {
         assert!((found / (3.92 * f64::sqrt(square)) - 1.0).abs() < 0.05);
     }
 }

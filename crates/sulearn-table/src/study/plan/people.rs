@@ -11,10 +11,7 @@ use crate::fit::encode;
 use crate::study::draw::{Population, Study};
 use crate::study::naming::Confusion;
 use crate::study::pilot::Pilot;
-use crate::{Data, Remarks, Result, Training};
-
-/// The errors that say only that a study was too small.
-const TOO_SMALL: [&str; 3] = ["too-few-points", "too-few-pairs", "prior-not-identified"];
+use crate::{Data, Error, Remarks, Result, Training};
 
 pub(super) struct People {
     pub features: Features,
@@ -71,11 +68,12 @@ impl People {
         })
     }
 
+    /// Draws a study, fits it, and tests the fit.
     pub(super) fn try_out(
         &self,
         study: &Study,
         planning: &Planning,
-        options: Options,
+        mut options: Options,
     ) -> Result<Outcome> {
         // A study that is too small to fit counts as this. Leaving it out would flatter its size.
         let mut outcome = Outcome {
@@ -84,23 +82,12 @@ impl People {
             pairs: 0,
             verdict: None,
         };
-        match self.fit(study, planning, options, &mut outcome) {
-            Err(error) if !TOO_SMALL.contains(&error.code()) => Err(error),
-            _ => Ok(outcome),
-        }
-    }
-
-    fn fit(
-        &self,
-        study: &Study,
-        planning: &Planning,
-        mut options: Options,
-        outcome: &mut Outcome,
-    ) -> Result<()> {
         options.monitor.poll("", 0, 0)?;
         options.seed = study.seed;
         let (classes, levels) = (&self.classes[..], &self.levels[..]);
-        let draw = study.draw_from(Population { classes, levels })?;
+        let Some(draw) = unless_too_small(study.draw_from(Population { classes, levels }))? else {
+            return Ok(outcome);
+        };
 
         // What is lost or learned in the field, once people and their partners are drawn.
         let rng = &mut ChaCha8Rng::seed_from_u64(study.seed);
@@ -116,7 +103,7 @@ impl People {
         pairs.retain(|&[a, b]| !is_silent[a] && !rng.random_bool(planning.outside) && a != b);
         outcome.pairs = pairs.len();
         if pairs.is_empty() {
-            return Ok(());
+            return Ok(outcome);
         }
 
         let copies = draw
@@ -127,14 +114,18 @@ impl People {
             .fold(1, usize::max);
         let dim = self.features.dim();
         (options.columns).extend((copies > 1).then(|| Column::new("(copy)", dim..dim + 1)));
-        let table = self.told_apart(&draw.unlabeled, copies, rng)?;
+        let rare = self.rare_levels(&draw.unlabeled)?;
+        let table = self.table(&draw.unlabeled, &rare, copies, rng)?;
         let mut sample = Sample::new(table.rows()?).with_similar(Pairs::Rows(&pairs));
         if known.iter().any(Option::is_some) {
             sample = sample.with_known(&known);
         }
-        let fit = sulearn::fit(&sample, &options)?;
+        let fit = sulearn::fit(&sample, &options).map_err(Error::from);
+        let Some(fit) = unless_too_small(fit)? else {
+            return Ok(outcome);
+        };
 
-        let test = self.told_apart(&draw.test, copies, rng)?;
+        let test = self.table(&draw.test, &rare, copies, rng)?;
         let mut confusion = Confusion::new(self.names.len());
         for (class, &row) in fit
             .classifier
@@ -152,18 +143,45 @@ impl People {
         outcome.accuracy = confusion.best_accuracy();
         outcome.width = widths.fold(0.0, f64::max);
         outcome.verdict = Some(found.verdict);
-        Ok(())
+        Ok(outcome)
     }
 
-    /// The features of these `rows`. A fit counts equal rows as one person, so if a row has several `copies`, a
-    /// further column counts through them, from a start that has nothing to do with its class.
-    fn told_apart(&self, rows: &[usize], copies: usize, rng: &mut ChaCha8Rng) -> Result<Features> {
+    /// Marks the features of the levels that `fit` would pool in a study of these `rows`, which spares a control's.
+    fn rare_levels(&self, rows: &[usize]) -> Result<Vec<bool>> {
+        let all = self.features.rows()?;
+        let filled = rows.iter().flat_map(|&row| stored(all, row));
+        let mut counts = vec![0; all.dim()];
+        filled.for_each(|(feature, value)| counts[feature] += usize::from(value != 0.0));
+        let least = Training::default().least_count(rows.len());
+        let mut rare = Vec::new();
+        for (at, column) in self.options.columns.iter().enumerate() {
+            let is_pooled = column.features.len() > 1 && !self.options.controls.contains(&at);
+            rare.extend(
+                column
+                    .features
+                    .clone()
+                    .map(|feature| is_pooled && counts[feature] < least),
+            );
+        }
+        Ok(rare)
+    }
+
+    /// The features of these `rows`, but for the `rare` ones. A fit counts equal rows as one person, so if a row has
+    /// several `copies`, a further column counts through them, from a start that has nothing to do with its class.
+    fn table(
+        &self,
+        rows: &[usize],
+        rare: &[bool],
+        copies: usize,
+        rng: &mut ChaCha8Rng,
+    ) -> Result<Features> {
         let all = self.features.rows()?;
         let dim = all.dim();
         let mut table = Features::new(dim + usize::from(copies > 1), self.features.is_sparse());
         let mut counts = std::collections::HashMap::new();
         for &row in rows {
-            stored(all, row).for_each(|(feature, value)| table.push(feature, value));
+            let kept = stored(all, row).filter(|&(feature, _)| !rare[feature]);
+            kept.for_each(|(feature, value)| table.push(feature, value));
             if copies > 1 {
                 let count = counts.entry(row).or_insert(rng.random_range(0..copies));
                 *count += 1;
@@ -172,5 +190,13 @@ impl People {
             table.end_row();
         }
         Ok(table)
+    }
+}
+
+/// Passes over the errors that say only that a study was too small.
+fn unless_too_small<T>(result: Result<T>) -> Result<Option<T>> {
+    match result.as_ref().map_err(Error::code) {
+        Err("too-few-points" | "too-few-pairs" | "prior-not-identified") => Ok(None),
+        _ => result.map(Some),
     }
 }

@@ -17,7 +17,7 @@ impl Plan {
         let majority = level("always the largest class", self.majority());
         let enough = level("often enough", ENOUGH);
         let others = (0..WAYS.len()).map(|way| {
-            let point = |size: &Size| (size.people as f64, size.other_widths.all()[way]);
+            let point = |size: &Size| (size.people as f64, size.other_widths[way]);
             Series::new(WAYS[way], FAINT, Mark::Dashes(DASHES[way]))
                 .through(self.sizes.iter().map(point))
         });

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use sulearn::Verdict;
 
 use super::Planning;
-use super::asking::{IN_WORDS, LIST_ITEMS, TRUTH_CHANCE, Widths};
+use super::asking::{IN_WORDS, LIST_ITEMS, TRUTH_CHANCE, by_name, widths};
 use super::people::Outcome;
 use crate::Remarks;
 use crate::report::text::table;
@@ -42,7 +42,8 @@ pub(super) struct Size {
     pub width: f64,
     pub width_range: [f64; 2],
     /// What the same people would give if asked in other ways.
-    pub other_widths: Widths,
+    #[serde(serialize_with = "by_name")]
+    pub other_widths: [f64; 3],
     /// The chances of two verdicts, and that the study is too small to fit at all.
     pub reliable: f64,
     no_signal: f64,
@@ -68,7 +69,7 @@ impl Size {
             people,
             pairs,
             usable_pairs: summed_up(outcomes.iter().map(|of| of.pairs as f64)).0,
-            other_widths: Widths::new(people, shares),
+            other_widths: widths(people, shares),
             accuracy,
             accuracy_range,
             width,
@@ -178,7 +179,7 @@ impl fmt::Display for Plan {
                 format!("{:.0}%", 100.0 * size.reliable),
                 points(size.width),
             ];
-            row.extend(size.other_widths.all().map(points));
+            row.extend(size.other_widths.map(points));
             rows.push(row);
         }
         table(f, 0, &rows)?;
