@@ -54,17 +54,17 @@ pub fn fit<'py>(
     let models = &models[..1 + usize::from(may_curve)];
     let (model, summary) = inputs.with(&call, |data, training| {
         call.run(py, |caller| {
+            let learner = learner.map(Arc::new);
+            let teach = learner.as_ref().map(|learner| {
+                let learn =
+                    |weights: &[f64], asked: &[usize]| lesson(caller, learner, weights, asked);
+                move |sample: &Sample, options: &Options| {
+                    sulearn::teach(sample, options, models, &learn)
+                }
+            });
             let mut training = training;
             training.like = like.map(|earlier| &earlier.0);
-            let Some(learner) = learner.map(Arc::new) else {
-                return sulearn_table::fit(data, &training, &call.options);
-            };
-            let learn = |weights: &[f64], asked: &[usize]| lesson(caller, &learner, weights, asked);
-            let teach = |sample: &Sample, options: &Options| {
-                sulearn::teach(sample, options, models, &learn)
-            };
-            let mut training = training;
-            training.teach = Some(&teach);
+            training.teach = teach.as_ref().map(|teach| teach as _);
             sulearn_table::fit(data, &training, &call.options)
         })
     })?;
