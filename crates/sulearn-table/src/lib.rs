@@ -45,12 +45,10 @@ mod source;
 mod study;
 mod words;
 
-pub use cell::date::DateOrder;
-pub use cell::number::Decimal;
+pub use cell::{DateOrder, Decimal};
 pub use error::{Error, Result};
 pub use fit::{Training, Weights, fit};
-pub use links::levels::PerRow;
-pub use links::{PairSet, RowName, UnknownIds};
+pub use links::{PairSet, PerRow, RowName, UnknownIds};
 pub use message::{Remedy, Wording};
 pub use model::Model;
 pub use model::own_pairs::OwnPairs;

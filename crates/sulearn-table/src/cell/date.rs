@@ -117,12 +117,8 @@ fn zone_minutes(zone: &str) -> Option<i32> {
         return Some(60 * hours);
     }
     let digits = zone.strip_prefix(['+', '-'])?.replacen(':', "", 1);
-    let number = i32::from(digits.parse::<u16>().ok()?);
-    let number = if digits.len() > 2 {
-        number
-    } else {
-        100 * number
-    };
+    let scale = if digits.len() > 2 { 1 } else { 100 };
+    let number = scale * i32::from(digits.parse::<u16>().ok()?);
     let (hours, minutes) = (number / 100, number % 100);
     let sign = if zone.starts_with('-') { -1 } else { 1 };
     (hours < 24 && minutes < 60).then_some(sign * (60 * hours + minutes))

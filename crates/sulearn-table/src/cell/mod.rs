@@ -2,17 +2,26 @@
 
 mod currency;
 pub(crate) mod date;
-pub(crate) mod labels;
-pub(crate) mod number;
-pub(crate) mod spelling;
+mod labels;
+mod number;
+mod spelling;
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 
+use itertools::Itertools;
 use unicode_normalization::UnicodeNormalization;
 
-/// A cell as its source holds it. What its text means is for a [`spelling::Spelling`] to say.
+pub use self::date::DateOrder;
+pub(crate) use self::date::{DAY_SECONDS, Moment, UNIX_EPOCH};
+pub(crate) use self::labels::{Code, Labels};
+pub use self::number::Decimal;
+pub(crate) use self::number::{is_number, parse, parse_any, parse_plain};
+pub(crate) use self::spelling::{Mark, Spelling, Value};
+
+/// A cell as its source holds it. What its text means is for a [`Spelling`] to say.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Cell<'a> {
     /// NaN is a missing number.
@@ -75,16 +84,15 @@ impl<'a> Cell<'a> {
         if typed.bytes().all(|byte| (b' '..=b'~').contains(&byte)) && !typed.contains("  ") {
             return typed;
         }
-        let words: Vec<_> = typed.split_whitespace().collect();
-        Cow::Owned(words.join(" ").nfc().collect())
+        Cow::Owned(typed.split_whitespace().join(" ").nfc().collect())
     }
 
     /// Its number, if it holds one as programs write them.
     #[inline(always)]
-    pub(crate) fn plain_number(self, decimal: number::Decimal) -> Option<f64> {
+    pub(crate) fn plain_number(self, decimal: Decimal) -> Option<f64> {
         match self {
             Self::Number(value) => Some(value),
-            Self::Text(text) => number::parse_plain(text.as_bytes(), decimal),
+            Self::Text(text) => parse_plain(text.as_bytes(), decimal),
             Self::Fraction(_) | Self::Date(..) => None,
         }
     }
@@ -134,8 +142,8 @@ pub(crate) fn level_key(level: &str) -> String {
     match (&loose_level(level)[..], date::parse(level)) {
         ("true", _) => "1".to_owned(),
         ("false", _) => "0".to_owned(),
-        (_, Some(date::Moment::Date([Some(a), Some(b)]))) if a == b => a.to_string(),
-        (_, Some(date::Moment::Date([Some(days), None] | [None, Some(days)]))) => days.to_string(),
+        (_, Some(Moment::Date([Some(a), Some(b)]))) if a == b => a.to_string(),
+        (_, Some(Moment::Date([Some(days), None] | [None, Some(days)]))) => days.to_string(),
         (loose, _) => loose.to_owned(),
     }
 }
@@ -143,4 +151,12 @@ pub(crate) fn level_key(level: &str) -> String {
 /// What remains of a column's name when the marks between its words are set aside too.
 pub(crate) fn loose_name(name: &str) -> String {
     loose_level(name).replace([' ', '_', '-', '.'], "")
+}
+
+/// The place of each of these keys, or `None` for one that comes more than once.
+pub(crate) fn unambiguous(
+    keys: impl Iterator<Item = (String, usize)>,
+) -> HashMap<String, Option<usize>> {
+    let places = keys.map(|(key, place)| (key, Some(place)));
+    places.into_grouping_map().reduce(|_, _, _| None)
 }

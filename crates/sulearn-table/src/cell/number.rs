@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
+use super::Mark;
 use super::currency::{is_currency, named};
-use super::spelling::Mark;
 
 /// The mark between the whole part of a number and its fraction.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
@@ -104,9 +104,13 @@ pub(crate) fn parse_signed(text: &str, decimal: Decimal) -> Option<(f64, Option<
     Some((value, outer.or(inner)))
 }
 
-/// Whether text is a number under either decimal mark.
+/// The number that text is under either decimal mark, if it is one. The point comes first.
+pub(crate) fn parse_any(text: &str) -> Option<f64> {
+    parse(text, Decimal::Point).or_else(|| parse(text, Decimal::Comma))
+}
+
 pub(crate) fn is_number(text: &str) -> bool {
-    parse(text, Decimal::Point).is_some() || parse(text, Decimal::Comma).is_some()
+    parse_any(text).is_some()
 }
 
 /// Takes a sign off either end. `None` if another word stands there.

@@ -2,10 +2,8 @@
 
 use std::borrow::Cow;
 
-use super::date::{self, DateOrder, EPOCH_1904, Moment};
-use super::labels::{Code, Labels};
-use super::number::{self, Decimal};
-use super::{Cell, canonical};
+use super::date::{self, EPOCH_1904};
+use super::{Cell, Code, DateOrder, Decimal, Labels, Moment, canonical, number};
 
 /// What a cell holds, to a reader who expects a number.
 #[derive(Debug, Clone, Copy, PartialEq)]

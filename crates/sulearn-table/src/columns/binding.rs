@@ -5,27 +5,20 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::encoding::{Encoded, Encoding, Kind};
-use super::spellings::Spellings;
-use crate::cell::spelling::Spelling;
-use crate::source::Data;
+use super::{Encoded, Encoder, Encoding, Kind, Spellings};
 use crate::words::{counted, quoted_list};
-use crate::{Error, Remarks, Result};
+use crate::{Data, Error, Remarks, Result};
 
-/// A table, where in it an encoding's columns are, and how they are read.
-pub(crate) struct Binding<'a> {
-    pub data: Data<'a>,
-    /// For each encoded column. One that was empty in training need not be there.
-    pub columns: Vec<Option<usize>>,
-    pub id: Option<usize>,
-    pub spellings: Spellings,
-}
-
-impl<'a> Binding<'a> {
+impl<'a> Encoder<'a> {
     /// Matches by name where both sides have names, and else by position. `extra` is a column that
     /// the training table is not expected to have had, such as a label.
-    pub(crate) fn new(encoding: &Encoding, data: &Data<'a>, extra: Option<usize>) -> Result<Self> {
-        let (mut remarks, width) = (Remarks::default(), data.full_width());
+    pub(crate) fn new(
+        encoding: &'a Encoding,
+        data: &Data<'a>,
+        extra: Option<usize>,
+    ) -> Result<Self> {
+        let mut remarks = Remarks::default();
+        let width = data.full_width();
         let mut data = match data.indices() {
             Some(found) => {
                 let indices = libsvm_indices(encoding, found, data, &mut remarks);
@@ -60,16 +53,13 @@ impl<'a> Binding<'a> {
         let mut spellings = Spellings::bound(&data, encoding, &found)?;
         spellings.remarks.include("", remarks);
         Ok(Self {
+            encoding,
             data,
             columns: found,
             id,
             spellings,
+            repairs: true,
         })
-    }
-
-    /// How one of the encoded columns is read.
-    pub(crate) fn spelling(&self, at: usize) -> &Spelling {
-        self.spellings.of(self.columns[at].unwrap_or(0))
     }
 }
 

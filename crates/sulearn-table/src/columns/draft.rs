@@ -7,11 +7,8 @@ use indexmap::IndexMap;
 use indexmap::map::raw_entry_v1::{RawEntryApiV1, RawEntryMut};
 use itertools::Itertools;
 
-use crate::Result;
-use crate::cell::number::Decimal;
-use crate::cell::spelling::Spelling;
-use crate::cell::{Cell, OwnedCell};
-use crate::error::Place;
+use crate::cell::{Cell, Decimal, OwnedCell, Spelling};
+use crate::error::{Place, Result};
 use crate::features::Features;
 use crate::source::{Block, Data, Row};
 
@@ -62,42 +59,43 @@ impl<'a> Slot<'a> {
     }
 }
 
-/// A cell that is no plain number, with the first row of the block that has it in this slot.
+/// A cell that is no plain number, with how many rows of the block have it in this slot, and the first of those.
 pub(super) struct Word {
     pub slot: usize,
     pub cell: OwnedCell,
+    pub count: usize,
     pub place: Place,
 }
 
-/// A block's distinct words, each with its count.
-#[derive(Default)]
-pub(super) struct Words(pub IndexMap<Word, usize, ahash::RandomState>);
+/// A block's distinct words.
+type Words = IndexMap<Word, (), ahash::RandomState>;
 
-impl Words {
-    /// Counts a cell, and returns its token.
-    #[inline(never)]
-    fn add(&mut self, slot: usize, cell: Cell, place: Place) -> f64 {
-        let (hasher, next) = (self.0.hasher(), self.0.len());
-        let hash = match cell {
-            Cell::Text(text) => hasher.hash_one((slot, text)),
-            Cell::Number(x) if x.is_nan() => return self.add(slot, Cell::EMPTY, place),
-            Cell::Number(x) | Cell::Fraction(x) | Cell::Date(x, _) => {
-                hasher.hash_one((slot, x.to_bits()))
-            }
-        };
-        let is_same = |word: &Word| word.slot == slot && word.cell.cell() == cell;
-        match self.0.raw_entry_mut_v1().from_hash(hash, is_same) {
-            RawEntryMut::Occupied(mut entry) => {
-                *entry.get_mut() += 1;
-                token(entry.index())
-            }
-            RawEntryMut::Vacant(entry) => {
-                let cell = OwnedCell::new(cell);
-                entry.insert_hashed_nocheck(hash, Word { slot, cell, place }, 1);
-                token(next)
-            }
+/// Counts a cell, and returns its token.
+#[inline(never)]
+fn add_word(words: &mut Words, slot: usize, cell: Cell, place: Place) -> f64 {
+    let hash = match cell {
+        Cell::Text(text) => words.hasher().hash_one((slot, text)),
+        Cell::Number(x) if x.is_nan() => return add_word(words, slot, Cell::EMPTY, place),
+        Cell::Number(x) | Cell::Fraction(x) | Cell::Date(x, _) => {
+            words.hasher().hash_one((slot, x.to_bits()))
+        }
+    };
+    let is_same = |word: &Word| word.slot == slot && word.cell.cell() == cell;
+    let entry = words.raw_entry_mut_v1().from_hash(hash, is_same);
+    let at = entry.index();
+    match entry {
+        RawEntryMut::Occupied(mut entry) => entry.key_mut().count += 1,
+        RawEntryMut::Vacant(entry) => {
+            let word = Word {
+                slot,
+                cell: OwnedCell::new(cell),
+                count: 1,
+                place,
+            };
+            entry.insert_hashed_nocheck(hash, word, ());
         }
     }
+    token(at)
 }
 
 pub(super) struct Drafter<'a> {
@@ -114,8 +112,10 @@ pub(super) struct Drafter<'a> {
 }
 
 impl<'a> Drafter<'a> {
-    pub(super) fn new(data: &Data, slots: Vec<Slot<'a>>) -> Self {
-        let (mut where_listed, mut always) = (vec![None; data.names.len()], Vec::new());
+    pub(super) fn new(data: &Data, slots: impl Iterator<Item = Slot<'a>>) -> Self {
+        let slots = slots.collect_vec();
+        let mut where_listed = vec![None; data.names.len()];
+        let mut always = Vec::new();
         for (at, slot) in slots.iter().enumerate() {
             match slot.plain_number(Cell::Number(0.0)) {
                 Some(_) => where_listed[slot.column] = Some(at as u32),
@@ -141,9 +141,9 @@ impl<'a> Drafter<'a> {
         &self,
         block: &Block,
         aside: impl Fn(&Row) -> Result<Option<A>>,
-    ) -> Result<(Features, Words, Vec<A>)> {
-        let (mut drafts, mut words) = (self.empty.emptied(block.len()), Words::default());
-        let mut asides = Vec::new();
+    ) -> Result<(Features, Vec<Word>, Vec<A>)> {
+        let mut drafts = self.empty.emptied(block.len());
+        let (mut words, mut asides) = (Words::default(), Vec::new());
         block.for_each_row(|row| {
             if let Some(taken) = aside(&row)? {
                 asides.push(taken);
@@ -155,13 +155,14 @@ impl<'a> Drafter<'a> {
             }
             Ok(())
         })?;
-        Ok((drafts, words, asides))
+        Ok((drafts, words.into_keys().collect(), asides))
     }
 
     fn add_dense(&self, row: &Row, drafts: &mut Features, words: &mut Words) {
         for (at, (slot, value)) in self.slots.iter().zip(drafts.dense_row()).enumerate() {
             let cell = row.cells.listed.get(slot.column).unwrap_or(&Cell::EMPTY);
-            *value = (slot.plain_number(*cell)).unwrap_or_else(|| words.add(at, *cell, row.place));
+            let word = || add_word(words, at, *cell, row.place);
+            *value = slot.plain_number(*cell).unwrap_or_else(word);
         }
     }
 
@@ -169,7 +170,7 @@ impl<'a> Drafter<'a> {
         let mut value = |at: usize, cell: Cell| match cell {
             Cell::Number(x) if self.is_verbatim && x.is_finite() => x,
             _ => (self.slots[at].plain_number(cell))
-                .unwrap_or_else(|| words.add(at, cell, row.place)),
+                .unwrap_or_else(|| add_word(words, at, cell, row.place)),
         };
         // A LIBSVM label follows the columns.
         let width = self.where_listed.len();

@@ -1,50 +1,28 @@
 //! Turning the rows of one table into features, by an encoding that is already known.
 
-use super::binding::Binding;
+use super::codes::is_code;
 use super::draft::{ALL_NUMBERS, Drafter, NO_NUMBERS, Slot, Word, resolve};
-use super::encoding::{Encoding, Kind, Unit};
-use super::expansion::Expansion;
 use super::levels::{Found, Index};
 use super::tally::{self, Tally};
-use super::{mixed_currencies, no_number};
-use crate::cell::spelling::{Mark, Value};
+use super::{Encoding, Expansion, Kind, Spellings, Unit, mixed_currencies, no_number};
+use crate::cell::{Mark, Spelling, Value};
 use crate::features::Features;
 use crate::source::{Block, Data, Row, Scanned};
 use crate::{Remarks, Result};
 
+/// A table, where in it an encoding's columns are, and how they are read. [`Encoder::new`] finds all that.
 pub(crate) struct Encoder<'a> {
-    encoding: &'a Encoding,
-    pub binding: Binding<'a>,
-    /// For each encoded column, any levels, and whether it is to be scored as it stands.
-    columns: Vec<(Option<Box<Index<'a>>>, bool)>,
+    pub encoding: &'a Encoding,
+    pub data: Data<'a>,
+    /// For each encoded column. One that was empty in training need not be there.
+    pub columns: Vec<Option<usize>>,
+    pub id: Option<usize>,
+    pub spellings: Spellings,
     /// Whether a number that is out of bounds counts as missing, or only draws a warning.
     pub repairs: bool,
 }
 
-impl<'a> Encoder<'a> {
-    /// An encoder for a table other than the training table; see [`Binding::new`].
-    pub(crate) fn new(
-        encoding: &'a Encoding,
-        data: &Data<'a>,
-        extra: Option<usize>,
-    ) -> Result<Self> {
-        Ok(Self::bound(encoding, Binding::new(encoding, data, extra)?))
-    }
-
-    pub(crate) fn bound(encoding: &'a Encoding, binding: Binding<'a>) -> Self {
-        let as_is = binding.data.as_is();
-        let columns = (encoding.columns.iter().zip(&binding.columns)).map(|(column, source)| {
-            let levels = Index::new(&column.kind).map(Box::new);
-            (levels, source.is_none_or(|source| as_is[source]))
-        });
-        Self {
-            encoding,
-            columns: columns.collect(),
-            binding,
-            repairs: true,
-        }
-    }
-
+impl Encoder<'_> {
     /// A pass over the table. For each block, `finish` gets its features and what `aside` took from
     /// each of its rows, on any thread; `merge` gets the results in order. Rows for which `aside`
     /// gives `None` are skipped.
@@ -54,16 +32,23 @@ impl<'a> Encoder<'a> {
         finish: impl Fn(Features, Vec<A>) -> Result<T> + Sync,
         mut merge: impl FnMut(T) -> Result<()> + Send,
     ) -> Result<(Remarks, Scanned)> {
-        let (data, slots) = (&self.binding.data, Vec::from_iter(0..self.columns.len()));
-        let drafter = Drafter::new(data, slots.iter().map(|&at| self.slot(at)).collect());
-        let drafts = Features::new(slots.len(), data.is_sparse());
-        let expansion = Expansion::new(self.encoding, &slots, &drafts);
+        let (data, columns) = (&self.data, &self.encoding.columns);
+        let marked = data.as_is();
+        let as_is = |at: usize| self.columns[at].is_none_or(|column| marked[column]);
+        let levels = Vec::from_iter(columns.iter().map(|column| Index::new(&column.kind)));
+        let slots = Vec::from_iter(0..columns.len());
+        let drafter = Drafter::new(data, slots.iter().map(|&at| self.slot(at, as_is(at))));
+        let expansion = Expansion::new(self.encoding, &slots, slots.len(), data.is_sparse());
         let work = |block: &Block| {
             let (mut features, words, asides) = drafter.draft(block, &aside)?;
             let (mut values, mut tallies) = (Vec::new(), Vec::new());
-            for (word, &count) in &words.0 {
-                let (value, tally) = self.interpret(word, count).map_err(|e| e.at(word.place))?;
-                values.push(value);
+            for word in &words {
+                let mut tally = Tally::default();
+                values.push(match &levels[word.slot] {
+                    Some(levels) => self.level(word, levels, &mut tally),
+                    None => (self.number(word, as_is(word.slot), &mut tally))
+                        .map_err(|error| error.at(word.place))?,
+                });
                 tallies.push((word.slot, tally));
             }
             if !values.is_empty() {
@@ -74,7 +59,8 @@ impl<'a> Encoder<'a> {
             }
             Ok((features.len(), tallies, finish(features, asides)?))
         };
-        let (mut rows, mut totals) = (0, vec![Tally::default(); slots.len()]);
+        let mut totals = vec![Tally::default(); slots.len()];
+        let mut rows = 0;
         let width = expansion.empty.dim() * usize::from(!expansion.empty.is_sparse());
         let scanned = data.scan_widened(width, work, |(count, tallies, result)| {
             rows += count;
@@ -84,64 +70,69 @@ impl<'a> Encoder<'a> {
         data.require_rows(&scanned)?;
 
         let mut remarks = data.remarks(&scanned);
-        remarks.include("", self.binding.spellings.remarks.clone());
-        let found = tally::remarks(&self.encoding.columns, &totals, rows, self.repairs);
+        remarks.include("", self.spellings.remarks.clone());
+        let found = tally::remarks(columns, &totals, rows, self.repairs);
         remarks.include("", found.map_err(|error| data.blame(error))?);
         Ok((remarks, scanned))
     }
 
-    /// The numbers that need no second look are those within a column's limits. Percentages all get
-    /// one, in case they come as fractions.
-    fn slot(&self, at: usize) -> Slot<'_> {
-        let reading = &self.encoding.columns[at].reading;
-        let plain = match self.columns[at] {
-            (Some(_), _) => NO_NUMBERS,
-            (_, true) => ALL_NUMBERS,
-            _ if reading.unit == Some(Unit::Percent) => NO_NUMBERS,
-            _ => reading.limits().unwrap_or(ALL_NUMBERS),
-        };
-        Slot::new(self.binding.columns[at], self.binding.spelling(at), plain)
+    fn spelling(&self, at: usize) -> &Spelling {
+        self.spellings.of(self.columns[at].unwrap_or(0))
     }
 
-    /// The value of a word, and the tally of the `count` cells that hold it.
-    fn interpret(&self, word: &Word, count: usize) -> Result<(f64, Tally)> {
-        let column = &self.encoding.columns[word.slot];
-        let (levels, as_is) = &self.columns[word.slot];
-        let (cell, spelling) = (word.cell.cell(), self.binding.spelling(word.slot));
-        let (mut tally, reading) = (Tally::default(), &column.reading);
-        if let Some(levels) = levels {
-            let found = levels.find(cell, spelling);
-            tally.missing = count * usize::from(found == Found::Missing);
-            tally.unlisted = count * usize::from(found == Found::Unlisted);
-            return Ok((levels.value(found), tally));
-        }
-        let Kind::Number { fill } = column.kind else {
-            return Ok((0.0, tally));
+    /// The numbers that need no second look are those within a column's limits. Percentages all get
+    /// one, in case they come as fractions.
+    fn slot(&self, at: usize, as_is: bool) -> Slot<'_> {
+        let column = &self.encoding.columns[at];
+        let plain = match column.kind {
+            Kind::Category { .. } => NO_NUMBERS,
+            _ if as_is => ALL_NUMBERS,
+            _ if column.reading.unit == Some(Unit::Percent) => NO_NUMBERS,
+            _ => column.reading.limits().unwrap_or(ALL_NUMBERS),
         };
-        let (value, mark) = spelling.read(cell);
-        tally.has_percent = mark == Some(Mark::Percent);
-        if let (Some(Mark::Currency(found)), Some(own), false) = (&mark, &reading.currency, as_is)
+        Slot::new(self.columns[at], self.spelling(at), plain)
+    }
+
+    /// The value of a word in a category.
+    fn level(&self, word: &Word, levels: &Index, tally: &mut Tally) -> f64 {
+        let found = levels.find(word.cell.cell(), self.spelling(word.slot));
+        tally.missing = word.count * usize::from(found == Found::Missing);
+        tally.unlisted = word.count * usize::from(found == Found::Unlisted);
+        levels.value(found)
+    }
+
+    /// The value of a word in any other column.
+    fn number(&self, word: &Word, as_is: bool, tally: &mut Tally) -> Result<f64> {
+        let column = &self.encoding.columns[word.slot];
+        let Kind::Number { fill } = column.kind else {
+            return Ok(0.0);
+        };
+        let (value, mark) = self.spelling(word.slot).read(word.cell.cell());
+        if let (Some(Mark::Currency(found)), Some(own)) = (&mark, &column.reading.currency)
             && found != own
+            && !as_is
         {
             return Err(mixed_currencies(&column.name, [own, found]));
         }
-        let value = match value {
-            Value::Number(value) if *as_is || reading.limits().is_none() => value,
-            Value::Number(value) => {
-                let is_missing =
-                    self.repairs && reading.bounds.is_some() && reading.excludes(value);
+        tally.has_percent = mark == Some(Mark::Percent);
+        match (value, column.reading.limits().filter(|_| !as_is)) {
+            (Value::Number(value), None) => Ok(value),
+            (Value::Number(value), Some([low, high])) => {
+                let is_outside = value < low || value > high;
+                let is_missing = is_outside && self.repairs && column.reading.bounds.is_some();
                 tally.largest = value.abs();
-                if reading.excludes(value) {
-                    tally.add_outside(value, count, word.place, is_missing);
+                if is_missing && is_code(value) {
+                    tally.codes = word.count;
+                } else if is_outside {
+                    (tally.outside, tally.first_outside) = (word.count, vec![word.place]);
                 }
-                if is_missing { fill } else { value }
+                Ok(if is_missing { fill } else { value })
             }
-            Value::Missing | Value::Na => {
-                tally.missing = count;
-                fill
+            (Value::Missing | Value::Na, _) => {
+                tally.missing = word.count;
+                Ok(fill)
             }
-            other => return Err(no_number(&column.name, &cell.text(), other)),
-        };
-        Ok((value, tally))
+            _ => Err(no_number(&column.name, &word.cell.cell().text(), value)),
+        }
     }
 }

@@ -6,10 +6,7 @@ use std::ops::Range;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use crate::cell::date::{self, DateOrder};
-use crate::cell::labels::Code;
-use crate::cell::number::Decimal;
-use crate::features::is_sparse;
+use crate::cell::{Code, DateOrder, Decimal, date};
 use crate::limits::{FEATURES, INDICES};
 use crate::words::{quoted, shown};
 
@@ -104,14 +101,8 @@ pub(crate) struct Seen {
 
 impl Reading {
     /// The numbers past which a value is far outside what the fit saw.
-    #[inline]
     pub(super) fn limits(&self) -> Option<[f64; 2]> {
         self.bounds.or_else(|| self.seen.as_ref()?.limits)
-    }
-
-    #[inline]
-    pub(super) fn excludes(&self, value: f64) -> bool {
-        (self.limits()).is_some_and(|[low, high]| value < low || value > high)
     }
 
     /// The day that a number stands for, if the column holds dates.
@@ -179,11 +170,6 @@ impl Encoding {
     pub(crate) fn library_columns(&self) -> Vec<sulearn::Column> {
         let column = |(span, own): (_, &Encoded)| sulearn::Column::new(shown(&own.name), span);
         self.spans().map(column).collect()
-    }
-
-    /// Whether its categories leave most features 0.
-    pub(crate) fn is_sparse(&self) -> bool {
-        is_sparse(self.columns.len() as f64, self.dim())
     }
 
     /// The number of the training table's columns.

@@ -3,9 +3,9 @@
 
 use std::ops::Range;
 
-use super::encoding::{Encoding, Kind};
+use super::{Encoding, Kind};
 use crate::Result;
-use crate::features::{Features, stored};
+use crate::features::{Features, is_sparse, stored};
 
 pub(crate) struct Expansion<'a> {
     /// For each slot that gives features, the first of those and its kind.
@@ -17,32 +17,31 @@ pub(crate) struct Expansion<'a> {
 }
 
 impl<'a> Expansion<'a> {
-    /// For rows that are stored as `drafts` are, with the encoded columns at these `slots`.
-    pub(crate) fn new(encoding: &'a Encoding, slots: &[usize], drafts: &Features) -> Self {
-        let mut targets = vec![None; drafts.dim()];
+    /// For drafts of this `width`, which may be `sparse`, with the encoded columns at these `slots`.
+    pub(crate) fn new(encoding: &'a Encoding, slots: &[usize], width: usize, sparse: bool) -> Self {
+        let mut targets = vec![None; width];
         for ((features, column), &slot) in encoding.spans().zip(slots) {
             targets[slot] = (column.kind != Kind::Empty).then_some((features.start, &column.kind));
         }
-        let is_number =
-            |target: &Option<(usize, &Kind)>| matches!(target, Some((_, Kind::Number { .. })));
+        let dim = encoding.dim();
         Self {
-            is_identity: targets.iter().all(is_number),
+            is_identity: (targets.iter()).all(|own| matches!(own, Some((_, Kind::Number { .. })))),
             targets,
-            empty: Features::new(encoding.dim(), drafts.is_sparse() || encoding.is_sparse()),
+            empty: Features::new(dim, sparse || is_sparse(slots.len() as f64, dim)),
         }
     }
 
     pub(crate) fn expand(&self, drafts: &Features, rows: Range<usize>) -> Result<Features> {
-        let (drafts, mut features) = (drafts.rows()?, self.empty.emptied(rows.len()));
+        let drafts = drafts.rows()?;
+        let mut features = self.empty.emptied(rows.len());
         for row in rows {
             for (slot, value) in stored(drafts, row) {
                 match self.targets[slot] {
                     Some((first, kind @ Kind::Category { shares, .. })) => {
                         let implied = kind.implied_levels();
                         if value.is_nan() {
-                            (first..)
-                                .zip(&shares[implied..])
-                                .for_each(|(j, &x)| features.push(j, x));
+                            let means = (first..).zip(&shares[implied..]);
+                            means.for_each(|(feature, &mean)| features.push(feature, mean));
                         } else if let Some(level) = (value as usize).checked_sub(implied) {
                             features.push(first + level, 1.0);
                         }

@@ -4,9 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools;
 
+use super::Profiler;
 use super::numbers::Numbers;
 use super::profile::Profile;
-use super::profiler::Profiler;
 use crate::Result;
 use crate::source::Row;
 use crate::words::is_among;
@@ -51,7 +51,7 @@ pub(super) fn is_serial(name: &str, numbers: &Numbers, is_index: bool) -> bool {
 #[derive(Default)]
 pub(crate) struct Ids {
     /// Their column, unless they are the rows' numbers.
-    column: Option<usize>,
+    pub(super) column: Option<usize>,
     /// That and the other columns that may hold ids.
     keys: Vec<usize>,
     /// How often each of those has each text that was looked for.

@@ -5,11 +5,8 @@ use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools;
 
-use super::encoding::Kind;
-use super::identifiers::Ids;
-use super::profiler::Candidate;
-use crate::cell::spelling::{Spelling, Value};
-use crate::cell::{Cell, hash, level_key, loose_level};
+use super::{Candidate, Kind};
+use crate::cell::{Cell, Spelling, Value, hash, level_key, loose_level, unambiguous};
 use crate::words::is_among;
 
 /// The level into which rare ones are pooled.
@@ -22,11 +19,8 @@ fn spelling_key(text: &str) -> String {
     let key = loose_level(text);
     let is_word = key.chars().count() > 2 || is_among("y n no ja si m f", &key);
     let is_code = key.contains(|c: char| c.is_ascii_digit()) && !key.contains(' ');
-    if is_word && !is_code {
-        key
-    } else {
-        text.into()
-    }
+    let is_loose = is_word && !is_code;
+    if is_loose { key } else { text.into() }
 }
 
 /// For each of these distinct texts, the commonest that differs from it only in case or punctuation.
@@ -36,36 +30,33 @@ pub(crate) fn usual_spellings<'a>(counts: &[(&'a str, usize)]) -> Vec<&'a str> {
     counts.iter().map(|own| usual[&keyed(own).0].1).collect()
 }
 
-pub(super) struct Chosen {
-    pub kind: Kind,
-    pub has_merged: bool,
-    /// The number of levels that are not named. Those of a control keep an indicator each, and come last.
-    pub rare: usize,
+/// The count of each level of a column, under its usual spelling.
+pub(super) fn merged_spellings(own: &Candidate) -> HashMap<&str, usize> {
+    let texts = Vec::from_iter(own.profile.levels.iter().map(|(text, n)| (&text[..], *n)));
+    if own.as_is {
+        return texts.into_iter().collect();
+    }
+    let usual = usual_spellings(&texts).into_iter().zip(texts);
+    (usual.map(|(text, (_, n))| (text, n)).into_grouping_map()).sum()
 }
 
-/// The levels of a column. One of fewer than `least` rows is not named, and nor is one of the `ids`.
-pub(super) fn choose(own: &Candidate, least: usize, ids: &Ids) -> Chosen {
+/// The category with these `counts` of levels, and with the `rare` ones pooled if they have `least` rows in all.
+/// Those of a control keep an indicator each, and come last.
+pub(super) fn category(
+    own: &Candidate,
+    mut counts: HashMap<&str, usize>,
+    rare: &[(&str, usize)],
+    least: usize,
+) -> Kind {
     let profile = &own.profile;
-    let texts = profile.levels.iter().map(|(text, n)| (&text[..], *n));
-    let mut counts: HashMap<_, _> = texts.clone().collect();
-    if !own.as_is {
-        let usual = usual_spellings(&texts.collect_vec()).into_iter();
-        counts = usual
-            .zip(profile.levels.values().copied())
-            .into_grouping_map()
-            .sum();
-    }
-    let has_merged = counts.len() < profile.levels.len();
-    let is_rare = |text: &&str, count: &mut usize| *count < least || ids.contains(text);
-    // In an order that says nothing of their names.
-    let rare = counts.extract_if(is_rare);
-    let rare = Vec::from_iter(rare.sorted_by_key(|&(text, _)| (hash(text), text)));
     let pooled: usize = rare.iter().map(|(_, count)| count).sum();
     if !own.control && pooled >= least {
         *counts.entry(OTHER).or_default() += pooled;
     }
     let mut levels = Vec::from_iter((profile.missing >= least).then_some((None, profile.missing)));
+    // In an order that says nothing of their names.
     let unnamed = rare.iter().copied().filter(|_| own.control);
+    let unnamed = unnamed.sorted_by_key(|&(text, _)| (hash(text), text));
     let texts = counts.into_iter().sorted().chain(unnamed);
     levels.extend(texts.map(|(text, count)| (Some(text.to_owned()), count)));
 
@@ -74,20 +65,15 @@ pub(super) fn choose(own: &Candidate, least: usize, ids: &Ids) -> Chosen {
     let is_counted = |share: &f64| counts.len() <= MANY_LEVELS || *share >= 0.01;
     let share = |&count: &usize| Some(count as f64 / total).filter(is_counted).unwrap_or(0.0);
     let rows = profile.missing + profile.na + profile.words;
-    let kind = Kind::Category {
+    Kind::Category {
         levels,
         shares: counts.iter().map(share).collect(),
         pooled: (pooled > 0).then(|| pooled as f64 / rows as f64),
-    };
-    Chosen {
-        kind,
-        has_merged,
-        rare: rare.len(),
     }
 }
 
-/// Renames the `count` last levels, once the rows have been encoded.
-pub(crate) fn anonymise(kind: &mut Kind, count: usize) {
+/// Renames the `count` last levels.
+pub(super) fn anonymise(kind: &mut Kind, count: usize) {
     if let Kind::Category { levels, .. } = kind {
         levels.truncate(levels.len() - count);
         let taken: HashSet<_> = levels.iter().cloned().collect();
@@ -105,38 +91,30 @@ pub(super) enum Found {
 }
 
 /// Finds the level of a cell.
-#[derive(Default)]
 pub(super) struct Index<'a> {
-    exact: HashMap<&'a str, usize>,
-    /// `None` where two levels have the same key.
+    exact: HashMap<Option<&'a str>, usize>,
     loose: HashMap<String, Option<usize>>,
-    missing: Option<usize>,
     other: Option<usize>,
 }
 
 impl<'a> Index<'a> {
     /// `None` if it is no category.
-    pub(super) fn new(kind: &'a Kind) -> Option<Self> {
+    pub(super) fn new(kind: &'a Kind) -> Option<Box<Self>> {
         let Kind::Category { levels, pooled, .. } = kind else {
             return None;
         };
-        let mut index = Self::default();
-        for (at, level) in levels.iter().enumerate() {
-            let Some(level) = level else {
-                index.missing = Some(at);
-                continue;
-            };
-            index.exact.insert(level, at);
-            let entry = index.loose.entry(level_key(level));
-            entry.and_modify(|one| *one = None).or_insert(Some(at));
-        }
-        index.other = pooled.and(index.exact.get(OTHER).copied());
-        Some(index)
+        let all = levels.iter().map(Option::as_deref).zip(0..);
+        let exact: HashMap<_, _> = all.clone().collect();
+        Some(Box::new(Self {
+            loose: unambiguous(all.filter_map(|(level, at)| Some((level_key(level?), at)))),
+            other: pooled.and(exact.get(&Some(OTHER)).copied()),
+            exact,
+        }))
     }
 
     fn named(&self, level: &str) -> Option<usize> {
-        let loosely = || *self.loose.get(&level_key(level))?;
-        self.exact.get(level).copied().or_else(loosely)
+        let loosely = || self.loose.get(&level_key(level))?.as_ref();
+        self.exact.get(&Some(level)).or_else(loosely).copied()
     }
 
     /// What a text that the fit met is.
@@ -168,7 +146,7 @@ impl<'a> Index<'a> {
     pub(super) fn value(&self, found: Found) -> f64 {
         let level = match found {
             Found::Level(level) => Some(level),
-            Found::Missing => self.missing,
+            Found::Missing => self.exact.get(&None).copied(),
             Found::Unlisted => self.other,
         };
         level.map_or(f64::NAN, |level| level as f64)

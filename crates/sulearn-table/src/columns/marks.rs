@@ -2,14 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::codes::is_code;
-use crate::cell::Cell;
-use crate::cell::date::{self, DateOrder, Moment};
-use crate::cell::number::{Decimal, parse};
-use crate::error::Place;
-use crate::source::{Blocks, Data, Row};
+use super::is_code;
+use crate::cell::{Cell, DateOrder, Decimal, Moment, date, parse};
+use crate::error::{Error, Place, Result};
+use crate::source::{Blocks, Data};
 use crate::words::quoted;
-use crate::{Error, Result};
 
 /// The most options that a tick-all question is taken to have, so that 7,50 stays a price.
 const OPTIONS: u8 = 30;
@@ -184,49 +181,49 @@ pub(super) struct Marks<'a> {
 }
 
 impl<'a> Marks<'a> {
-    /// Reads the first block, and on while a doubt remains. A fault in the rows ends the search, and
-    /// is left for the pass proper to report.
+    /// Reads the first block, and on while a doubt remains.
     pub(super) fn new(data: &'a Data<'a>, columns: &[usize], missing: &[String]) -> Result<Self> {
+        let columns = columns.iter().filter(|_| data.may_hold_text());
         let mut marks = Self {
             data,
-            columns: Vec::new(),
+            columns: columns.map(|&column| (column, Clues::default())).collect(),
             separator: data.separator().unwrap_or(b','),
         };
-        if !data.may_hold_text() {
-            return Ok(marks);
-        }
-        marks.columns = columns.iter().map(|&c| (c, Clues::default())).collect();
-        let mut doubtful = 0;
-        for (at, block) in Blocks::new(data, 0)?.map_while(Result::ok).enumerate() {
-            if at > 0 && !marks.any(Clues::is_date_in_doubt) && !block.may_hold_marks() {
-                continue;
-            }
-            let sound = block.for_each_row(|row| {
-                marks.add(&row, missing);
-                Ok(())
-            });
-            let in_doubt = marks.doubt().is_some();
-            doubtful += usize::from(in_doubt);
-            let enough = marks.any(|clues| clues.points + clues.commas > 0)
-                || marks.separator == b',' && !in_doubt
-                || data.options.decimal.is_some()
-                || doubtful >= DOUBTFUL_BLOCKS
-                || at >= DOUBTFUL_BLOCKS && block.may_hold_marks();
-            if sound.is_err() || enough && !marks.any(Clues::is_date_in_doubt) {
-                break;
-            }
+        if !marks.columns.is_empty() {
+            marks.read(missing).map_err(|error| data.blame(error))?;
         }
         Ok(marks)
     }
 
-    fn add(&mut self, row: &Row, missing: &[String]) {
-        for (column, clues) in &mut self.columns {
-            if let cell @ Cell::Text(_) = row.cells[*column]
-                && !missing.iter().any(|code| *code == cell.typed())
-            {
-                clues.add(&cell.typed(), row.place);
+    fn read(&mut self, missing: &[String]) -> Result<()> {
+        let mut doubtful = 0;
+        for (at, block) in Blocks::new(self.data, 0)?.enumerate() {
+            let block = block?;
+            if at > 0 && !self.any(Clues::is_date_in_doubt) && !block.may_hold_marks() {
+                continue;
+            }
+            block.for_each_row(|row| {
+                for (column, clues) in &mut self.columns {
+                    if let cell @ Cell::Text(_) = row.cells[*column]
+                        && !missing.iter().any(|code| *code == cell.typed())
+                    {
+                        clues.add(&cell.typed(), row.place);
+                    }
+                }
+                Ok(())
+            })?;
+            let in_doubt = self.doubt().is_some();
+            doubtful += usize::from(in_doubt);
+            let enough = self.any(|clues| clues.points + clues.commas > 0)
+                || self.separator == b',' && !in_doubt
+                || self.data.options.decimal.is_some()
+                || doubtful >= DOUBTFUL_BLOCKS
+                || at >= DOUBTFUL_BLOCKS && block.may_hold_marks();
+            if enough && !self.any(Clues::is_date_in_doubt) {
+                break;
             }
         }
+        Ok(())
     }
 
     fn any(&self, shows: fn(&Clues) -> bool) -> bool {

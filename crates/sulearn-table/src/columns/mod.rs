@@ -4,27 +4,34 @@
 //! each distinct word to be interpreted once; the words are replaced by numbers; and categories are
 //! [expanded](expansion) into indicators.
 
-pub(crate) mod binding;
-pub(crate) mod codes;
+mod binding;
+mod codes;
 mod draft;
-pub(crate) mod encoder;
-pub(crate) mod encoding;
-pub(crate) mod expansion;
-pub(crate) mod identifiers;
-pub(crate) mod levels;
+mod encoder;
+mod encoding;
+mod expansion;
+mod identifiers;
+mod levels;
 mod marks;
 mod numbers;
 mod profile;
-pub(crate) mod profiler;
-pub(crate) mod spellings;
-pub(crate) mod tally;
+mod profiler;
+mod spellings;
+mod tally;
 mod totals;
-pub(crate) mod typing;
+mod typing;
 
+pub(crate) use self::codes::is_code;
+pub(crate) use self::encoder::Encoder;
+pub(crate) use self::encoding::{Encoded, Encoding, Kind, Unit, level_name};
+pub(crate) use self::expansion::Expansion;
+pub(crate) use self::identifiers::Ids;
+pub(crate) use self::levels::{OTHER, usual_spellings};
+pub(crate) use self::profiler::{Candidate, Profiler};
+pub(crate) use self::spellings::Spellings;
+pub(crate) use self::typing::Typist;
 use crate::Error;
-use crate::cell::date;
-use crate::cell::number::is_number;
-use crate::cell::spelling::Value;
+use crate::cell::{Value, date, is_number};
 use crate::words::{quoted, quoted_list};
 
 fn mixed_currencies<'a>(column: &str, names: impl IntoIterator<Item = &'a String>) -> Error {

@@ -2,11 +2,9 @@
 
 use indexmap::IndexMap;
 
-use super::draft::token;
+use super::draft::{Word, token};
 use super::numbers::Numbers;
-use crate::cell::Cell;
-use crate::cell::number::is_number;
-use crate::cell::spelling::{Mark, Spelling, Value};
+use crate::cell::{Mark, Spelling, Value, is_number};
 use crate::error::Place;
 use crate::limits::LEVELS;
 
@@ -26,7 +24,8 @@ pub(super) struct Meaning {
 }
 
 impl Meaning {
-    pub(super) fn new(cell: Cell, place: Place, spelling: &Spelling, is_category: bool) -> Self {
+    pub(super) fn new(word: &Word, spelling: &Spelling, is_category: bool) -> Self {
+        let cell = word.cell.cell();
         let (value, mark, text) = match spelling.read(cell) {
             (Value::Missing, mark) => (Value::Missing, mark, None),
             _ if is_category => (Value::Word, None, spelling.level(cell)),
@@ -37,7 +36,7 @@ impl Meaning {
             value,
             mark,
             text: text.unwrap_or_default().into(),
-            place,
+            place: word.place,
         }
     }
 }

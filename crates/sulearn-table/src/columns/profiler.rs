@@ -5,15 +5,13 @@ use itertools::Itertools;
 
 use super::codes::likely_codes;
 use super::draft::{ALL_NUMBERS, Drafter, NO_NUMBERS, Slot, resolve};
-use super::encoding::{Encoding, Kind};
 use super::levels::{Found, Index};
 use super::profile::{Meaning, Profile};
-use super::spellings::Spellings;
-use crate::cell::canonical;
-use crate::cell::spelling::Mark;
+use super::{Encoding, Kind, Spellings};
+use crate::cell::{Mark, canonical};
 use crate::features::Features;
 use crate::source::{Block, Data, Row, Scanned};
-use crate::words::{listed, quoted, quoted_list};
+use crate::words::quoted_list;
 use crate::{Remarks, Result, Warning};
 
 /// So many rows are summed up a column at a time, and stay in the cache meanwhile.
@@ -53,10 +51,8 @@ impl<'a> Profiler<'a> {
         weight: Option<usize>,
     ) -> Result<Self> {
         let columns = candidates.iter().map(|own| own.column).chain(weight);
-        let (spellings, as_is) = (
-            Spellings::found(data, &columns.collect_vec())?,
-            data.as_is(),
-        );
+        let spellings = Spellings::found(data, &columns.collect_vec())?;
+        let as_is = data.as_is();
         for own in &mut candidates {
             own.declared |= spellings.lists.contains(&own.column);
             own.is_category = own.declared;
@@ -83,17 +79,18 @@ impl<'a> Profiler<'a> {
             (spelling, true) => Slot::new(Some(own.column), spelling, NO_NUMBERS),
             (spelling, false) => Slot::new(Some(own.column), spelling, ALL_NUMBERS),
         };
-        let drafter = Drafter::new(self.data, self.candidates.iter().map(slot).collect());
+        let drafter = Drafter::new(self.data, self.candidates.iter().map(slot));
         let work = |block: &Block| {
             let (drafts, words, asides) = drafter.draft(block, &aside)?;
-            let meanings = words.0.into_iter().map(|(word, count)| {
+            let meanings = words.into_iter().map(|word| {
                 let (spelling, is_category) = readings[word.slot];
-                let meaning = Meaning::new(word.cell.cell(), word.place, spelling, is_category);
-                (word.slot, meaning, count)
+                let meaning = Meaning::new(&word, spelling, is_category);
+                (word.slot, meaning, word.count)
             });
             Ok((drafts, meanings.collect_vec(), asides))
         };
-        let (all, mut is_plain) = (&mut self.candidates, true);
+        let all = &mut self.candidates;
+        let mut is_plain = true;
         (all.iter_mut()).for_each(|own| own.profile = Profile::default());
         let scanned = self.data.scan(work, |(mut drafts, meanings, asides)| {
             let add = |(slot, meaning, count): (usize, _, _)| all[slot].profile.add(meaning, count);
@@ -139,61 +136,35 @@ impl<'a> Profiler<'a> {
         is_changed
     }
 
-    /// How the columns were read. `has_other_gaps` says that a column with another part had a missing value.
+    /// How the columns were read, and which spellings of a missing value were declared in vain.
+    /// `has_other_gaps` says that a column with another part had a missing value.
     pub(crate) fn remarks(&self, has_other_gaps: bool) -> Remarks {
         let mut remarks = self.spellings.remarks.clone();
-        self.remark_on_unused_missing(has_other_gaps, &mut remarks);
-        let (mut coded, mut measured) = (Vec::new(), Vec::new());
-        for own in &self.candidates {
-            let name = &self.data.names[own.column];
-            if !own.codes.is_empty() {
-                coded.push(format!("{} in {}", own.codes.join(" and "), quoted(name)));
-            }
-            if let Some(unit) = &self.spellings.of(own.column).suffix {
-                measured.push(format!("{} in {}", quoted(name), quoted(unit)));
-            }
-            (remarks.warnings).extend(own.top_code.map(|code| top_code(name, code)));
-        }
-        for (what, columns, option) in [
-            ("took these for codes of a missing answer", coded, "as_is"),
-            ("read these as measurements", measured, "categorical"),
-        ] {
-            if !columns.is_empty() {
-                remarks.guessed(format!("{what}: {}", listed(columns)), option);
-            }
-        }
-        remarks
-    }
-
-    /// Tells of spellings of a missing value that were declared, and that no cell has.
-    fn remark_on_unused_missing(&self, has_other_gaps: bool, remarks: &mut Remarks) {
-        let (mut unmet, mut is_any_met) = (Vec::new(), has_other_gaps);
+        let mut unmet = Vec::new();
+        let mut is_any_met = has_other_gaps;
         for (column, text) in self.data.declared_missing() {
             let mark = Mark::Declared(canonical(&text));
-            let all = self.candidates.iter();
-            let mut within = all.filter(|own| column.is_none_or(|column| own.column == column));
-            let is_read = within.clone().next().is_some();
-            match (within.any(|own| own.profile.marks.contains(&mark)), column) {
-                (true, _) => is_any_met |= column.is_none(),
-                (_, None) => unmet.push(text),
-                (_, Some(at)) => {
-                    unmet.extend(is_read.then(|| format!("{}={text}", self.data.names[at])))
-                }
+            let is_within = |own: &&Candidate| column.is_none_or(|column| own.column == column);
+            let mut within = self.candidates.iter().filter(is_within).peekable();
+            if within.peek().is_none() || within.any(|own| own.profile.marks.contains(&mark)) {
+                is_any_met |= column.is_none();
+            } else {
+                let name = column.map(|at| format!("{}=", self.data.names[at]));
+                unmet.push(name.unwrap_or_default() + &text);
             }
         }
         // One list of codes serves many files, so it is enough that some of it is met.
         let spare = (unmet.extract_if(.., |text| is_any_met && !text.contains('='))).collect_vec();
         if !spare.is_empty() && !has_other_gaps {
-            remarks.note(format!(
-                "no cell is {}, declared missing",
-                quoted_list(spare)
-            ));
+            let spare = quoted_list(spare);
+            remarks.note(format!("no cell is {spare}, declared missing"));
         }
         if !unmet.is_empty() {
             let message = format!("no cell matches {}, declared missing", quoted_list(unmet));
             let advice = "check the column and the spelling in {missing}";
             (remarks.warnings).push(Warning::new("unused-missing", message).remedy(advice));
         }
+        remarks
     }
 
     /// Gives each token in the `drafts` its value under an encoding, whose columns are at these `slots`.
@@ -227,17 +198,4 @@ fn add_numbers(all: &mut [Candidate], drafts: &mut Features) {
             (own.profile.numbers).extend(rows.chunks_exact(drafts.dim()).map(|row| row[slot]));
         }
     }
-}
-
-fn top_code(column: &str, code: f64) -> Warning {
-    let message = format!(
-        "column {} has {code}, which may mean that much or more, or be a code for no answer; it was kept as a number",
-        quoted(column)
-    );
-    Warning::new("top-code", message)
-        .remedy((
-            "if it is a code, give {missing}",
-            format!("{column}={code}"),
-        ))
-        .remedy(("else give {as_is}", column))
 }

@@ -3,14 +3,11 @@
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-use super::encoding::{Encoded, Encoding, Kind, Unit};
 use super::marks::{Marks, options};
-use crate::cell::date::DateOrder;
-use crate::cell::number::Decimal;
-use crate::cell::spelling::Spelling;
-use crate::source::Data;
+use super::{Encoded, Encoding, Kind, Unit};
+use crate::cell::{DateOrder, Decimal, Spelling};
 use crate::words::quoted_list;
-use crate::{Remarks, Result};
+use crate::{Data, Remarks, Result};
 
 #[derive(Clone, Default)]
 pub(crate) struct Spellings {

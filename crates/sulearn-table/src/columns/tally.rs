@@ -2,8 +2,7 @@
 
 use itertools::Itertools;
 
-use super::codes::is_code;
-use super::encoding::{Encoded, Kind, Seen, Unit};
+use super::{Encoded, Kind, Unit};
 use crate::error::Place;
 use crate::words::{brief, counted, listed, quoted, quoted_list};
 use crate::{Error, Remarks, Result, Warning};
@@ -21,21 +20,12 @@ pub(super) struct Tally {
     /// The greatest size of a number, if the column holds percentages.
     pub largest: f64,
     /// Of the values past the column's bounds, the codes, the others, and some of those.
-    codes: usize,
-    outside: usize,
-    first_outside: Vec<Place>,
+    pub codes: usize,
+    pub outside: usize,
+    pub first_outside: Vec<Place>,
 }
 
 impl Tally {
-    pub(super) fn add_outside(&mut self, value: f64, count: usize, first: Place, is_missing: bool) {
-        if is_missing && is_code(value) {
-            self.codes += count;
-        } else {
-            self.outside += count;
-            self.first_outside.push(first);
-        }
-    }
-
     pub(super) fn merge(&mut self, later: Self) {
         self.missing += later.missing;
         self.unlisted += later.unlisted;
@@ -47,54 +37,31 @@ impl Tally {
         self.first_outside.truncate(NAMED);
     }
 
-    /// A warning of single values that are out of range, or an error if the whole column is.
-    fn out_of_range(
-        &self,
-        column: &Encoded,
-        rows: usize,
-        repairs: bool,
-    ) -> Result<Option<Warning>> {
-        let (reading, numbers) = (&column.reading, rows - self.missing);
-        let Some(Seen { range, .. }) = reading.seen else {
-            return Ok(None);
-        };
-        let are_fractions = reading.unit == Some(Unit::Percent)
+    /// What the fit saw and what these `rows` hold, if they differ; and whether the whole column does.
+    fn out_of_range(&self, column: &Encoded, rows: usize) -> Option<(String, bool)> {
+        let (range, unit) = (column.reading.seen.as_ref()?.range, column.reading.unit);
+        let numbers = rows - self.missing;
+        let are_fractions = unit == Some(Unit::Percent)
             && !self.has_percent
             && numbers >= 10
             && (f64::MIN_POSITIVE..=1.0).contains(&self.largest)
             && range[1] > 20.0 * self.largest;
         // The dates of a later wave are all new, and no mistake.
-        let is_mostly =
-            self.outside >= NAMED.max(numbers / 2 + 1) && reading.unit != Some(Unit::Date);
+        let is_mostly = self.outside >= NAMED.max(numbers / 2 + 1) && unit != Some(Unit::Date);
         let finding = if are_fractions || is_mostly {
             "is on another scale here; convert it to the fit's units".to_owned()
         } else if self.outside > 0 {
-            let (rows, places) = (counted(self.outside, "row"), &self.first_outside);
-            let more = if self.outside > places.len() {
-                ", …"
-            } else {
-                ""
-            };
-            format!(
-                "is far outside that in {rows} ({}{more})",
-                places.iter().join(", ")
-            )
+            let places = self.first_outside.iter().map(Place::to_string);
+            let more = (self.outside > places.len()).then(|| "…".to_owned());
+            let (rows, places) = (counted(self.outside, "row"), places.chain(more).join(", "));
+            format!("is far outside that in {rows} ({places})")
         } else {
-            return Ok(None);
+            return None;
         };
-        let [low, high] = range.map(|x| reading.shown(x).unwrap_or_else(|| brief(x)));
+        let [low, high] = range.map(|x| column.reading.shown(x).unwrap_or_else(|| brief(x)));
         let name = quoted(&column.name);
-        let message =
-            format!("column {name} lay between {low} and {high} in the fit, and {finding}");
-        let as_is = ("give {as_is} to score it as it stands", &column.name);
-        if !repairs || reading.bounds.is_none() {
-            Ok(Some(Warning::new("out-of-range", message)))
-        } else if are_fractions || is_mostly {
-            Err(Error::input("out-of-range", message).remedy(as_is))
-        } else {
-            let message = message + ", where it counts as missing";
-            Ok(Some(Warning::new("out-of-range", message).remedy(as_is)))
-        }
+        let seen = format!("column {name} lay between {low} and {high} in the fit");
+        Some((format!("{seen}, and {finding}"), are_fractions || is_mostly))
     }
 
     /// The model cannot tell a level that was rare from a new one, but it knows how many to expect.
@@ -115,12 +82,9 @@ pub(super) fn remarks(
     repairs: bool,
 ) -> Result<Remarks> {
     let mut remarks = Remarks::default();
+    let all = || columns.iter().zip(tallies);
     let cells = |count: &dyn Fn(&Encoded, &Tally) -> usize| {
-        let counts = columns
-            .iter()
-            .zip(tallies)
-            .map(|(column, tally)| count(column, tally));
-        by_column(columns, counts, "cell")
+        by_column(columns, all().map(|(of, own)| count(of, own)), "cell")
     };
     (remarks.notes).extend(missing_note(columns, tallies.iter().map(|own| own.missing)));
     if let Some((cells, columns)) = cells(&|_, tally| tally.codes) {
@@ -136,29 +100,33 @@ pub(super) fn remarks(
         );
         remarks.warn("unseen-category", message);
     }
-    let (mut named, mut further) = (Vec::new(), Vec::new());
-    for (tally, column) in tallies.iter().zip(columns) {
-        match tally.out_of_range(column, rows, repairs)? {
-            Some(_) if named.len() == NAMED => further.push(&column.name),
-            warning => named.extend(warning),
-        }
+    let mut names = Vec::new();
+    for (column, tally) in all() {
+        let Some((message, is_whole)) = tally.out_of_range(column, rows) else {
+            continue;
+        };
+        let as_is = ("give {as_is} to score it as it stands", &column.name);
+        let warning = if !repairs || column.reading.bounds.is_none() {
+            Warning::new("out-of-range", message)
+        } else if is_whole {
+            return Err(Error::input("out-of-range", message).remedy(as_is));
+        } else {
+            Warning::new("out-of-range", message + ", where it counts as missing").remedy(as_is)
+        };
+        (remarks.warnings).extend((names.len() < NAMED).then_some(warning));
+        names.push(&column.name);
     }
-    remarks.warnings.extend(named);
-    if !further.is_empty() {
-        let names = quoted_list(further);
-        let message =
-            format!("these columns too have values far outside what the fit saw: {names}");
-        remarks.warn("out-of-range", message);
+    if names.len() > NAMED {
+        let finding = "these columns too have values far outside what the fit saw";
+        let names = quoted_list(&names[NAMED..]);
+        remarks.warn("out-of-range", format!("{finding}: {names}"));
     }
     Ok(remarks)
 }
 
 /// A sentence on the missing cells of these columns, if there are any.
-pub(crate) fn missing_note(
-    columns: &[Encoded],
-    counts: impl Iterator<Item = usize>,
-) -> Option<String> {
-    let (cells, columns) = by_column(columns, counts, "missing cell")?;
+pub(super) fn missing_note(of: &[Encoded], counts: impl Iterator<Item = usize>) -> Option<String> {
+    let (cells, columns) = by_column(of, counts, "missing cell")?;
     Some(format!("imputed {cells}: {columns}"))
 }
 

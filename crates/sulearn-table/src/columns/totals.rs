@@ -1,18 +1,13 @@
 //! Rows of totals or means at an edge of the table, known by their values.
 
-use std::ops::Range;
-
 use itertools::Itertools;
 
+use super::Spellings;
 use super::numbers::Numbers;
-use super::spellings::Spellings;
-use crate::cell::number::{Decimal, parse};
-use crate::cell::spelling::Value;
-use crate::cell::{Cell, loose_level};
-use crate::error::Place;
-use crate::source::{Block, Data, Row, Scanned};
+use crate::cell::{Cell, Decimal, Value, loose_level, parse};
+use crate::error::{Error, Place, Result};
+use crate::source::{Block, Data, Row};
 use crate::words::counted;
-use crate::{Error, Result};
 
 /// How many of the last rows may be summaries, and how many rows at each end they are first compared with.
 const LAST_ROWS: usize = 5;
@@ -35,15 +30,11 @@ impl Line {
     fn new(row: Row, number: impl Fn(usize, Cell) -> Option<f64>) -> Self {
         let first = row.cells.iter().find(|cell| !cell.is_empty());
         let title = first.map_or(String::new(), |cell| loose_level(&cell.text()));
-        let numbers = row
-            .cells
-            .iter()
-            .zip(0..)
-            .map(|(cell, at)| number(at, *cell));
-        let or_nan = |x: Option<f64>| x.filter(|x| x.is_finite()).unwrap_or(f64::NAN);
+        let finite = |(at, cell): (usize, &Cell)| number(at, *cell).filter(|x| x.is_finite());
+        let numbers = row.cells.iter().enumerate().map(finite);
         Self {
             place: row.place,
-            numbers: numbers.map(or_nan).collect(),
+            numbers: numbers.map(|x| x.unwrap_or(f64::NAN)).collect(),
             is_titled: ["total", "totals", "grand total"].contains(&title.trim_end_matches(':')),
         }
     }
@@ -61,10 +52,9 @@ fn last_rows(data: &Data) -> Result<Vec<Line>> {
         Cell::Date(..) => None,
     };
     let work = |block: &Block| {
-        let is_late = |row: &Row| row.index + NEAR_ROWS >= block.first + block.len();
-        block.gather(usize::MAX, |row| {
-            Ok(is_late(&row).then(|| Line::new(row, number)))
-        })
+        let is_late = |row: &Row| row.index + NEAR_ROWS >= block.end();
+        let line = |row: Row| Ok(is_late(&row).then(|| Line::new(row, number)));
+        block.gather(usize::MAX, line)
     };
     let mut lines = Vec::new();
     data.scan(work, |more| {
@@ -126,21 +116,10 @@ fn is_summary(aside: &[Line], columns: &[Numbers]) -> bool {
 }
 
 impl Data<'_> {
-    /// The same file without its rows of totals or means.
-    pub(crate) fn without_totals(self) -> Result<Self> {
-        let Some((people, place, count)) = self.totals()? else {
-            return Ok(self);
-        };
-        let (mut data, rows) = (self.within(people), counted(count, "row"));
-        let note = format!("passed over {rows} of totals or means, from {place}");
-        data.remarks.guessed(note, "keep_totals");
-        Ok(data)
-    }
-
-    /// Rows in memory go with their weights and positions, so the caller must remove such a row.
+    /// Rows in memory go with their weights and positions, so the caller must remove a row of totals.
     pub(crate) fn refuse_totals(&self) -> Result<()> {
         if self.file.is_none()
-            && let Some((_, place, _)) = self.totals()?
+            && let Some((place, ..)) = self.totals()?
         {
             let message = "this row holds the totals or means of the others";
             let error = Error::input("total-row", message).at(place);
@@ -149,22 +128,34 @@ impl Data<'_> {
         Ok(())
     }
 
-    /// The rows that are no summaries; and the place of the first that is one, and their number. A
-    /// fault in the rows is left for the pass proper to report.
-    fn totals(&self) -> Result<Option<(Range<usize>, Place, usize)>> {
-        if self.options.keep_totals || self.holds_only_features() {
-            return Ok(None);
+    /// A fault in the rows is left for the pass proper to report.
+    fn totals(&self) -> Result<Option<(Place, usize, usize)>> {
+        let is_searched = !self.options.keep_totals && !self.holds_only_features();
+        match is_searched.then(|| self.find_totals()) {
+            Some(Err(error)) if error.code() == "cancelled" => Err(error),
+            found => Ok(found.and_then(Result::ok).flatten()),
         }
-        self.find_totals().or_else(|error| match error.code() {
-            "cancelled" => Err(error),
-            _ => Ok(None),
-        })
+    }
+
+    /// The same file without its rows of totals or means.
+    pub(crate) fn without_totals(self) -> Result<Self> {
+        let Some((place, above, count)) = self.totals()? else {
+            return Ok(self);
+        };
+        let mut data = match above {
+            0 => self.without_first(place),
+            _ => self.beginning(above),
+        };
+        let rows = counted(count, "row");
+        let note = format!("passed over {rows} of totals or means, from {place}");
+        data.remarks.guessed(note, "keep_totals");
+        Ok(data)
     }
 
     /// Glances at the two ends. Tells whether a row there may be a summary, and how many of the last
     /// rows begin at one that is called a total.
     fn glance(&self) -> Result<(bool, Option<usize>)> {
-        let head = last_rows(&self.within(0..NEAR_ROWS))?;
+        let head = last_rows(&self.beginning(NEAR_ROWS))?;
         // The tail of a text may begin inside a quoted cell.
         let tail = last_rows(&self.ending(NEAR_ROWS)).or_else(|_| last_rows(self))?;
         let (before, last) = tail.split_at(tail.len().saturating_sub(LAST_ROWS));
@@ -175,16 +166,14 @@ impl Data<'_> {
         let is_only = middle.all(|line| !line.is_titled);
         let titled = last.iter().position(|line| line.is_titled && is_only);
         let titled = titled.filter(|&at| at + before.len() > 0);
-        let is_suspect = head.len() < NEAR_ROWS
-            || titled.is_some()
-            || head[..1]
-                .iter()
-                .chain(last)
-                .any(|line| stands_out(line, &near));
+        let mut edges = head.iter().take(1).chain(last);
+        let is_odd = edges.any(|line| stands_out(line, &near));
+        let is_suspect = head.len() < NEAR_ROWS || titled.is_some() || is_odd;
         Ok((is_suspect, titled.map(|at| last.len() - at)))
     }
 
-    fn find_totals(&self) -> Result<Option<(Range<usize>, Place, usize)>> {
+    /// The place of the first summary, the number of rows above it, and the number of summaries.
+    fn find_totals(&self) -> Result<Option<(Place, usize, usize)>> {
         let (true, titled) = self.glance()? else {
             return Ok(None);
         };
@@ -194,9 +183,10 @@ impl Data<'_> {
             _ => None,
         };
         // The first row, and the last ones.
-        let (mut edges, mut columns) = (Vec::new(), vec![Numbers::default(); self.names.len()]);
+        let mut edges = Vec::new();
+        let mut columns = vec![Numbers::default(); self.names.len()];
         let line = |row: Row| Ok([Line::new(row, number)]);
-        let Scanned { rows, .. } = self.for_each(usize::MAX, line, |line| {
+        let scanned = self.for_each(usize::MAX, line, |line| {
             add(&mut columns, &line);
             edges.push(line);
             edges.drain(1..edges.len().saturating_sub(LAST_ROWS).max(1));
@@ -208,8 +198,8 @@ impl Data<'_> {
         let titled = titled.and_then(|count| edges.len().checked_sub(count));
         Ok(summary.into_iter().chain(titled).min().map(|at| {
             let count = aside(at).len();
-            let people = if at == 0 { 1..rows } else { 0..rows - count };
-            (people, edges[at].place, count)
+            let above = if at == 0 { 0 } else { scanned.rows - count };
+            (edges[at].place, above, count)
         }))
     }
 }

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use sulearn::{Estimator, Fit, Options, Report, Sampled, Verdict};
 
-use crate::columns::encoding::Encoding;
+use crate::columns::Encoding;
 use crate::words::{counted, quoted, shown};
 use crate::{Remedy, Warning};
 

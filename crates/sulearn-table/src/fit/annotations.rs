@@ -6,8 +6,7 @@ use sulearn::{Options, Report, Sample, Subsample};
 use super::Training;
 use super::known::Known;
 use crate::limits::too_large;
-use crate::links::groups::Groups;
-use crate::links::levels::{Levels, Part};
+use crate::links::{Groups, Levels, Part};
 use crate::words::{counted, quoted};
 use crate::{Data, Error, Remarks, Result};
 

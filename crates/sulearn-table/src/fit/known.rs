@@ -6,7 +6,7 @@ use itertools::Itertools;
 use sulearn::{Fit, Report, Rows};
 
 use crate::cell::canonical;
-use crate::links::levels::Levels;
+use crate::links::Levels;
 use crate::words::{counted, quoted, quoted_list};
 use crate::{Error, Result, RowName, Warning};
 

@@ -5,17 +5,8 @@ use super::Training;
 use super::roles::Roles;
 use super::sink::{Plan, Sink};
 use super::weights::Weigher;
-use crate::columns::binding::Binding;
-use crate::columns::encoder::Encoder;
-use crate::columns::encoding::{Encoding, Filled};
-use crate::columns::expansion::Expansion;
-use crate::columns::identifiers::Ids;
-use crate::columns::levels::anonymise;
-use crate::columns::profiler::Profiler;
-use crate::columns::tally::missing_note;
-use crate::columns::typing::Typist;
+use crate::columns::{Encoder, Encoding, Expansion, Ids, Profiler, Typist};
 use crate::features::Features;
-use crate::limits::{FEATURES, check};
 use crate::source::{Data, Row, Scanned};
 use crate::words::shown;
 use crate::{Error, Remarks, Result};
@@ -58,15 +49,17 @@ impl<'a> Table<'a> {
         let mut remarks = data.remarks(&scanned);
         remarks.include("", roles.remarks.clone());
         remarks.include("", profiler.remarks(has_other_gaps));
-        let mut typist = Typist::new(&profiler, training.least_count(scanned.rows));
-        let (mut encoding, slots) = learn_encoding(&profiler, &mut typist, roles, scanned.rows)?;
-        remarks.include("", typist.remarks());
-        let candidates = || slots.iter().map(|&slot| &profiler.candidates[slot]);
-        let missing: Vec<_> = candidates().map(|own| own.profile.gaps()).collect();
-        (remarks.notes).extend(missing_note(&encoding.columns, missing.iter().copied()));
+        let ids = Ids::new(&profiler, roles.id, &roles.ignored, scanned.rows)?;
+        let mut typist = Typist::new(&profiler, ids, training.least_count(scanned.rows));
+        let mut encoding = typist.encoding(scanned.rows)?;
+        if encoding.columns.is_empty() {
+            return Err(no_columns());
+        }
+        remarks.include("", typist.remarks.clone());
 
-        let expansion = Expansion::new(&encoding, &slots, &empty);
-        let is_plain = expansion.is_identity && missing.iter().all(|&count| count == 0);
+        let slots = &typist.slots;
+        let expansion = Expansion::new(&encoding, slots, empty.dim(), empty.is_sparse());
+        let is_plain = expansion.is_identity && typist.missing.iter().all(|&count| count == 0);
         if training.sums.is_some() && !is_plain {
             let finding = "the sums took every column as it stands, but reading the rows";
             let error = Error::option(format!("{finding} {}", remarks.notes.join("; ")));
@@ -78,34 +71,33 @@ impl<'a> Table<'a> {
             (None, Some(rows)) if is_plain => sink.borrow(rows, weigher.values()),
             (Some(mut drafts), _) if !drafts.streamed => {
                 drafts.kept.thin(true);
-                profiler.complete(&mut drafts.kept.features, &encoding, &slots);
+                profiler.complete(&mut drafts.kept.features, &encoding, slots);
                 sink.take_over(drafts, &expansion)?;
             }
             (unused, _) => {
                 drop(unused);
                 plan.check_size(scanned.rows, &expansion.empty)?;
-                let binding = Binding {
+                let column = |&slot: &usize| Some(profiler.candidates[slot].column);
+                let encoder = Encoder {
+                    encoding: &encoding,
                     data: data.clone(),
-                    columns: candidates().map(|own| Some(own.column)).collect(),
+                    columns: slots.iter().map(column).collect(),
                     id: roles.id,
                     spellings: profiler.spellings.clone(),
+                    repairs: true,
                 };
                 let weight = |row: &Row| weigher.weight(row).map(Some);
                 let keep = |(features, weights)| sink.push(features, weights);
-                Encoder::bound(&encoding, binding).scan(weight, |x, w| Ok((x, w)), keep)?;
+                encoder.scan(weight, |x, w| Ok((x, w)), keep)?;
                 data.require_same_rows(sink.rows, scanned.rows)?;
             }
         }
-        for (column, own) in encoding.columns.iter_mut().zip(candidates()) {
-            if let Some(&count) = typist.unnamed.get(&own.column) {
-                anonymise(&mut column.kind, count);
-            }
-        }
+        typist.anonymise(&mut encoding);
         Ok(Self {
             encoding,
             sink,
             scanned,
-            missing,
+            missing: typist.missing,
             remarks,
         })
     }
@@ -158,45 +150,4 @@ fn profile<'a>(
             return Ok((sink, scanned));
         }
     }
-}
-
-/// The encoding of a table of so many `rows`, and the slot of each of its columns.
-fn learn_encoding(
-    profiler: &Profiler,
-    typist: &mut Typist,
-    roles: &Roles,
-    rows: usize,
-) -> Result<(Encoding, Vec<usize>)> {
-    let (data, candidates) = (profiler.data, &profiler.candidates);
-    let ids = Ids::new(profiler, roles.id, &roles.ignored, rows)?;
-    let (mut columns, mut slots) = (Vec::new(), Vec::new());
-    for (slot, own) in candidates.iter().enumerate() {
-        if let Some(column) = typist.encode(own, &ids)? {
-            columns.push(column);
-            slots.push(slot);
-        }
-    }
-    if columns.is_empty() {
-        return Err(no_columns());
-    }
-    let first_index = data.indices().map(|indices| indices.start);
-    let zeros = candidates[0].profile.numbers.zeros() as f64;
-    let uses_zero = first_index == Some(0) && candidates[0].column == 0;
-    let missing = profiler.spellings.common.missing.iter();
-    let encoding = Encoding {
-        header: data.names.clone(),
-        filled: data.positions().map(|positions| Filled {
-            width: data.full_width(),
-            positions: positions.to_vec(),
-        }),
-        named: data.has_header,
-        first_index,
-        zero_share: uses_zero.then(|| 1.0 - zeros / rows as f64),
-        decimal: profiler.spellings.decimal,
-        id: roles.id.map(|column| data.names[column].clone()),
-        missing: missing.map(|(text, _)| text.clone()).collect(),
-        columns,
-    };
-    check(encoding.dim(), FEATURES, "features")?;
-    Ok((encoding, slots))
 }

@@ -4,8 +4,7 @@ use itertools::Itertools;
 use sulearn::Options;
 
 use super::Training;
-use crate::columns::encoding::Encoding;
-use crate::columns::profiler::Candidate;
+use crate::columns::{Candidate, Encoding};
 use crate::source::Data;
 use crate::words::is_among;
 use crate::{Error, Remarks, Remedy, Result};

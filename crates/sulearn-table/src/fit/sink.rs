@@ -8,7 +8,7 @@ use sulearn::{Column, Fit, Options, Pairs, Points, Rows, Sample, Sampled, Stream
 
 use super::kept::Kept;
 use crate::Result;
-use crate::columns::expansion::Expansion;
+use crate::columns::Expansion;
 use crate::features::Features;
 use crate::limits::check_matrix;
 

@@ -1,8 +1,8 @@
 //! The rows' survey weights.
 
 use super::Training;
-use crate::cell::spelling::{Spelling, Value};
-use crate::columns::profiler::Profiler;
+use crate::cell::{Spelling, Value};
+use crate::columns::Profiler;
 use crate::error::Place;
 use crate::source::Row;
 use crate::words::quoted;

@@ -1,7 +1,7 @@
 //! Rows that are known to share a class, since they have one value in a column.
 
-use super::levels::{Levels, Part, PerRow};
-use crate::columns::codes::is_code;
+use super::{Levels, Part, PerRow};
+use crate::columns::is_code;
 use crate::words::{counted, quoted};
 use crate::{Data, Error, Remarks, Result};
 

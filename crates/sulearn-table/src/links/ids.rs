@@ -3,10 +3,8 @@
 use std::collections::{HashMap, HashSet};
 
 use super::duplicates::Hashes;
-use crate::cell::hash;
-use crate::cell::number::{Decimal, parse};
-use crate::cell::spelling::Spelling;
-use crate::columns::spellings::Spellings;
+use crate::cell::{Decimal, Spelling, hash, parse, unambiguous};
+use crate::columns::Spellings;
 use crate::source::{Data, Row};
 use crate::words::{is_among, quoted, shown};
 use crate::{Error, Result};
@@ -65,10 +63,10 @@ pub(super) struct Directory<'d> {
     data: &'d Data<'d>,
     /// The column of ids, unless rows go by their numbers.
     column: Option<usize>,
-    exact: HashMap<String, usize, ahash::RandomState>,
-    /// For the table's ids that are integers in another spelling. `None` where two are one integer.
+    found: HashMap<String, usize, ahash::RandomState>,
+    /// Those of them that are integers in another spelling, by the integer.
     respelled: HashMap<String, Option<usize>>,
-    /// Those of `exact` with their digits left out, and the length of the longest.
+    /// All of them with their digits left out, and the length of the longest.
     patterns: HashMap<String, usize>,
     /// The number of rows, if it was needed.
     rows: Option<usize>,
@@ -90,7 +88,7 @@ impl<'d> Directory<'d> {
         let mut directory = Self {
             data,
             column,
-            exact: HashMap::default(),
+            found: HashMap::default(),
             respelled: HashMap::new(),
             patterns: HashMap::new(),
             rows: None,
@@ -109,7 +107,8 @@ impl<'d> Directory<'d> {
     fn find(&mut self, column: usize, wanted: HashSet<&str, ahash::RandomState>) -> Result<()> {
         let integers: HashSet<_> = wanted.iter().filter_map(|id| as_integer(id)).collect();
         let is_wanted = |id: &str| wanted.contains(id) || integers.contains(id);
-        let (data, mut hashes) = (self.data, Hashes::new());
+        let data = self.data;
+        let mut hashes = Hashes::new();
         let look_up = |row: Row| {
             let id = row.cells[column].text();
             if id.is_empty() {
@@ -123,19 +122,17 @@ impl<'d> Directory<'d> {
             Ok([(hash(&id), is_found.then(|| (id.into_owned(), row.index)))])
         };
         let scanned = data.for_each(column + 1, look_up, |(hash, found)| {
-            self.exact.extend(found);
+            self.found.extend(found);
             hashes.add(hash)
         })?;
         data.require_rows(&scanned)?;
         self.rows = Some(scanned.rows);
         hashes.refuse_duplicates(data, column)?;
-        for (id, &row) in &self.exact {
+        let respelled = |(id, row): (&String, &usize)| Some((as_integer(id)?, *row));
+        self.respelled = unambiguous(self.found.iter().filter_map(respelled));
+        for id in self.found.keys() {
             let longest = self.patterns.entry(pattern(id)).or_default();
             *longest = id.len().max(*longest);
-            if let Some(integer) = as_integer(id) {
-                let entry = self.respelled.entry(integer);
-                entry.and_modify(|one| *one = None).or_insert(Some(row));
-            }
         }
         Ok(())
     }
@@ -163,9 +160,9 @@ impl<'d> Directory<'d> {
             let row = whole_number(id).filter(|&number| number >= 1.0)? as usize - 1;
             return self.rows.is_none_or(|rows| row < rows).then_some(row);
         }
-        self.exact.get(id).copied().or_else(|| {
+        self.found.get(id).copied().or_else(|| {
             let integer = as_integer(id).unwrap_or_else(|| id.to_owned());
-            (self.exact.get(&integer).copied()).or_else(|| *self.respelled.get(&integer)?)
+            (self.found.get(&integer).copied()).or_else(|| *self.respelled.get(&integer)?)
         })
     }
 
@@ -214,7 +211,7 @@ impl<'d> Directory<'d> {
     /// The id of a row that was named.
     pub(super) fn id(&self, row: usize) -> Option<String> {
         match self.column {
-            Some(_) => (self.exact.iter().find(|(_, at)| **at == row)).map(|(id, _)| id.clone()),
+            Some(_) => (self.found.iter().find(|(_, at)| **at == row)).map(|(id, _)| id.clone()),
             None => Some((row + 1).to_string()),
         }
     }

@@ -3,9 +3,8 @@
 use indexmap::IndexSet;
 use itertools::Itertools;
 
-use crate::cell::spelling::Spelling;
-use crate::columns::levels::{OTHER, usual_spellings};
-use crate::columns::spellings::Spellings;
+use crate::cell::Spelling;
+use crate::columns::{OTHER, Spellings, usual_spellings};
 use crate::source::Row;
 use crate::words::{is_among, quoted};
 use crate::{Column, Data, Error, Remedy, Result};
@@ -106,11 +105,11 @@ impl Levels {
                 level => Ok([level.map(String::from)]),
             }
         };
-        let (mut names, mut levels) = (IndexSet::new(), Self::default());
+        let mut names = IndexSet::new();
+        let mut levels = Self::default();
         data.for_each(column + 1, level, |level| {
-            levels
-                .of_row
-                .push(level.map(|name| names.insert_full(name).0));
+            let place = level.map(|name| names.insert_full(name).0);
+            levels.of_row.push(place);
             Ok(())
         })?;
         levels.column = data.names[column].clone();
@@ -139,13 +138,8 @@ impl Levels {
     /// The same, with the levels of fewer than `least` rows as one, so that no report names them.
     pub(crate) fn pooled(self, least: usize) -> Self {
         let sizes = self.sizes();
-        self.renamed(|at| {
-            Some(if sizes[at] < least {
-                OTHER
-            } else {
-                &self.names[at]
-            })
-        })
+        let common = |at: usize| (sizes[at] >= least).then_some(&self.names[at][..]);
+        self.renamed(|at| common(at).or(Some(OTHER)))
     }
 
     /// Refuses values that were given apart from a table of so many `rows`, and are more or fewer.

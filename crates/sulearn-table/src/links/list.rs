@@ -6,23 +6,82 @@ use std::ops::Range;
 use itertools::Itertools;
 
 use super::ids::Directory;
-use super::lines::{Line, Lines};
 use crate::cell::loose_name;
 use crate::error::Place;
-use crate::source::numbers_its_columns;
+use crate::source::{Block, Data, Row, numbers_its_columns};
 use crate::words::{counted, is_among, quoted};
 use crate::{Error, Remarks, Result};
 
 /// Words in the name of a column of alters.
 const PARTNERS: &str = "alter friend partner nomin choice peer contact";
 
+/// Lines of ids, of any lengths, as one text. No id has a tab or a line break, so those come between them.
+#[derive(Default)]
+pub(super) struct Lines {
+    text: String,
+    places: Vec<Place>,
+}
+
+impl Lines {
+    /// The lines that `push` makes of the rows of a table.
+    pub(super) fn read(table: &Data, push: impl Fn(&Row, &mut Self) + Sync) -> Result<Self> {
+        let mut lines = Self::default();
+        let work = |block: &Block| {
+            let mut more = Self::default();
+            block.for_each_row(|row| {
+                push(&row, &mut more);
+                Ok(())
+            })?;
+            Ok(more)
+        };
+        table.scan(work, |more| {
+            lines.text += &more.text;
+            lines.places.extend(more.places);
+            Ok(())
+        })?;
+        Ok(lines)
+    }
+
+    pub(super) fn push(&mut self, cells: impl IntoIterator<Item = impl AsRef<str>>, place: Place) {
+        for cell in cells {
+            self.text.extend([cell.as_ref(), "\t"]);
+        }
+        self.text.pop();
+        self.text.push('\n');
+        self.places.push(place);
+    }
+
+    pub(super) fn ids(&self) -> impl Iterator<Item = &str> {
+        self.text.split_terminator(['\t', '\n'])
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Line<'a> {
+    pub place: Place,
+    text: &'a str,
+}
+
+impl<'a> Line<'a> {
+    pub(super) fn cells(self) -> impl Iterator<Item = &'a str> + Clone {
+        self.text.split(['\t'])
+    }
+
+    pub(super) fn cell(self, column: usize) -> &'a str {
+        self.cells().nth(column).unwrap_or("")
+    }
+
+    /// The number of cells up to the last that holds something.
+    fn extent(self) -> usize {
+        (self.text.trim_end_matches('\t').split_terminator(['\t'])).count()
+    }
+}
+
 /// Which part of some lines holds their ids.
 pub(super) struct List<'a> {
-    all: &'a Lines,
     directory: &'a Directory<'a>,
     header: Option<Line<'a>>,
-    /// The lines that hold ids.
-    pub lines: Vec<usize>,
+    pub lines: Vec<Line<'a>>,
     /// The first is the ego's.
     pub columns: Range<usize>,
     pub weight: Option<usize>,
@@ -30,21 +89,21 @@ pub(super) struct List<'a> {
 }
 
 impl<'a> List<'a> {
-    /// One in which every line holds ids, in these columns.
-    pub(super) fn new(all: &'a Lines, directory: &'a Directory, columns: Range<usize>) -> Self {
+    /// One in which every cell holds an id.
+    pub(super) fn new(lines: &'a Lines, directory: &'a Directory) -> Self {
+        let lines = lines.places.iter().zip(lines.text.split(['\n']));
         Self {
-            all,
             directory,
             header: None,
-            lines: (0..all.len()).collect(),
-            columns,
+            lines: lines.map(|(&place, text)| Line { place, text }).collect(),
+            columns: 0..usize::MAX,
             weight: None,
             remarks: Remarks::default(),
         }
     }
 
     fn rows(&self) -> impl Iterator<Item = Line<'a>> + Clone {
-        self.lines.iter().map(|&line| self.all.get(line))
+        self.lines.iter().copied()
     }
 
     /// The letters of a column's name, in lower case.
@@ -57,13 +116,11 @@ impl<'a> List<'a> {
     /// Sets aside comments, titles and a header. Which lines those are is told by the ids; above
     /// `data_line` the table's own layout saw no data.
     pub(super) fn find_lines(&mut self, data_line: Option<usize>) {
-        let (all, directory) = (self.all, self.directory);
-        let is_id = |cell: &str| directory.could_name_a_row(cell);
+        let is_id = |cell: &str| self.directory.could_name_a_row(cell);
         let is_comment = |first: &str| first.starts_with(['#', '%']) && !is_id(first);
-        self.lines.retain(|&at| !is_comment(all.get(at).cell(0)));
+        self.lines.retain(|line| !is_comment(line.cell(0)));
         let mut above = 0;
-        while let (Some(&at), Some(data_line)) = (self.lines.get(above), data_line) {
-            let line = all.get(at);
+        while let (Some(&line), Some(data_line)) = (self.lines.get(above), data_line) {
             let is_early = matches!(line.place, Place::Line(number) if number < data_line);
             let is_words = !line.cells().any(is_id) && (is_early || self.header.is_none());
             if !is_words && (self.header.is_some() || !self.is_pandas_header(above)) {
@@ -77,7 +134,7 @@ impl<'a> List<'a> {
 
     /// Whether the line that has so many `above` it is the header 0, 1, … of columns without names.
     fn is_pandas_header(&mut self, above: usize) -> bool {
-        let first = self.all.get(self.lines[above]);
+        let first = self.lines[above];
         if !numbers_its_columns(first.cells()) {
             return false;
         }
@@ -107,7 +164,8 @@ impl<'a> List<'a> {
         self.weight = weight.map(|name| self.column(name, width)).transpose()?;
         // R and pandas write their own row numbers first, under no name.
         let is_numbered = |header: Line| {
-            let is_full = header.len() + 1 == width && self.rows().all(|line| line.len() == width);
+            let len = |line: Line| line.cells().count();
+            let is_full = len(header) + 1 == width && self.rows().map(len).all(|len| len == width);
             header.cell(0).is_empty() || is_full && self.counts_from(1)
         };
         let is_numbered = self.header.is_some_and(is_numbered) || self.weight == Some(0);
@@ -184,9 +242,8 @@ impl<'a> List<'a> {
         let are_alike = |column| self.stem(column) == self.stem(start + 1);
         let named_alike = !are_alike(start) && (start + 2..end).all(are_alike);
         let given = |from: usize, to: usize| -> HashSet<_> {
-            let cells = self
-                .rows()
-                .flat_map(|line| line.cells().take(to).skip(from));
+            let cells = |line: Line<'a>| line.cells().take(to).skip(from);
+            let cells = self.rows().flat_map(cells);
             cells.filter(|id| !self.directory.is_nobody(id)).collect()
         };
         let (partners, further) = (given(start + 1, start + 2), given(start + 2, end));

@@ -2,15 +2,19 @@
 //! fitting, so that scoring can read pairs too.
 
 mod duplicates;
-pub(crate) mod groups;
+mod groups;
 mod ids;
-pub(crate) mod levels;
-mod lines;
+mod levels;
 mod list;
 mod pairs;
 
+use itertools::Itertools;
+
+pub(crate) use self::groups::Groups;
 use self::ids::{Directory, past_the_end};
 pub use self::ids::{RowName, UnknownIds};
+pub use self::levels::PerRow;
+pub(crate) use self::levels::{Levels, Part};
 use self::pairs::Named;
 pub use self::pairs::PairSet;
 use crate::source::Scanned;
@@ -92,28 +96,21 @@ impl<'a> Links<'a> {
     /// Similar and dissimilar pairs of rows.
     pub(crate) fn pairs(&self) -> [&[[usize; 2]]; 2] {
         let [listed, _, dissimilar] = &self.sources;
-        [
-            self.similar.as_ref().unwrap_or(&listed.rows),
-            &dissimilar.rows,
-        ]
+        let similar = self.similar.as_ref().unwrap_or(&listed.rows);
+        [similar, &dissimilar.rows]
     }
 
     /// One weight for each of [`pairs`](Self::pairs), or none at all. A pair without one gets the median.
     pub(crate) fn weights(&self) -> [Vec<f64>; 2] {
         [0, 1].map(|relation| {
             let own = &self.sources[2 * relation].weights;
-            let mut given: Vec<f64> = own.iter().copied().filter(|w| !w.is_nan()).collect();
-            given.sort_unstable_by(f64::total_cmp);
-            let median = given.get(given.len() / 2);
-            let weight = |at| {
-                own.get(at)
-                    .filter(|w: &&f64| !w.is_nan())
-                    .or(median)
-                    .copied()
-            };
-            (0..self.pairs()[relation].len())
-                .map_while(weight)
-                .collect()
+            let is_given = |weight: &&f64| !weight.is_nan();
+            let given = own.iter().filter(is_given);
+            let given = given.sorted_unstable_by(|a, b| a.total_cmp(b));
+            let median = given.as_slice().get(given.len() / 2).copied();
+            let weight = |at| own.get(at).filter(is_given).or(median).copied();
+            let pairs = 0..self.pairs()[relation].len();
+            pairs.map_while(weight).collect()
         })
     }
 

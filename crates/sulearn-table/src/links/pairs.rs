@@ -1,19 +1,17 @@
 //! Pairs that name rows: reading them, finding their rows, and checking them.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
+
+use itertools::Itertools;
 
 use super::Given;
 use super::ids::{Directory, UnknownIds, past_the_end};
-use super::lines::Lines;
-use super::list::{List, wrong_width};
-use crate::cell::canonical;
-use crate::cell::number::{Decimal, parse};
-use crate::cell::spelling::{Spelling, Value};
-use crate::columns::spellings::Spellings;
+use super::list::{Lines, List, wrong_width};
+use crate::cell::{Spelling, Value, canonical, parse_any};
+use crate::columns::Spellings;
 use crate::error::Place;
-use crate::source::Data;
 use crate::words::{counted, quoted};
-use crate::{Error, Remarks, Result};
+use crate::{Data, Error, Remarks, Result};
 
 const SKIP_THEM: &str = "give {unknown_ids=skip} to pass over those pairs";
 /// How many lines are looked up between two chances to cancel.
@@ -45,9 +43,8 @@ impl<'a> PairSet<'a> {
 
 /// A pair's weight, or NaN if it is missing.
 fn weight(text: &str) -> Result<f64> {
-    let number = parse(text, Decimal::Point).or_else(|| parse(text, Decimal::Comma));
     let gap = || Spelling::default().is_missing(text).then_some(f64::NAN);
-    (number.filter(|x| x.is_finite()).or_else(gap)).ok_or_else(|| {
+    (parse_any(text).filter(|x| x.is_finite()).or_else(gap)).ok_or_else(|| {
         let message = format!("the pair's weight is {}; give a number", quoted(text));
         Error::input("invalid-weight", message)
     })
@@ -78,8 +75,9 @@ pub(super) struct Named<'a> {
     pub weights: Vec<f64>,
     places: Vec<Place>,
     pub remarks: Remarks,
-    /// The number of partners who were nobody.
+    /// The number of partners who were nobody, and of pairs with somebody who is not in the table.
     pub gaps: usize,
+    dropped: usize,
 }
 
 impl<'a> Named<'a> {
@@ -98,7 +96,7 @@ impl<'a> Named<'a> {
                 return Err(table.blame(wrong_width(table.names.len())));
             }
             Some(PairSet::Listed(table)) => {
-                let list = table.as_list(sheet)?;
+                let list = table.as_list(sheet);
                 named.lines = Lines::read(&list, |row, lines| {
                     lines.push(row.cells.iter().map(|cell| cell.text()), row.place)
                 })?;
@@ -166,72 +164,28 @@ impl<'a> Named<'a> {
         weights: Option<&[f64]>,
     ) -> Result<()> {
         let lines = std::mem::take(&mut self.lines);
-        let count = lines.len() + self.rows.len();
+        let mut list = List::new(&lines, directory);
+        if let Origin::List(table) = &self.origin {
+            list.find_lines(table.body.map(|body| body.first_line));
+            list.find_columns(given.pair_weight)?;
+        }
+        let count = list.lines.len() + self.rows.len();
         if let Some(all) = weights
             && (all.len() != count || all.iter().any(|weight| weight.is_infinite()))
         {
             let finding = format!("there are {} weights for {count} pairs", all.len());
-            return Err(Error::input(
-                "invalid-weight",
-                finding + "; give each a finite number",
-            ));
-        }
-        let mut list = List::new(&lines, directory, 0..usize::MAX);
-        if let Origin::List(table) = &self.origin {
-            list.find_lines(table.body.map(|body| body.first_line));
-            list.find_columns(given.pair_weight)?;
+            let message = finding + "; give each a finite number";
+            return Err(Error::input("invalid-weight", message));
         } else if !self.is_written() {
             self.weights = weights.unwrap_or_default().to_vec();
             return Ok(());
         }
-        let (mut dropped, mut strangers, mut first_fault) = (0, HashSet::new(), None);
-        for &at in &list.lines {
-            if at % POLLED_LINES == POLLED_LINES - 1 {
-                directory.poll(at, lines.len())?;
-            }
-            let line = lines.get(at);
-            let weight = match list.weight {
-                Some(column) => Some(weight(line.cell(column)).map_err(|e| e.at(line.place))?),
-                None => weights.map(|weights| weights[at]),
-            };
-            // Nobody is `Ok(None)`, and somebody who is not in the table is an error.
-            let mut find = |id| match directory.get(id) {
-                None if !directory.is_nobody(id) => {
-                    strangers.insert(id);
-                    // A row 0 is a sign that all the others are off by one.
-                    let is_fatal =
-                        given.unknown_ids == UnknownIds::Error || directory.is_misnumbered(id);
-                    first_fault = first_fault.or(is_fatal.then_some((id, line.place)));
-                    Err(())
-                }
-                row => Ok(row),
-            };
-            // A line that ends after its ego still has one blank partner.
-            let least = if list.columns.len() == 2 && line.len() == 1 {
-                2
-            } else {
-                0
-            };
-            let columns = list.columns.start..list.columns.end.min(line.len().max(least));
-            let mut ids = columns.map(|column| line.cell(column));
-            let ego = match self.origin {
-                Origin::Columns(_) => Ok(Some(at)),
-                _ => find(ids.next().unwrap_or("")),
-            };
-            for id in ids {
-                match (ego, find(id)) {
-                    (Ok(Some(ego)), Ok(Some(alter))) => {
-                        self.rows.push([ego, alter]);
-                        self.weights.extend(weight);
-                        self.places.push(line.place);
-                    }
-                    (Ok(None), _) | (_, Ok(None)) => self.gaps += 1,
-                    _ => dropped += 1,
-                }
-            }
-        }
-        let (pairs, ids) = (counted(dropped, "pair"), counted(strangers.len(), "id"));
-        if let Some((id, place)) = first_fault {
+        let strangers = self.find_rows(&list, directory, weights)?;
+        let ids = counted(strangers.iter().unique_by(|(id, _)| id).count(), "id");
+        let pairs = counted(self.dropped, "pair");
+        // A row 0 is a sign that all the others are off by one.
+        let is_fatal = |id| given.unknown_ids == UnknownIds::Error || directory.is_misnumbered(id);
+        if let Some(&(id, place)) = strangers.iter().find(|(id, _)| is_fatal(id)) {
             let error = directory.unknown(id).at(place);
             let lacks = format!("in all, the table lacks {ids}, in {pairs}");
             return Err(match directory.is_misnumbered(id) {
@@ -247,11 +201,58 @@ impl<'a> Named<'a> {
             let gaps = counted(self.gaps, "blank or missing partner");
             self.remarks.note(format!("passed over {gaps}"));
         }
-        if dropped > 0 {
+        if self.dropped > 0 {
             let note = format!("passed over {pairs} with {ids} that the table lacks");
             self.remarks.note(note);
         }
         Ok(())
+    }
+
+    /// Pairs each line's ego with its alters. Returns the ids that the table lacks.
+    fn find_rows<'l>(
+        &mut self,
+        list: &List<'l>,
+        directory: &Directory,
+        weights: Option<&[f64]>,
+    ) -> Result<Vec<(&'l str, Place)>> {
+        let mut strangers = Vec::new();
+        for (at, line) in list.lines.iter().enumerate() {
+            if at % POLLED_LINES == POLLED_LINES - 1 {
+                directory.poll(at, list.lines.len())?;
+            }
+            let weight = match list.weight {
+                Some(column) => Some(weight(line.cell(column)).map_err(|e| e.at(line.place))?),
+                None => weights.map(|weights| weights[at]),
+            };
+            // Nobody is `Ok(None)`, and a stranger is an error.
+            let mut find = |id| match directory.get(id) {
+                None if !directory.is_nobody(id) => {
+                    strangers.push((id, line.place));
+                    Err(())
+                }
+                row => Ok(row),
+            };
+            // In a list of two ids a line, one that ends after its ego has a blank partner.
+            let least = 2 * usize::from(list.columns.len() == 2);
+            let ids = line.cells().pad_using(least, |_| "");
+            let mut ids = ids.take(list.columns.end).skip(list.columns.start);
+            let ego = match self.origin {
+                Origin::Columns(_) => Ok(Some(at)),
+                _ => find(ids.next().unwrap_or("")),
+            };
+            for id in ids {
+                match (ego, find(id)) {
+                    (Ok(Some(ego)), Ok(Some(alter))) => {
+                        self.rows.push([ego, alter]);
+                        self.weights.extend(weight);
+                        self.places.push(line.place);
+                    }
+                    (Ok(None), _) | (_, Ok(None)) => self.gaps += 1,
+                    _ => self.dropped += 1,
+                }
+            }
+        }
+        Ok(strangers)
     }
 
     pub(super) fn check_range(&self, rows: usize) -> Result<()> {

@@ -9,7 +9,7 @@ use itertools::{Itertools, chain};
 use serde::{Deserialize, Serialize};
 use sulearn::{Classifier, Estimator, Options, Report, Scale, Verdict};
 
-use crate::columns::encoding::{Encoded, Encoding, Kind};
+use crate::columns::{Encoded, Encoding, Kind};
 use crate::internal::Output;
 use crate::limits::{MODEL_BYTES, too_large};
 use crate::source::bytes::{Bytes, first_bytes};
@@ -63,13 +63,8 @@ impl ModelFile {
     fn fault(&self) -> Option<String> {
         let (fit, classes) = (&self.fit, self.classifier.n_classes());
         let interval = fit.prior_interval.iter().flatten();
-        let mut shares = chain!(
-            [&fit.prior],
-            interval,
-            &fit.arbitrary_share,
-            &fit.doubt,
-            &fit.shares
-        );
+        let others = chain!(&fit.arbitrary_share, &fit.doubt, &fit.shares);
+        let mut shares = chain!([&fit.prior], interval, others);
         let is_one_each = |names: &Vec<String>| names.len() == classes && names.iter().all_unique();
         let is_column = |name: &String| self.encoding.columns.iter().any(|own| own.name == *name);
         let has_probabilities = self.classifier.probabilities(&[]).is_some();

@@ -3,14 +3,10 @@
 use itertools::Itertools;
 use sulearn::{Options, Pairing, Pairs, Posterior, Sample};
 
-use crate::cell::loose_level;
-use crate::cell::spelling::Value;
-use crate::columns::binding::Binding;
-use crate::columns::encoding::Kind;
+use crate::cell::{Value, loose_level};
+use crate::columns::{Encoder, Kind};
 use crate::features::Features;
-use crate::links::groups::Groups;
-use crate::links::levels::{Levels, Part};
-use crate::links::{Given, Links};
+use crate::links::{Given, Groups, Levels, Links, Part};
 use crate::source::Scanned;
 use crate::words::{quoted, quoted_list};
 use crate::{Error, Model, PairSet, PerRow, Remarks, Remedy, Result, UnknownIds};
@@ -55,26 +51,19 @@ impl OwnPairs<'_> {
 /// All that was given, found in the table.
 pub(super) struct Ties<'a> {
     model: &'a Model,
-    binding: &'a Binding<'a>,
+    table: &'a Encoder<'a>,
     links: Links<'a>,
     groups: Groups,
     told: Levels,
 }
 
 impl<'a> Ties<'a> {
-    /// `None` if nothing is given.
-    pub(super) fn read(
-        model: &'a Model,
-        binding: &'a Binding<'a>,
-        own: &OwnPairs<'a>,
-    ) -> Result<Option<Self>> {
-        let (data, pairs) = (&binding.data, [own.similar, own.dissimilar]);
-        let Some(option) = own.option() else {
-            return Ok(None);
-        };
+    pub(super) fn read(model: &'a Model, table: &'a Encoder, own: &OwnPairs<'a>) -> Result<Self> {
+        let data = &table.data;
+        let pairs = [own.similar, own.dissimilar];
         let is_written = |set: &PairSet| !matches!(set, PairSet::Positions(_));
         let has_ids = pairs.iter().flatten().any(is_written) || !own.pairs_from.is_empty();
-        if !model.gives_probabilities() {
+        if let (Some(option), false) = (own.option(), model.gives_probabilities()) {
             let message = "this model comes from the unbiased estimator, which gives no probabilities for pairs to add to";
             return Err(Error::input("no-probabilities", message)
                 .remedy(Remedy::new("leave out {}", option))
@@ -82,30 +71,28 @@ impl<'a> Ties<'a> {
         } else if pairs.iter().flatten().any(|set| set.points().is_some()) {
             let error = Error::option("a row's own pairs cannot be points of their own");
             return Err(error.remedy("name rows of the table in {pairs}"));
-        } else if let (true, None, Some(name)) = (has_ids, binding.id, &model.file.encoding.id) {
+        } else if let (true, None, Some(name)) = (has_ids, table.id, &model.file.encoding.id) {
             // Ids that are numbers would pass for the numbers of rows.
             let name = quoted(name);
             let message = format!("there is no column {name}, by which pairs name rows");
             let error = Error::input("missing-column", message);
             return Err(data.blame(error.remedy("name the column of ids with {id}")));
         }
-        let mut partners = data.columns("pairs_from", &own.pairs_from)?;
-        partners.sort_unstable();
-        partners.dedup();
+        let partners = data.columns("pairs_from", &own.pairs_from)?;
         let given = Given {
-            id: binding.id.filter(|_| has_ids),
+            id: table.id.filter(|_| has_ids),
             pairs,
-            partners: &partners,
+            partners: &partners.into_iter().sorted().dedup().collect_vec(),
             unknown_ids: own.unknown_ids,
             ..Given::default()
         };
-        Ok(Some(Self {
+        Ok(Self {
             model,
-            binding,
+            table,
             links: Links::read(data, given)?,
             groups: Groups::read(data, own.group.as_ref())?,
             told: Levels::given(data, own.known_column.as_ref(), Part::Known)?,
-        }))
+        })
     }
 
     /// Adds the ties to the `probabilities` that the features gave in the pass `scanned`.
@@ -114,15 +101,17 @@ impl<'a> Ties<'a> {
         probabilities: &[f64],
         scanned: &Scanned,
     ) -> Result<(Posterior, Remarks)> {
-        let (mut remarks, rows) = (self.links.check(scanned)?, scanned.rows);
+        let mut remarks = self.links.check(scanned)?;
+        let rows = scanned.rows;
         remarks.include("", self.groups.remarks.clone());
         self.groups.levels.check_rows(rows)?;
         self.told.check_rows(rows)?;
 
         let mut options = Options::default();
-        options.monitor = self.binding.data.options.monitor.clone();
+        options.monitor = self.table.data.options.monitor.clone();
         let points = self.controls(rows, &mut options)?;
-        let ([similar, dissimilar], known) = (self.links.pairs(), self.known()?);
+        let [similar, dissimilar] = self.links.pairs();
+        let known = self.known()?;
         let mut groups = self.groups.levels.of_row.clone();
         groups.resize(rows, None);
         let sample = Sample::new(points.rows()?)
@@ -160,7 +149,7 @@ impl<'a> Ties<'a> {
                     quoted_list(&classes)
                 );
                 let advice = "correct it, or name the classes by fitting with {known_column}";
-                (self.binding.data).blame(Error::input("invalid-labels", message).remedy(advice))
+                (self.table.data).blame(Error::input("invalid-labels", message).remedy(advice))
             })
         };
         let of_level: Vec<_> = self.told.names.iter().map(class).try_collect()?;
@@ -173,14 +162,14 @@ impl<'a> Ties<'a> {
     /// The number keeps rows with equal features apart. Levels are read afresh, since partners
     /// also share a village that the fit never saw.
     fn controls(&self, rows: usize, options: &mut Options) -> Result<Features> {
-        let Binding { data, columns, .. } = self.binding;
+        let Encoder { data, columns, .. } = self.table;
         let (mut dim, mut controls) = (1, Vec::new());
         for (column, &source) in self.model.file.encoding.columns.iter().zip(columns) {
             let Some(source) = source.filter(|_| self.model.controls().contains(&column.name))
             else {
                 continue;
             };
-            let (first, spelling) = (dim, self.binding.spellings.of(source));
+            let (first, spelling) = (dim, self.table.spellings.of(source));
             let cells = if let Kind::Number { fill } = column.kind {
                 data.collect(|row| match spelling.value(row.cells[source]) {
                     Value::Number(value) => Ok(Some((first, value))),

@@ -6,7 +6,7 @@ use itertools::{Itertools, chain};
 use sulearn::Verdict;
 
 use super::own_pairs::{OwnPairs, Ties};
-use crate::columns::encoder::Encoder;
+use crate::columns::Encoder;
 use crate::features::Features;
 use crate::internal::Output;
 use crate::limits::append;
@@ -93,12 +93,12 @@ impl Model {
     fn encoder<'a>(&'a self, data: &Data<'a>, own: &OwnPairs) -> Result<Encoder<'a>> {
         let id = (own.id.as_ref().map(|name| data.column("id", name))).transpose()?;
         let mut encoder = Encoder::new(&self.file.encoding, data, id)?;
-        encoder.binding.id = id.or(encoder.binding.id);
+        encoder.id = id.or(encoder.id);
         Ok(encoder)
     }
 
     fn classify_bound(&self, encoder: &Encoder, own: &OwnPairs) -> Result<(Classified, Scanned)> {
-        let ties = Ties::read(self, &encoder.binding, own)?;
+        let ties = (own.option().map(|_| Ties::read(self, encoder, own))).transpose()?;
         let (mut scores, mut remarks, scanned) = self.scan(encoder)?;
         let (mut probabilities, mut arbitrary_share) = (self.probabilities(&scores), None);
         // Where the pairs showed no classes, they would only spread noise.
@@ -144,10 +144,8 @@ impl Model {
                 (_, probabilities) => probabilities.unwrap_or(scores),
             };
             let texts = [id, &names[self.class_of(scores)]].map(Cow::from);
-            write_row(
-                &mut csv,
-                chain(texts, numbers.iter().map(|&x| exact(x).into())),
-            );
+            let numbers = numbers.iter().map(|&x| exact(x).into());
+            write_row(&mut csv, chain(texts, numbers));
         }
         csv
     }
@@ -172,7 +170,7 @@ fn log_odds(probabilities: &[f64]) -> Vec<f64> {
 /// numbers. Without pairs, no rows are held in memory.
 pub fn predict(model: &Model, data: &Data, own: &OwnPairs, output: &mut Output) -> Result<Remarks> {
     let encoder = model.encoder(data, own)?;
-    let id = encoder.binding.id;
+    let id = encoder.id;
     output.write(&model.header())?;
     let write = |csv: Vec<u8>| output.write(&csv);
     let (mut remarks, scanned) = if own.option().is_some() {
@@ -184,7 +182,7 @@ pub fn predict(model: &Model, data: &Data, own: &OwnPairs, output: &mut Output) 
             let probabilities = probabilities.get(block.first * model.n_classes()..);
             Ok(model.lines(ids, scores.unwrap_or(&[]), probabilities.unwrap_or(&[])))
         };
-        encoder.binding.data.scan(lines, write)?;
+        encoder.data.scan(lines, write)?;
         (found.remarks, scanned)
     } else {
         let lines = |features, ids| {

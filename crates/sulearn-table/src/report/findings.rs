@@ -4,7 +4,7 @@ use serde::Serialize;
 use sulearn::{Assessment, Scale, Verdict};
 
 use super::{Summary, fixed};
-use crate::columns::encoding::{Encoded, Kind, level_name};
+use crate::columns::{Encoded, Kind, level_name};
 use crate::words::{printable, rounded, shown};
 use crate::{Data, Model};
 

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::Summary;
-use crate::columns::encoding::{Encoded, Kind};
+use crate::columns::{Encoded, Kind};
 
 fn column((Encoded { name, kind, .. }, missing): (&Encoded, &usize)) -> Value {
     let kind = match kind {

@@ -2,11 +2,10 @@
 
 use std::ops::{Index, Range};
 
-use super::fields::Fields;
+use super::records::Fields;
 use super::{Column, Data, Source, libsvm};
-use crate::Result;
 use crate::cell::Cell;
-use crate::error::Place;
+use crate::error::{Place, Result};
 
 pub(crate) struct Row<'a> {
     /// From 0.
@@ -76,6 +75,11 @@ impl Block<'_> {
         self.rows.len()
     }
 
+    /// The index of the row that follows its last.
+    pub(crate) fn end(&self) -> usize {
+        self.first + self.len()
+    }
+
     /// False if no cell has a point or a comma.
     pub(crate) fn may_hold_marks(&self) -> bool {
         self.text.is_empty() || memchr::memchr2(b'.', b',', &self.text).is_some()
@@ -103,7 +107,10 @@ impl Block<'_> {
         end: usize,
         mut visit: impl FnMut(Row) -> Result<()>,
     ) -> Result<()> {
-        let (data, is_listed) = (self.data, self.data.is_listed());
+        let data = self.data;
+        // A LIBSVM label follows the columns.
+        let listed_width =
+            (data.is_listed()).then(|| data.names.len() + usize::from(data.is_libsvm()));
         let mut fields = Fields::new(data.separator().unwrap_or(b','));
         let (mut entries, mut columns) = (Vec::new(), Vec::new());
         let mut cut_and_visit = |index: usize, place: Place, span: Range<usize>| {
@@ -134,11 +141,8 @@ impl Block<'_> {
             }
             let cells = Cells {
                 listed: &cells,
-                columns: is_listed.then_some(&columns),
-                len: match is_listed {
-                    true => data.names.len() + usize::from(data.is_libsvm()),
-                    false => cells.len(),
-                },
+                columns: listed_width.map(|_| &columns[..]),
+                len: listed_width.unwrap_or(cells.len()),
             };
             visit(Row {
                 index,

@@ -3,9 +3,7 @@
 use itertools::Itertools;
 
 use super::layout::Line;
-use crate::cell::number::is_number;
-use crate::cell::spelling::Spelling;
-use crate::cell::{date, loose_name};
+use crate::cell::{Spelling, date, is_number, loose_name};
 
 /// The most rows below the first that are taken for a header without being asked.
 const EXTRA_ROWS: usize = 3;

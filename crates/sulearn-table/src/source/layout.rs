@@ -5,9 +5,7 @@ use std::collections::HashSet;
 use itertools::Itertools;
 
 use super::{Codebook, Data, Source, header};
-use crate::cell::number::is_number;
-use crate::cell::spelling::Spelling;
-use crate::cell::{Cell, loose_name};
+use crate::cell::{Cell, Spelling, is_number, loose_name};
 use crate::words::counted;
 use crate::{Error, ReadOptions, Result};
 

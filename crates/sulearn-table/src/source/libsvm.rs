@@ -2,11 +2,11 @@
 
 use fixedbitset::FixedBitSet;
 
+use super::delimited::SAMPLE_BYTES;
 use super::records::Records;
 use super::text::{Text, utf8};
 use super::{Block, Data, ReadOptions, Source};
-use crate::cell::Cell;
-use crate::cell::number::{Decimal, parse_plain};
+use crate::cell::{Cell, Decimal, parse_plain};
 use crate::limits::{INDICES, too_large};
 use crate::words::quoted;
 use crate::{Error, Result};
@@ -15,7 +15,8 @@ impl Data<'_> {
     /// Makes a pass for the indices in use, so that nothing is allocated for the others.
     pub(super) fn from_libsvm(text: Text, options: &ReadOptions) -> Result<Self> {
         let mut data = Self::new(Source::Libsvm(text), 0, None, None, options)?;
-        let (mut stored, mut filled) = (0, FixedBitSet::new());
+        let mut filled = FixedBitSet::new();
+        let mut stored = 0;
         let work = |block: &Block| {
             let mut listed = Vec::with_capacity(block.text.len() / 4);
             for (place, span) in &block.rows {
@@ -138,9 +139,9 @@ fn faulty_value(index: u32, text: &[u8], is_number: bool) -> Error {
 
 /// Whether the first lines of a file are LIBSVM rather than a table: no row begins as a table's
 /// would, until one has a feature.
-pub(super) fn is_libsvm(start: &[u8]) -> bool {
-    let mut records = Records::new(start, None);
-    while let Ok(Some((_, record))) = records.next() {
+pub(super) fn is_libsvm(text: &Text) -> bool {
+    let mut records = Records::new(text, None);
+    while let (..=SAMPLE_BYTES, Ok(Some((_, record)))) = (records.bytes, records.next()) {
         let first = words(record).next().unwrap_or_default();
         let next = words(record).nth(usize::from(label(record).is_some()));
         if first.contains(&b',') || first.contains(&b';') {

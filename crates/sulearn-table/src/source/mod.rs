@@ -4,9 +4,7 @@
 mod block;
 mod blocks;
 pub(crate) mod bytes;
-mod column;
 mod delimited;
-mod fields;
 mod header;
 mod layout;
 mod libsvm;
@@ -15,7 +13,6 @@ mod open;
 mod records;
 mod scan;
 mod sparse;
-mod strays;
 pub(crate) mod text;
 mod typed;
 mod workbook;
@@ -28,19 +25,16 @@ use std::time::Duration;
 use sulearn::{Monitor, Points, Rows};
 
 pub(crate) use self::block::{Block, Row};
-pub(crate) use self::blocks::Blocks;
-pub(crate) use self::column::Codebook;
-pub use self::column::Column;
+pub(crate) use self::blocks::{Blocks, Scanned};
 use self::layout::Body;
 pub(crate) use self::layout::numbers_its_columns;
 use self::sparse::Listing;
-pub(crate) use self::strays::Scanned;
 use self::text::Text;
+pub(crate) use self::typed::Codebook;
+pub use self::typed::Column;
 use self::workbook::SheetRow;
-use crate::cell::canonical;
-use crate::cell::date::DateOrder;
-use crate::cell::labels::Code;
-use crate::cell::number::Decimal;
+use crate::cell::{Code, DateOrder, Decimal, canonical};
+use crate::error::Place;
 use crate::limits::{COLUMNS, FEATURES, check};
 use crate::words::quoted;
 use crate::{Error, Remarks, Remedy, Result};
@@ -120,8 +114,10 @@ pub struct Data<'a> {
     pub(crate) body: Option<Body>,
     /// For a source that lists only the values that are not 0.
     listing: Option<Listing>,
-    /// The rows of the source that a pass yields, from 0.
+    /// The rows that a pass yields, from 0. If there is a `body`, they begin with its first.
     window: Range<usize>,
+    /// The place of a first row that held totals.
+    dropped_first: Option<Place>,
     /// What errors call it, if it is a file.
     pub(crate) file: Option<String>,
     /// Without the label of a LIBSVM file, which follows them in each row.
@@ -133,7 +129,7 @@ pub struct Data<'a> {
     pub(crate) sheet: Option<(String, Option<&'static str>)>,
     /// Whether the names are the user's, rather than made from the columns' numbers.
     pub(crate) has_header: bool,
-    /// Known without a further pass, except for a delimited file or a sheet.
+    /// The number of the source's rows, unless it is a delimited file or a sheet.
     pub(crate) rows: Option<usize>,
     pub(crate) options: ReadOptions,
     /// What was guessed while opening it, for the user to check.
@@ -200,6 +196,7 @@ impl<'a> Data<'a> {
             body: None,
             listing: None,
             window: 0..usize::MAX,
+            dropped_first: None,
             file: None,
             repeated: names::tell_apart(&mut names),
             names,
@@ -225,20 +222,29 @@ impl<'a> Data<'a> {
         self
     }
 
-    /// The same data with only these of its rows.
-    pub(crate) fn within(&self, window: Range<usize>) -> Self {
+    /// The same data with only so many of its first rows.
+    pub(crate) fn beginning(&self, count: usize) -> Self {
         let mut data = self.clone();
-        data.rows = (self.rows).map(|rows| rows.min(window.end).saturating_sub(window.start));
-        data.window = window;
+        data.window.end = count;
         data
+    }
+
+    /// The same data without its first row, which is at this place.
+    pub(crate) fn without_first(mut self, place: Place) -> Self {
+        match (&mut self.body, place) {
+            (Some(body), Place::Line(line)) => body.first_line = line + 1,
+            _ => self.window.start = 1,
+        }
+        self.dropped_first = Some(place);
+        self
     }
 
     /// Data that end as these do, in at least `count` rows if they are short, and that take little
     /// time to read.
     pub(crate) fn ending(&self, count: usize) -> Self {
         const TAIL_BYTES: u64 = 1 << 18;
-        let first = self.rows.map_or(0, |rows| rows.saturating_sub(count));
-        let mut data = self.within(first..usize::MAX);
+        let mut data = self.clone();
+        data.window.start = self.rows.map_or(0, |rows| rows.saturating_sub(count));
         if let (Source::Delimited(text, _), Some(body)) = (&mut data.source, &mut data.body)
             && text.bytes.len > 2 * TAIL_BYTES
         {
@@ -259,15 +265,16 @@ impl<'a> Data<'a> {
     }
 
     /// The same file as a list of lines. `option` is the one that chooses its sheet.
-    pub(crate) fn as_list(&self, option: &'static str) -> Result<Self> {
-        let mut list = self.within(0..usize::MAX);
+    pub(crate) fn as_list(&self, option: &'static str) -> Self {
+        let mut list = self.clone();
+        list.window = 0..usize::MAX;
         let may_be_misread = self.options.separator.is_none() && self.names.len() == 1;
         if let (Source::Delimited(text, separator), true) = (&mut list.source, may_be_misread) {
-            *separator = delimited::rare_separator(&open::first_lines(text)?);
+            *separator = delimited::rare_separator(text);
         }
         list.body.iter_mut().for_each(|body| body.is_list = true);
         (list.sheet.iter_mut()).for_each(|(_, own)| *own = own.and(Some(option)));
-        Ok(list)
+        list
     }
 
     /// No line above this one is a row.

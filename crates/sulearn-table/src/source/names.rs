@@ -1,11 +1,9 @@
 //! Finding columns by their names.
 
-use std::collections::HashMap;
-
 use itertools::Itertools;
 
 use super::Data;
-use crate::cell::{canonical, loose_level, loose_name};
+use crate::cell::{canonical, loose_level, loose_name, unambiguous};
 use crate::words::{listed, quoted, quoted_list};
 use crate::{Error, Remedy, Result};
 
@@ -81,11 +79,8 @@ impl Data<'_> {
             if found.iter().all(Option::is_some) {
                 break;
             }
-            let mut columns = HashMap::new();
-            for column in (0..taken.len()).filter(|&column| !taken[column]) {
-                let entry = columns.entry(key(&self.names[column]));
-                entry.and_modify(|one| *one = None).or_insert(Some(column));
-            }
+            let free = (0..taken.len()).filter(|&column| !taken[column]);
+            let mut columns = unambiguous(free.map(|column| (key(&self.names[column]), column)));
             for (name, found) in names.iter().zip(&mut found).filter(|(_, f)| f.is_none()) {
                 *found = columns.remove(&key(name)).flatten();
                 found.iter().for_each(|&column| taken[column] = true);

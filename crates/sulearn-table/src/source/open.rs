@@ -5,11 +5,9 @@ use std::path::Path;
 use std::time::Instant;
 
 use super::bytes::{Bytes, first_bytes};
-use super::records::line_breaks;
 use super::text::{Text, encoding_named};
 use super::typed::Format;
 use super::{Data, ReadOptions, Source, delimited, libsvm};
-use crate::limits::LINE_BYTES;
 use crate::{Error, Result};
 
 impl Data<'_> {
@@ -51,53 +49,37 @@ impl Data<'_> {
     }
 
     fn from_text(name: &str, text: Text, options: &ReadOptions) -> Result<Self> {
-        require_text(&text)?;
-        let start = first_lines(&text)?;
+        let start = first_bytes(text.read(), 4096)?;
+        require_text(&text.bytes.start(8)?, &start)?;
         let lower_name = name.to_lowercase();
         let kind = lower_name.trim_end_matches(".gz").rsplit_once('.');
         let is_libsvm = match kind.map(|(_, extension)| extension) {
             _ if options.separator.is_some() => false,
             Some("libsvm" | "svm" | "svmlight") => true,
             Some("tsv") => false,
-            _ => libsvm::is_libsvm(&start),
+            _ => libsvm::is_libsvm(&text),
         };
         if is_libsvm {
             return Self::from_libsvm(text, options);
         }
-        let (separator, lines) = delimited::examine(&start, options.separator)?;
+        let given = options.separator.or(delimited::declared_separator(&start));
+        let separator = given.unwrap_or_else(|| delimited::likeliest_separator(&text));
+        let mut lines = Vec::new();
+        delimited::sample(&text, separator, &mut lines)?;
         Self::laid_out(Source::Delimited(text, separator), &lines, options)
     }
 }
 
-/// Enough whole lines from the start of a file to judge its layout.
-pub(super) fn first_lines(text: &Text) -> Result<Vec<u8>> {
-    const STEP: usize = 1 << 17;
-    let (mut text, mut start) = (text.read(), Vec::new());
-    let mut lines = 0;
-    while lines < 20 && start.len() <= LINE_BYTES {
-        let more = first_bytes(&mut text, STEP)?;
-        lines += line_breaks(&more);
-        start.extend_from_slice(&more);
-        if more.len() < STEP {
-            return Ok(start);
-        }
-    }
-    let last_end = memchr::memrchr2(b'\n', b'\r', &start);
-    start.truncate(last_end.map_or(start.len(), |end| end + 1));
-    Ok(start)
-}
-
-/// Refuses a file that is not text, naming the format where it is a familiar one.
-fn require_text(text: &Text) -> Result<()> {
-    let start = first_bytes(text.read(), 4096)?;
+/// Refuses a file whose `start` is not text, and names its format if the `magic` number is a familiar one.
+fn require_text(magic: &[u8], start: &[u8]) -> Result<()> {
     let is_control = |byte: &&u8| **byte < b' ' && !b"\t\n\r\x0c\x1a\x1b".contains(byte);
-    let what = match &text.bytes.start(8)?[..] {
+    let what = match magic {
         [0xd0, 0xcf, 0x11, 0xe0, ..] => "an old or encrypted Excel workbook",
         [0x28, 0xb5, 0x2f, 0xfd, ..] => "packed with zstd",
-        magic if magic.starts_with(b"BZh91AY") => "packed with bzip2",
-        magic if magic.starts_with(b"\xfd7zXZ") => "packed with xz",
-        magic if magic.starts_with(b"\x93NUMPY") => "a NumPy array",
-        magic if magic.starts_with(b"%PDF-") => "a PDF file",
+        _ if magic.starts_with(b"BZh91AY") => "packed with bzip2",
+        _ if magic.starts_with(b"\xfd7zXZ") => "packed with xz",
+        _ if magic.starts_with(b"\x93NUMPY") => "a NumPy array",
+        _ if magic.starts_with(b"%PDF-") => "a PDF file",
         _ if start.iter().filter(is_control).count() * 20 > start.len() => {
             let error = Error::input("unsupported-format", "it is not a text file");
             let advice = "if it is UTF-16 with no byte-order mark, give {encoding=utf-16le}";

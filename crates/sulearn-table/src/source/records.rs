@@ -1,18 +1,24 @@
-//! Finding where records end, so that other threads can cut them, and counting physical lines.
+//! The records of a text file, and their cells. One thread finds where records end, so that others can cut them.
+//!
+//! Only a record with quotes goes through `csv_core`, which takes several times as long as a search for separators.
 
 use std::io::Read;
+use std::mem::{replace, take};
 
-use memchr::{memchr_iter, memchr2, memchr2_iter, memchr3};
+use csv_core::{ReadRecordResult, Reader, ReaderBuilder};
+use itertools::Itertools;
+use memchr::{memchr, memchr_iter, memchr2, memchr2_iter, memchr3};
+use wide::u8x16;
 
-use super::fields::{Fields, unclosed_quote};
-use crate::error::Place;
-use crate::limits::{COLUMNS, LINE_BYTES, too_large};
-use crate::{Error, Result};
+use super::text::{Decoded, Text, utf8};
+use crate::cell::Cell;
+use crate::error::{Error, Place, Result};
+use crate::limits::{COLUMNS, LINE_BYTES, check, too_large};
 
 const READ_BYTES: usize = 1 << 16;
 
-pub(super) struct Records<R> {
-    reader: R,
+pub(super) struct Records {
+    reader: Decoded,
     /// For lines that leave a quote open, and may go on below. Without it, a record is a line.
     fields: Option<Fields>,
     buffer: Vec<u8>,
@@ -23,10 +29,10 @@ pub(super) struct Records<R> {
     exhausted: bool,
 }
 
-impl<R: Read> Records<R> {
-    pub(super) fn new(reader: R, separator: Option<u8>) -> Self {
+impl Records {
+    pub(super) fn new(text: &Text, separator: Option<u8>) -> Self {
         Self {
-            reader,
+            reader: text.read(),
             fields: separator.map(Fields::new),
             buffer: Vec::new(),
             start: 0,
@@ -41,12 +47,12 @@ impl<R: Read> Records<R> {
     pub(super) fn next(&mut self) -> Result<Option<(usize, &[u8])>> {
         let line = self.lines + 1;
         let (len, breaks) = loop {
-            let (found, left) = (self.measure(), self.buffer.len() - self.start);
+            let left = self.buffer.len() - self.start;
             // A line end may be two bytes.
-            let is_whole = |len: usize| (self.exhausted || len + 1 < left) && len <= LINE_BYTES;
-            match found {
+            let is_whole = |len: usize, is_last| (is_last || len + 1 < left) && len <= LINE_BYTES;
+            match self.measure() {
                 _ if left == 0 && self.exhausted => return Ok(None),
-                Some((len, breaks)) if is_whole(len) => break (len, breaks),
+                Some((len, breaks)) if is_whole(len, self.exhausted) => break (len, breaks),
                 _ if !self.exhausted && left <= LINE_BYTES => self.refill()?,
                 None => return Err(unclosed_quote().at(Place::Line(line))),
                 Some(_) => return Err(too_long().at(Place::Line(line))),
@@ -70,12 +76,15 @@ impl<R: Read> Records<R> {
             return Some((line.len(), 0));
         };
         let (len, cells) = fields.cut(rest, COLUMNS + 1)?;
-        let is_stray = len > line.len() && swallows_rows(&rest[..len], cells, fields.separator);
-        (!is_stray).then(|| (len.max(line.len()), line_breaks(&rest[..len])))
+        let record = &rest[..len];
+        let is_stray = len > line.len() && swallows_rows(record, cells, fields.separator);
+        let ends = memchr2_iter(b'\n', b'\r', record);
+        let breaks = ends.filter(|&at| !record[at..].starts_with(b"\r\n"));
+        (!is_stray).then(|| (len.max(line.len()), breaks.count()))
     }
 
     fn refill(&mut self) -> Result<()> {
-        self.buffer.drain(..std::mem::take(&mut self.start));
+        self.buffer.drain(..take(&mut self.start));
         // Doubling keeps the repeated search through a long record linear.
         let wanted = self.buffer.len().max(READ_BYTES);
         self.buffer.reserve(wanted);
@@ -93,6 +102,12 @@ fn too_long() -> Error {
     too_large(message)
 }
 
+fn unclosed_quote() -> Error {
+    let message = "a cell opens a quote and doesn't close it, and would swallow the lines below; close \
+                   the quote or remove it, and double any quote inside a quoted cell";
+    Error::input("unclosed-quote", message)
+}
+
 fn has_odd_quotes(text: &[u8]) -> bool {
     memchr_iter(b'"', text).count() % 2 == 1
 }
@@ -107,7 +122,105 @@ fn swallows_rows(record: &[u8], cells: usize, separator: u8) -> bool {
     cells > 1 && record.split(|byte| b"\r\n".contains(byte)).all(is_row) || has_odd_quotes(record)
 }
 
-pub(super) fn line_breaks(bytes: &[u8]) -> usize {
-    let ends_line = |&at: &usize| !bytes[at..].starts_with(b"\r\n");
-    memchr2_iter(b'\n', b'\r', bytes).filter(ends_line).count()
+/// Whether a record has nothing in any cell.
+#[inline]
+pub(super) fn is_blank(record: &[u8], separator: u8) -> bool {
+    let is_filler = |&byte: &u8| byte == separator || matches!(byte, b' ' | b'\t' | b'"' | 0x1a);
+    record.iter().all(is_filler)
+}
+
+/// Cuts records into cells.
+pub(super) struct Fields {
+    reader: Reader,
+    /// A space stands for any run of spaces.
+    separator: u8,
+    /// The cells of the last record with quotes, one after another.
+    text: Vec<u8>,
+    /// The end of each cell of the last record.
+    ends: Vec<usize>,
+}
+
+impl Fields {
+    pub(super) fn new(separator: u8) -> Self {
+        Self {
+            reader: ReaderBuilder::new().delimiter(separator).build(),
+            separator,
+            text: Vec::new(),
+            ends: Vec::new(),
+        }
+    }
+
+    /// Cuts the first record of `input`, or the `most` first of its cells. Returns the bytes read,
+    /// without a line end, and the number of cells; or `None` if the input ends inside quotes.
+    fn cut(&mut self, input: &[u8], most: usize) -> Option<(usize, usize)> {
+        let most = most.min(input.len() + 1);
+        self.text.resize(self.text.len().max(input.len() + 1), 0);
+        self.ends.resize(self.ends.len().max(most), 0);
+        let (reader, text, ends) = (&mut self.reader, &mut self.text, &mut self.ends[..most]);
+        reader.reset();
+        match reader.read_record(input, text, ends) {
+            (ReadRecordResult::InputEmpty, read, written, count) => {
+                let last = reader.read_record(b"\n", &mut text[written..], &mut ends[count..]);
+                (last.0 != ReadRecordResult::InputEmpty).then_some((read, count + last.3))
+            }
+            (_, read, _, count) => Some((read.saturating_sub(1), count)),
+        }
+    }
+
+    /// Finds the ends of at least the `most` first cells of a record without quotes. Cells are too
+    /// short for a search of their own, so 64 bytes are compared at a time.
+    fn find_separators(&mut self, record: &[u8], most: usize) {
+        let separator = u8x16::splat(self.separator);
+        let (chunks, rest) = record.as_chunks::<64>();
+        let mut last = [!self.separator; 64];
+        last[..rest.len()].copy_from_slice(rest);
+        last[rest.len()] = self.separator;
+        self.ends.clear();
+        for (at, chunk) in chunks.iter().chain([&last]).enumerate() {
+            let mask =
+                |part: &[u8; 16]| u64::from(u8x16::from(*part).simd_eq(separator).to_bitmask());
+            let parts = chunk.as_chunks().0.iter().rev();
+            let mut found = parts.fold(0, |found, part| found << 16 | mask(part));
+            while found != 0 {
+                self.ends.push(64 * at + found.trailing_zeros() as usize);
+                found &= found - 1;
+            }
+            if self.ends.len() >= most {
+                return self.ends.truncate(most);
+            }
+        }
+    }
+
+    /// The cells of one whole record, up to the column `end`.
+    pub(super) fn cells<'a>(&'a mut self, record: &'a [u8], end: usize) -> Result<Vec<Cell<'a>>> {
+        let (is_spaced, end) = (self.separator == b' ', end.min(COLUMNS + 1));
+        let most = if is_spaced { usize::MAX } else { end };
+        let mut start = 0;
+        let mut cells: Vec<_> = if memchr(b'"', record).is_none() {
+            self.find_separators(record, most);
+            let text = utf8(record)?;
+            let cell = |&end: &usize| Cell::Text(&text[replace(&mut start, end + 1)..end]);
+            self.ends.iter().map(cell).collect()
+        } else {
+            let (_, count) = self.cut(record, most).ok_or_else(unclosed_quote)?;
+            let text = |&end: &usize| utf8(&self.text[replace(&mut start, end)..end]);
+            let texts = self.ends[..count].iter().map(text);
+            texts.map_ok(without_padded_quotes).try_collect()?
+        };
+        if is_spaced {
+            cells.retain(|cell| *cell != Cell::EMPTY);
+            cells.truncate(end);
+        }
+        if cells.len() > COLUMNS {
+            let count = memchr_iter(self.separator, record).count() + 1;
+            check(count, COLUMNS, "columns")?;
+        }
+        Ok(cells)
+    }
+}
+
+/// Quotes after a space, as in `1, "a"`, are still around the cell.
+fn without_padded_quotes(text: &str) -> Cell<'_> {
+    let inside = || text.trim_ascii().strip_prefix('"')?.strip_suffix('"');
+    Cell::Text((text.starts_with(' ').then(inside).flatten()).unwrap_or(text))
 }

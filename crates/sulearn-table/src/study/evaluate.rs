@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::labels::{Labeling, Labels};
 use super::naming::Confusion;
 use crate::cell::loose_level;
-use crate::columns::encoder::Encoder;
+use crate::columns::Encoder;
 use crate::source::Data;
 use crate::words::{counted, percent, quoted, shown};
 use crate::{Model, Remarks, Result, Warning};
@@ -81,7 +81,7 @@ pub fn evaluate(model: &Model, data: &Data, labeling: &Labeling) -> Result<Evalu
         },
     )?;
     remarks.notes.extend(labels.skipped_note());
-    if labels.column.is_some() && encoder.binding.columns.contains(&labels.column) {
+    if labels.column.is_some() && encoder.columns.contains(&labels.column) {
         let label = quoted(&labels.name);
         let message = format!(
             "the model was fitted with the label {label} among its columns, so the accuracy means nothing"

@@ -2,9 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::cell::spelling::{Spelling, Value};
-use crate::cell::{Cell, canonical};
-use crate::columns::spellings::Spellings;
+use crate::cell::{Cell, Spelling, Value, canonical};
+use crate::columns::Spellings;
 use crate::source::{Block, Data, Row};
 use crate::words::{counted, listed, quoted};
 use crate::{Error, Result};

@@ -6,8 +6,8 @@ use itertools::{Itertools, chain};
 
 use super::draw::Study;
 use super::labels::{Labeling, Labels};
-use crate::cell::spelling::Value;
-use crate::columns::spellings::Spellings;
+use crate::cell::Value;
+use crate::columns::Spellings;
 use crate::source::{Data, Row, Scanned};
 use crate::words::quoted;
 use crate::{Error, Remarks, Result};

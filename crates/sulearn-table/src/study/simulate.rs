@@ -7,9 +7,7 @@ use itertools::Itertools;
 
 use super::draw::{Form, Population, Study};
 use super::pilot::{Pilot, PilotOptions};
-use crate::cell::Cell;
-use crate::cell::number::{parse, parse_plain};
-use crate::cell::spelling::Spelling;
+use crate::cell::{Cell, Spelling, parse, parse_plain};
 use crate::output::{exact, write_row};
 use crate::source::{Data, Row, unnamed};
 use crate::{Error, Remarks, Result};

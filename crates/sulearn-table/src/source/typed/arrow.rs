@@ -7,7 +7,7 @@ use arrow_schema::{DataType, TimeUnit};
 
 use super::single;
 use crate::Column;
-use crate::cell::date::DAY_SECONDS;
+use crate::cell::DAY_SECONDS;
 
 /// Longer integers are kept as text, since they may be ids.
 const EXACT: f64 = (1_u64 << 53) as f64;

@@ -59,10 +59,8 @@ fn flattened(prefix: &str, fields: &Fields, arrays: &[ArrayRef]) -> Vec<(String,
 
 /// The number of rows that the file states, unless it is too large.
 fn count_rows(about: &ArrowReaderMetadata) -> Result<usize> {
-    let (groups, width) = (
-        about.metadata().row_groups(),
-        about.parquet_schema().num_columns(),
-    );
+    let groups = about.metadata().row_groups();
+    let width = about.parquet_schema().num_columns();
     check(width, COLUMNS, "columns")?;
     let rows = groups.iter().map(|group| group.num_rows() as u64);
     let rows = rows.fold(0, u64::saturating_add);
@@ -108,7 +106,8 @@ fn batches(
 
 pub(super) fn read(bytes: &Bytes, options: &ReadOptions) -> Result<Data<'static>> {
     let about = ArrowReaderMetadata::load(bytes, Default::default()).map_err(damaged)?;
-    let (rows, schema) = (count_rows(&about)?, about.schema().clone());
+    let rows = count_rows(&about)?;
+    let schema = about.schema().clone();
     let pandas = (schema.metadata().get("pandas")).and_then(|text| text.parse().ok());
     let pandas: serde_json::Value = pandas.unwrap_or_default();
     let indices = pandas["index_columns"].as_array().into_iter().flatten();

@@ -9,9 +9,7 @@ use itertools::Itertools;
 use memchr::memmem;
 
 use super::{Codebook, Format, arrow, check_shape, is_all_labelled};
-use crate::cell::canonical;
-use crate::cell::date::DAY_SECONDS;
-use crate::cell::labels::Code;
+use crate::cell::{Code, DAY_SECONDS, canonical};
 use crate::limits::check_grid;
 use crate::source::text::undecodable;
 use crate::words::printable;

@@ -14,9 +14,7 @@ use dta::stata::temporal::TemporalKind;
 use encoding_rs::Encoding;
 
 use super::{Codebook, Format, check_shape, is_all_labelled, single};
-use crate::cell::canonical;
-use crate::cell::date::DAY_SECONDS;
-use crate::cell::labels::Code;
+use crate::cell::{Code, DAY_SECONDS, canonical};
 use crate::limits::check_grid;
 use crate::source::text::undecodable;
 use crate::{Column, Data, Error, ReadOptions, Result};
