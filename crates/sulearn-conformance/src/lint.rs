@@ -1,8 +1,8 @@
-//! Checks on the suite itself, so that no port can declare a capability and escape its cases.
+//! Tests of the suite itself, so that no port can declare a capability and escape its cases.
 
 use std::collections::BTreeSet;
 
-use crate::suite::{Case, Expect};
+use crate::suite::{self, Case, Expect};
 
 /// The capabilities that only extend another, with the one that each extends.
 const EXTENDS: &[(&str, &str)] = &[
@@ -33,7 +33,7 @@ fn own<'a>(cases: &'a [Case], capability: &'a str) -> impl Iterator<Item = &'a C
 }
 
 /// What is wrong with the suite.
-pub fn faults(cases: &[Case]) -> Vec<String> {
+fn faults(cases: &[Case]) -> Vec<String> {
     let mut faults = Vec::new();
     let capabilities: BTreeSet<&String> = cases.iter().flat_map(|case| &case.needs).collect();
     for capability in capabilities {
@@ -56,36 +56,30 @@ pub fn faults(cases: &[Case]) -> Vec<String> {
     faults
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::suite;
+#[test]
+fn the_suite_has_no_fault() {
+    assert_eq!(faults(&suite::cases()), [""; 0]);
+}
 
-    #[test]
-    fn the_suite_has_no_fault() {
-        assert_eq!(faults(&suite::cases().unwrap()), [""; 0]);
-    }
-
-    #[test]
-    fn a_capability_that_hides_behind_another_is_a_fault() {
-        let mut cases = suite::cases().unwrap();
-        for case in &mut cases {
-            if case.needs == ["prior"] && !matches!(case.expect, Expect::Error(_)) {
-                case.needs.push("gap".into());
-            }
+#[test]
+fn a_capability_that_hides_behind_another_is_a_fault() {
+    let mut cases = suite::cases();
+    for case in &mut cases {
+        if case.needs == ["prior"] && !matches!(case.expect, Expect::Error(_)) {
+            case.needs.push("gap".into());
         }
-        assert_eq!(faults(&cases), ["no case tests `prior` by itself"]);
     }
+    assert_eq!(faults(&cases), ["no case tests `prior` by itself"]);
+}
 
-    #[test]
-    fn a_verdict_that_hides_behind_a_capability_is_a_fault() {
-        let mut cases = suite::cases().unwrap();
-        for case in &mut cases {
-            if case.source["expect"]["ok"]["verdict"] == "doubtful" {
-                case.needs.push("clusters".into());
-            }
+#[test]
+fn a_verdict_that_hides_behind_a_capability_is_a_fault() {
+    let mut cases = suite::cases();
+    for case in &mut cases {
+        if case.source["expect"]["ok"]["verdict"] == "doubtful" {
+            case.needs.push("clusters".into());
         }
-        let fault = "no case of `estimate` alone expects `doubtful`";
-        assert_eq!(faults(&cases), [fault]);
     }
+    let fault = "no case of `estimate` alone expects `doubtful`";
+    assert_eq!(faults(&cases), [fault]);
 }

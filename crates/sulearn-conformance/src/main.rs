@@ -5,6 +5,7 @@
 
 mod differential;
 mod judge;
+#[cfg(test)]
 mod lint;
 mod objective;
 mod port;
@@ -38,8 +39,8 @@ Exits 0 if the port passes, 1 if it fails, and 2 if it could not be judged."
 )]
 struct Arguments {
     /// Run only the cases whose id matches; * and ? are wildcards
-    #[arg(long, value_name = "GLOB")]
-    only: Option<String>,
+    #[arg(long, value_name = "GLOB", default_value = "*")]
+    only: String,
     /// Print the report as one JSON object
     #[arg(long)]
     json: bool,
@@ -81,9 +82,8 @@ fn main() -> ExitCode {
 
 /// Whether the port passed.
 fn run(arguments: &Arguments) -> Result<bool, String> {
-    let glob = arguments.only.as_deref().unwrap_or("*");
     if arguments.list {
-        let cases = chosen(glob)?;
+        let cases = chosen(&arguments.only)?;
         let lines = cases.iter().map(|case| format!("{}\n", case.source));
         return print(&lines.collect::<String>()).map(|()| true);
     }
@@ -92,17 +92,16 @@ fn run(arguments: &Arguments) -> Result<bool, String> {
     let report = if let Some(reference) = &arguments.against {
         let words = shlex::split(reference).ok_or("--against has an unclosed quote")?;
         let command: Vec<OsString> = words.into_iter().map(Into::into).collect();
-        differential::compare(port()?, Port::start(&command, timeout)?, arguments)?
+        let report = differential::compare([port()?, Port::start(&command, timeout)?], arguments);
+        report.map_err(|problem| format!("the reference failed: {problem}"))?
     } else {
-        let cases = chosen(glob)?;
+        let cases = chosen(&arguments.only)?;
         examine(port()?, &cases, arguments.strict)
     };
-    if arguments.json {
-        let json = serde_json::to_string(&report).map_err(|error| error.to_string())?;
-        print(&format!("{json}\n"))?;
-    } else {
-        print(&report.to_string())?;
-    }
+    print(&match arguments.json {
+        true => serde_json::to_string(&report).expect("it is plain data") + "\n",
+        false => report.to_string(),
+    })?;
     if report.passed + report.failed == 0 {
         return Err("the port supports none of the chosen cases".into());
     }
@@ -110,10 +109,7 @@ fn run(arguments: &Arguments) -> Result<bool, String> {
 }
 
 fn chosen(glob: &str) -> Result<Vec<Case>, String> {
-    let mut cases = suite::cases()?;
-    if let Some(fault) = lint::faults(&cases).first() {
-        return Err(format!("the suite is at fault: {fault}"));
-    }
+    let mut cases = suite::cases();
     let pattern = WildMatch::new(glob);
     cases.retain(|case| pattern.matches(&case.id));
     if cases.is_empty() {

@@ -156,7 +156,7 @@ mod tests {
     #[test]
     fn agrees_with_the_oracle_at_every_minimum() {
         let mut checked = 0;
-        for case in suite::cases().unwrap() {
+        for case in suite::cases() {
             if let Expect::Minimum { objective, weights } = case.expect {
                 let ours = Objective::deserialize(&case.request).unwrap().at(&weights);
                 // The judge's own rounding must take little of the tolerance.

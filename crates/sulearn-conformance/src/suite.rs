@@ -5,12 +5,12 @@ use serde_json::{Map, Value};
 
 macro_rules! embed {
     ($($name:literal),*) => {
-        [$(($name, include_str!(concat!("../vectors/", $name, ".json")))),*]
+        [$(include_str!(concat!("../vectors/", $name, ".json"))),*]
     };
 }
 
 /// Simplest first, so that the first failure is the one to mend.
-const FILES: &[(&str, &str)] = &embed!(
+const FILES: &[&str] = &embed!(
     "loss",
     "risk",
     "predict",
@@ -70,16 +70,11 @@ pub struct Trap {
     pub answer: Map<String, Value>,
 }
 
-pub fn cases() -> Result<Vec<Case>, String> {
-    let mut cases = Vec::new();
-    for (name, text) in FILES {
-        let damaged = |error| format!("the embedded {name}.json is damaged: {error}");
-        for source in serde_json::from_str::<Vec<Value>>(text).map_err(damaged)? {
-            let case = Case::deserialize(&source).map_err(damaged)?;
-            cases.push(Case { source, ..case });
-        }
-    }
-    Ok(cases)
+pub fn cases() -> Vec<Case> {
+    let sources = |text| serde_json::from_str::<Vec<Value>>(text).expect("a list of cases");
+    let read = |source| Case::deserialize(&source).map(|case| Case { source, ..case });
+    let cases = FILES.iter().copied().flat_map(sources).map(read);
+    cases.collect::<Result<_, _>>().expect("tests read each")
 }
 
 #[cfg(test)]

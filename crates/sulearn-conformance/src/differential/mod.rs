@@ -4,15 +4,14 @@ mod graphs;
 mod requests;
 mod settled;
 
-use std::cell::{Cell, RefCell};
-
-use proptest::test_runner::{Config, RngSeed, TestCaseError, TestError, TestRunner};
+use proptest::strategy::{Strategy, ValueTree};
+use proptest::test_runner::{Config, RngSeed, TestRunner};
 use serde::Deserialize;
 use serde_json::Value;
 use wildmatch::WildMatch;
 
 use crate::Arguments;
-use crate::judge;
+use crate::judge::{self, Failure};
 use crate::objective::Objective;
 use crate::port::{Port, Reply};
 use crate::report::Report;
@@ -23,118 +22,104 @@ use requests::{Family, Shared};
 const MOST_SHRINKS: u32 = 2000;
 
 /// An error means that the reference broke down, so that nothing can be said of the port.
-pub fn compare(
-    mut port: Port,
-    mut reference: Port,
-    settings: &Arguments,
-) -> Result<Report, String> {
+pub fn compare(mut ports: [Port; 2], options: &Arguments) -> Result<Report, String> {
     let mut report = Report::default();
-    let theirs = reference.hello().map_err(blame_reference)?;
-    let Some(mut shared) = report.greet(&mut port) else {
+    let [port, reference] = &mut ports;
+    let theirs = reference.hello()?;
+    let Some(mut shared) = report.greet(port) else {
         return Ok(report);
     };
-    let only = WildMatch::new(settings.only.as_deref().unwrap_or("*"));
     shared.retain(|capability| theirs.capabilities.contains(capability));
-    let ports = RefCell::new((port, reference));
     for family in requests::families(&Shared(shared)) {
-        if only.matches(&family.id()) {
-            explore(&family, &ports, settings, &mut report)?;
+        if WildMatch::new(&options.only).matches(&family.id()) {
+            let mut ask = |request| family.ask_both(request, &mut ports);
+            family.explore(&mut ask, options, &mut report)?;
         }
     }
     Ok(report)
 }
 
-fn blame_reference(problem: String) -> String {
-    format!("the reference failed: {problem}")
+enum Outcome {
+    /// Right answers to the request may differ.
+    Unsettled,
+    Same,
+    Different(Failure),
 }
 
-/// Draws requests until one differs, which is then shrunk and reported.
-fn explore(
-    family: &Family,
-    ports: &RefCell<(Port, Port)>,
-    settings: &Arguments,
-    report: &mut Report,
-) -> Result<(), String> {
-    let mut runner = TestRunner::new(Config {
-        cases: settings.cases.div_ceil(family.cost()),
-        rng_seed: RngSeed::Fixed(settings.seed),
-        max_shrink_iters: MOST_SHRINKS / family.cost(),
-        failure_persistence: None,
-        ..Config::default()
-    });
-    // The last failure is the smallest, and is kept since a port that crashes may not repeat it.
-    let (passed, smallest, breakdown) = (Cell::new(0), RefCell::new(None), RefCell::new(None));
-    let outcome = runner.run(&family.requests, |request| {
-        let (port, reference) = &mut *ports.borrow_mut();
-        let case = match expectation(family, request, reference) {
-            Ok(Some(case)) => case,
-            Ok(None) => return Ok(()),
-            Err(problem) => {
-                breakdown.borrow_mut().get_or_insert(problem);
-                return Ok(());
+type Ask<'a> = &'a mut dyn FnMut(Value) -> Result<Outcome, String>;
+
+impl Family {
+    /// Draws requests until one differs, which is then shrunk and reported.
+    fn explore(&self, ask: Ask, options: &Arguments, report: &mut Report) -> Result<(), String> {
+        let mut runner = TestRunner::new(Config {
+            rng_seed: RngSeed::Fixed(options.seed),
+            ..Config::default()
+        });
+        for _ in 0..options.cases.div_ceil(self.cost()) {
+            // Each request has a generator of its own, as in proptest's own loop.
+            runner = TestRunner::new_with_rng(Config::default(), runner.new_rng());
+            let mut request = (self.requests.new_tree(&mut runner)).expect("none is filtered out");
+            let outcome = ask(request.current())?;
+            report.passed += usize::from(matches!(outcome, Outcome::Same));
+            let Outcome::Different(mut smallest) = outcome else {
+                continue;
+            };
+            let mut tries = 0..MOST_SHRINKS / self.cost();
+            let mut has_moved = request.simplify();
+            while has_moved && tries.next().is_some() {
+                if let Outcome::Different(failure) = ask(request.current())? {
+                    smallest = failure;
+                    has_moved = request.simplify();
+                } else {
+                    has_moved = request.complicate();
+                }
             }
+            report.fail(smallest);
+            break;
+        }
+        Ok(())
+    }
+
+    /// Judges the port's answer by the reference's.
+    fn ask_both(&self, mut request: Value, ports: &mut [Port; 2]) -> Result<Outcome, String> {
+        let [port, reference] = ports;
+        request["op"] = self.op.into();
+        if !settled::is_settled(&request, reference)? {
+            return Ok(Outcome::Unsettled);
+        }
+        let expect = match reference.ask(&request)? {
+            Reply::Error { code, .. } if code == "not-certified" => return Ok(Outcome::Unsettled),
+            Reply::Error { code, .. } => Expect::Error(code),
+            Reply::Ok(answer) if self.op == "fit" => {
+                let (objective, weights) = minimum(&request, &answer.into())?;
+                Expect::Minimum { objective, weights }
+            }
+            Reply::Ok(mut answer) => {
+                let take =
+                    |name| (answer.remove_entry(name)).ok_or(format!("it left out `{name}`"));
+                Expect::Ok(self.fields.split(' ').map(take).collect::<Result<_, _>>()?)
+            }
+        };
+        let case = Case {
+            id: self.id(),
+            clauses: self.clauses.iter().map(|&clause| clause.into()).collect(),
+            needs: Vec::new(),
+            catches: String::new(),
+            request,
+            expect,
+            tolerance: self.tolerance,
+            traps: Vec::new(),
+            source: Value::Null,
         };
         let failure = match (&case.expect, port.ask(&case.request)) {
             // A random request may have several faults, and then any code will do (clause 11.1).
             (Expect::Error(_), Ok(Reply::Error { .. })) => None,
             (_, exchange) => judge::judge(&case, exchange),
         };
-        let Some(mut failure) = failure else {
-            passed.set(passed.get() + usize::from(smallest.borrow().is_none()));
-            return Ok(());
-        };
-        failure.request = Some(case.request);
-        smallest.replace(Some(failure));
-        Err(TestCaseError::fail("the answers differ"))
-    });
-    if let Some(problem) = breakdown.into_inner() {
-        return Err(blame_reference(problem));
+        let request = Some(case.request);
+        let failure = failure.map(|failure| Failure { request, ..failure });
+        Ok(failure.map_or(Outcome::Same, Outcome::Different))
     }
-    report.passed += passed.get();
-    match (outcome, smallest.into_inner()) {
-        (_, Some(failure)) => report.fail(failure),
-        (Ok(()), None) => {}
-        (Err(TestError::Abort(why) | TestError::Fail(why, _)), None) => return Err(why.to_string()),
-    }
-    Ok(())
-}
-
-/// The request as a case that expects the reference's answer, unless right answers to it may differ.
-fn expectation(
-    family: &Family,
-    request: Value,
-    reference: &mut Port,
-) -> Result<Option<Case>, String> {
-    if !settled::is_settled(&request, reference)? {
-        return Ok(None);
-    }
-    let expect = match reference.ask(&request)? {
-        Reply::Error { code, .. } if code == "not-certified" => return Ok(None),
-        Reply::Error { code, .. } => Expect::Error(code),
-        Reply::Ok(answer) if request["op"] == "fit" => {
-            let (objective, weights) = minimum(&request, &answer.into())?;
-            Expect::Minimum { objective, weights }
-        }
-        Reply::Ok(mut answer) => {
-            let fields: Vec<_> = family.fields.split(' ').collect();
-            answer.retain(|name, _| fields.contains(&name.as_str()));
-            if answer.len() < fields.len() {
-                return Err(format!("its answer lacks one of {fields:?}"));
-            }
-            Expect::Ok(answer)
-        }
-    };
-    Ok(Some(Case {
-        id: family.id(),
-        clauses: family.clauses.iter().map(|&c| c.into()).collect(),
-        needs: Vec::new(),
-        catches: String::new(),
-        request,
-        expect,
-        tolerance: family.tolerance,
-        traps: Vec::new(),
-        source: Value::Null,
-    }))
 }
 
 /// The objective at the weights with which the reference answered a `fit`, and those weights.

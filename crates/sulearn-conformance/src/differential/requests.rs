@@ -60,10 +60,6 @@ impl Family {
         fields: &'static str,
         requests: impl Strategy<Value = Value> + 'static,
     ) -> Self {
-        let named = move |mut request: Value| {
-            request["op"] = json!(op);
-            request
-        };
         Self {
             op,
             clauses,
@@ -74,7 +70,7 @@ impl Family {
                 "posterior" => SAMPLED,
                 _ => FORMULA,
             },
-            requests: requests.prop_map(named).boxed(),
+            requests: requests.boxed(),
         }
     }
 
