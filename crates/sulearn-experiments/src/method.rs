@@ -1,149 +1,112 @@
 //! The methods that are compared, and what one fit of each yields.
 
-use std::time::Instant;
-
-use clap::ValueEnum;
+use anyhow::Result;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
-use serde::{Deserialize, Serialize};
-use sulearn::{LossName, ModelName, Options};
-use sulearn_table::internal::Study;
+use sulearn::LossName::{self, DoubleHinge, Logistic, Squared};
+use sulearn::model::Scaling;
+use sulearn::{ModelName, Options, Rows, Scale};
+use sulearn_table::internal::Labeled;
 
-use crate::baselines::{self, Baseline, Matrix, Training};
-use crate::data::{Rows, Trial};
-use crate::{Result, score};
+use crate::baselines::{Baseline, Matrix, Training, cop_km, dimc, imsat, itml, km, seraph, smic};
+use crate::data::Trial;
+use crate::record::Record;
 
 /// The grid of the authors' code.
 const LAMBDAS: [f64; 3] = [1e-1, 1e-4, 1e-7];
 
-/// The table's columns, in order, and two variants that only the plots use.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy)]
 pub enum Method {
-    Squared,
-    DoubleHinge,
-    Logistic,
-    SquaredAuto,
-    DoubleHingeAuto,
-    LogisticAuto,
-    Likelihood,
+    /// The paper's estimator, with the prior given.
+    Unbiased(LossName),
+    /// The same, with the prior estimated.
+    Auto(LossName),
+    /// Our default estimator.
+    Likelihood(ModelName),
     Majority,
+    /// Logistic regression on the labels of the same points.
     Supervised,
-    Km,
-    CopKm,
-    Itml,
-    Seraph,
-    #[value(name = "3smic")]
-    Smic,
-    Dimc,
-    Imsat,
-    /// The default fit with the Gaussian model.
-    #[value(skip)]
-    Gaussian,
-    /// The squared loss at one small λ, as the error bound has it.
-    #[value(skip)]
-    Unregularised,
+    Clustering(Baseline),
 }
 
-/// What one fit achieved on the test rows.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub struct Outcome {
-    /// Clusterings are scored up to swapping the classes, and the rest as they stand.
-    pub accuracy: f64,
-    pub seconds: f64,
-    /// The error's code, if the library declined to fit. Then every prediction is class 1.
-    pub refused: Option<String>,
-    /// Kept for [`Method::Unregularised`] only.
-    pub coefficients: Option<Vec<f64>>,
-}
+/// The table's columns, in order.
+pub const METHODS: [(&str, Method); 16] = [
+    ("squared", Method::Unbiased(Squared)),
+    ("double-hinge", Method::Unbiased(DoubleHinge)),
+    ("logistic", Method::Unbiased(Logistic)),
+    ("squared-auto", Method::Auto(Squared)),
+    ("double-hinge-auto", Method::Auto(DoubleHinge)),
+    ("logistic-auto", Method::Auto(Logistic)),
+    ("likelihood", Method::Likelihood(ModelName::Linear)),
+    ("majority", Method::Majority),
+    ("supervised", Method::Supervised),
+    ("km", Method::Clustering(km::cluster)),
+    ("cop-km", Method::Clustering(cop_km::cluster)),
+    ("itml", Method::Clustering(itml::cluster)),
+    ("seraph", Method::Clustering(seraph::cluster)),
+    ("3smic", Method::Clustering(smic::cluster)),
+    ("dimc", Method::Clustering(dimc::cluster)),
+    ("imsat", Method::Clustering(imsat::cluster)),
+];
 
 impl Method {
-    pub fn name(self) -> String {
-        match self.to_possible_value() {
-            Some(value) => value.get_name().to_owned(),
-            None => format!("{self:?}").to_lowercase(),
-        }
-    }
-
-    pub fn baseline(self) -> Option<Baseline> {
-        Some(match self {
-            Self::Km => baselines::km::cluster,
-            Self::CopKm => baselines::cop_km::cluster,
-            Self::Itml => baselines::itml::cluster,
-            Self::Seraph => baselines::seraph::cluster,
-            Self::Smic => baselines::smic::cluster,
-            Self::Dimc => baselines::dimc::cluster,
-            Self::Imsat => baselines::imsat::cluster,
-            _ => return None,
-        })
-    }
-
-    pub fn options(self, study: &Study) -> Options {
+    pub fn options(self, trial: &Trial) -> Options {
         let mut options = Options::default();
-        options.seed = study.seed;
+        options.seed = trial.study.seed;
         options.assess = false;
-        options.loss = match self {
-            Self::Squared | Self::SquaredAuto | Self::Unregularised => Some(LossName::Squared),
-            Self::DoubleHinge | Self::DoubleHingeAuto => Some(LossName::DoubleHinge),
-            Self::Logistic | Self::LogisticAuto => Some(LossName::Logistic),
-            _ => None,
-        };
-        options.lambdas = match self {
-            Self::Unregularised => vec![1e-7],
-            _ => options.loss.map_or(Vec::new(), |_| LAMBDAS.into()),
-        };
-        if let Self::Squared | Self::DoubleHinge | Self::Logistic | Self::Unregularised = self {
-            options.prior = study.shares.first().copied();
+        if let Self::Unbiased(loss) | Self::Auto(loss) = self {
+            options.loss = Some(loss);
+            options.lambdas = LAMBDAS.into();
         }
-        if self == Self::Gaussian {
-            options.model = ModelName::Gaussian;
+        match self {
+            Self::Unbiased(_) => options.prior = Some(trial.study.shares[0]),
+            Self::Likelihood(model) => options.model = model,
+            _ => {}
         }
         options
     }
 
-    pub fn run(self, trial: &Trial, study: &Study) -> Result<Outcome> {
-        let start = Instant::now();
-        let mut outcome = Outcome::default();
-        let predicted = self.predict(trial, study, &mut outcome)?;
-        outcome.seconds = start.elapsed().as_secs_f64();
-        outcome.accuracy = score::accuracy(&predicted, &trial.test.labels);
-        if self.baseline().is_some() {
-            outcome.accuracy = score::up_to_swap(outcome.accuracy);
-        }
-        Ok(outcome)
-    }
-
-    fn predict(self, trial: &Trial, study: &Study, outcome: &mut Outcome) -> Result<Vec<bool>> {
-        let constant = vec![true; trial.test.labels.len()];
-        let classifier = match (self, self.baseline()) {
-            (_, Some(baseline)) => return cluster(baseline, trial, study),
-            (Self::Majority, _) => return Ok(constant),
-            (Self::Supervised, _) => {
-                let rows = trial.revealed();
-                sulearn::fit_labeled(rows.points(), &rows.labels, &self.options(study))?
+    /// Records the "accuracy" on the test rows, and the same "up to swapping" the classes. If the library
+    /// "refused" to fit, every prediction is class 1.
+    pub fn run(self, trial: &Trial) -> Result<Record> {
+        let options = self.options(trial);
+        let (test, labels) = (trial.test.points(), &trial.test.labels);
+        let mut record = Record::default();
+        let predicted = match self {
+            Self::Majority => vec![true; labels.len()],
+            Self::Clustering(baseline) => cluster(baseline, trial)?,
+            Self::Supervised => {
+                let rows = &trial.revealed;
+                sulearn::fit_labeled(rows.points(), &rows.labels, &options)?.predict(test)?
             }
-            _ => match sulearn::fit(&trial.sample(), &self.options(study)) {
+            _ => match sulearn::fit(&trial.sample(), &options) {
                 // Dropping such trials would flatter the method.
                 Err(error) if matches!(error.code(), "prior-not-identified" | "not-certified") => {
-                    outcome.refused = Some(error.code().to_owned());
-                    return Ok(constant);
+                    record.percent("refused", true);
+                    vec![true; labels.len()]
                 }
-                fit => fit?.classifier,
+                fit => fit?.classifier.predict(test)?,
             },
         };
-        if self == Self::Unregularised {
-            outcome.coefficients = classifier.coefficients();
-        }
-        Ok(classifier.predict(trial.test.points())?)
+        let right = accuracy(&predicted, labels);
+        record.percent("accuracy", right);
+        record.percent("up to swapping", right.max(1.0 - right));
+        Ok(record)
     }
 }
 
+/// The share of predictions that equal their label.
+pub fn accuracy(predicted: &[bool], labels: &[bool]) -> f64 {
+    assert_eq!(predicted.len(), labels.len());
+    let right = predicted.iter().zip(labels).filter(|(a, b)| a == b);
+    right.count() as f64 / labels.len() as f64
+}
+
 /// Runs a baseline on the same scaled features as the library's estimators get.
-fn cluster(baseline: Baseline, trial: &Trial, study: &Study) -> Result<Vec<bool>> {
-    // The scaling depends on the unlabeled points alone, so the cheapest fit will do.
-    let mut options = Method::Squared.options(study);
-    options.lambdas = vec![1.0];
-    let scaling = sulearn::fit(&trial.sample(), &options)?.classifier.scaling;
-    let scaled = |rows: &Rows| {
+fn cluster(baseline: Baseline, trial: &Trial) -> Result<Vec<bool>> {
+    let unlabeled = Rows::from(trial.unlabeled.points());
+    let scaling = Scaling::learn(Scale::Auto, &unlabeled.to_vec(), None, unlabeled.dim())?;
+    let scaled = |rows: &Labeled| {
         Matrix::from_fn(rows.dim, rows.labels.len(), |k, i| {
             (rows.values[i * rows.dim + k] - scaling.center[k]) * scaling.factor[k]
         })
@@ -152,6 +115,6 @@ fn cluster(baseline: Baseline, trial: &Trial, study: &Study) -> Result<Vec<bool>
         unlabeled: scaled(&trial.unlabeled),
         members: scaled(&trial.members),
     };
-    let rng = &mut ChaCha8Rng::seed_from_u64(study.seed);
+    let rng = &mut ChaCha8Rng::seed_from_u64(trial.study.seed);
     Ok(baseline(&data, &scaled(&trial.test), rng))
 }

@@ -10,7 +10,7 @@
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 
-use super::{Matrix, Training, km, lbfgs};
+use super::{Matrix, Training, km, lbfgs, root};
 
 const LAMBDA_M: f64 = 0.01;
 const LAMBDA_N: f64 = 0.01;
@@ -46,12 +46,8 @@ fn objective(data: &Training) -> impl Fn(&Matrix) -> (f64, Matrix) {
             let residual = images.column(i).dot(&signed.column(j)) - 1.0;
             let clipped = residual.clamp(-LAMBDA_N, LAMBDA_N);
             value += clipped * (2.0 * residual - clipped);
-            slopes
-                .column_mut(i)
-                .axpy(2.0 * clipped, &signed.column(j), 0.0);
-            slopes
-                .column_mut(j)
-                .axpy(2.0 * clipped, &signed.column(i), 0.0);
+            slopes.set_column(i, &(signed.column(j) * (2.0 * clipped)));
+            slopes.set_column(j, &(signed.column(i) * (2.0 * clipped)));
         }
         (value, slopes * &members_t + factors * (2.0 * LAMBDA_M))
     }
@@ -61,9 +57,7 @@ fn objective(data: &Training) -> impl Fn(&Matrix) -> (f64, Matrix) {
 /// and so extends these to unseen points. N is zero outside the pairs.
 fn embedding(m: &Matrix, points: &Matrix) -> Matrix {
     // With XXᵀ = RRᵀ, RᵀMR has the same eigenvalues e. Its eigenvector z gives XᵀMRz / e.
-    let scatter = (points * points.transpose()).symmetric_eigen();
-    let roots = scatter.eigenvalues.map(|value| value.max(0.0).sqrt());
-    let r = scatter.eigenvectors * Matrix::from_diagonal(&roots);
+    let r = root(points * points.transpose());
     let mr = m * &r;
     let eigen = (r.transpose() * &mr).symmetric_eigen();
     let e = &eigen.eigenvalues;
@@ -82,11 +76,6 @@ mod tests {
     use super::*;
 
     #[test]
-    fn ignores_a_nuisance_column() {
-        assert!(recovery(cluster, &NUISANCE) > 0.97);
-    }
-
-    #[test]
     fn the_gradient_is_right() {
         let data = ROUND.training(12, &mut rng());
         check_gradient(&objective(&data), &(normal(4, 3, &mut rng()) * 0.3));
@@ -95,12 +84,7 @@ mod tests {
     #[test]
     fn reaches_the_optimum_that_cvxpy_finds_for_the_unreduced_problem() {
         let case = fixture("dimc");
-        let members = case.matrix("members");
-        let data = Training {
-            unlabeled: members.clone(),
-            members,
-        };
-        let (m, value) = complete(&data, &mut rng());
+        let (m, value) = complete(&paired(&case.matrix("members")), &mut rng());
         approx::assert_relative_eq!(value, case.get("objective"), max_relative = 1e-5);
         assert!((m - case.matrix("m")).amax() < 1e-2);
     }

@@ -2,7 +2,7 @@
 
 use faer::dyn_stack::{MemBuffer, MemStack, StackReq};
 use faer::matrix_free::{LinOp, eigen};
-use faer::{Col, Mat, MatMut, MatRef, Par};
+use faer::{ColRef, Mat, MatMut, MatRef, Par};
 use nalgebra::DVector;
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
@@ -18,20 +18,18 @@ type Apply<'a> = &'a (dyn Fn(&DVector<f64>) -> DVector<f64> + Sync);
 pub fn top_two(apply: Apply, n: usize, rng: &mut ChaCha8Rng) -> [DVector<f64>; 2] {
     let start = DVector::from_fn(n, |_, _| rng.random_range(-1.0..1.0)).normalize();
     if n > KRYLOV {
-        let (operator, mut vectors, params) =
-            (Operator(apply, n), Mat::zeros(n, 2), Default::default());
-        let mut memory =
-            MemBuffer::new(eigen::partial_eigen_scratch(&operator, 2, Par::Seq, params));
-        let (tolerance, start) = (1e-10 * apply(&start).norm(), Col::from_fn(n, |i| start[i]));
-        let stack = MemStack::new(&mut memory);
+        let operator = Operator(apply, n);
+        let mut vectors = Mat::zeros(n, 2);
+        let params = Default::default();
+        let scratch = eigen::partial_eigen_scratch(&operator, 2, Par::Seq, params);
         let found = eigen::partial_self_adjoint_eigen(
             vectors.as_mut(),
             &mut [0.0; 2],
             &operator,
-            start.as_ref(),
-            tolerance,
+            ColRef::from_slice(start.as_slice()),
+            1e-10 * apply(&start).norm(),
             Par::Seq,
-            stack,
+            MemStack::new(&mut MemBuffer::new(scratch)),
             params,
         );
         if found.n_converged_eigen == 2 {
@@ -39,9 +37,7 @@ pub fn top_two(apply: Apply, n: usize, rng: &mut ChaCha8Rng) -> [DVector<f64>; 2
         }
     }
     let column = |j| apply(&DVector::from_fn(n, |i, _| f64::from(i == j)));
-    top_eigenvectors(Matrix::from_columns(
-        &(0..n).map(column).collect::<Vec<_>>(),
-    ))
+    top_eigenvectors(Matrix::from_columns(&Vec::from_iter((0..n).map(column))))
 }
 
 /// The same for a matrix that is at hand.
@@ -82,13 +78,7 @@ impl LinOp<f64> for Operator<'_> {
         }
     }
 
-    fn conj_apply(
-        &self,
-        out: MatMut<'_, f64>,
-        rhs: MatRef<'_, f64>,
-        par: Par,
-        stack: &mut MemStack,
-    ) {
+    fn conj_apply(&self, out: MatMut<f64>, rhs: MatRef<f64>, par: Par, stack: &mut MemStack) {
         self.apply(out, rhs, par, stack);
     }
 }

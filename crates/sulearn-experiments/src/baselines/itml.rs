@@ -7,7 +7,7 @@
 use nalgebra::DVector;
 use rand_chacha::ChaCha8Rng;
 
-use super::{Matrix, Training, km, positive_quantile, squared_distances};
+use super::{Matrix, Training, km, positive_quantile, root, squared_distances};
 
 const GAMMA: f64 = 1.0;
 /// u is this quantile of the squared distances between unlabeled points.
@@ -18,9 +18,7 @@ const MAX_SWEEPS: usize = 1000;
 pub fn cluster(data: &Training, test: &Matrix, rng: &mut ChaCha8Rng) -> Vec<bool> {
     let distances = squared_distances(&data.unlabeled, &data.unlabeled);
     let bound = positive_quantile(&distances, BOUND_QUANTILE);
-    let eigen = metric(&data.differences(), bound, TOLERANCE).symmetric_eigen();
-    let roots = eigen.eigenvalues.map(|value| value.max(0.0).sqrt());
-    let map = Matrix::from_diagonal(&roots) * eigen.eigenvectors.transpose();
+    let map = root(metric(&data.differences(), bound, TOLERANCE)).transpose();
     km::cluster_mapped(&map, data, test, rng)
 }
 
@@ -58,11 +56,6 @@ fn metric(differences: &Matrix, bound: f64, tolerance: f64) -> Matrix {
 mod tests {
     use super::super::testing::*;
     use super::*;
-
-    #[test]
-    fn shrinks_a_nuisance_column() {
-        assert!(recovery(cluster, &NUISANCE) > 0.97);
-    }
 
     #[test]
     fn agrees_with_metric_learn() {

@@ -26,45 +26,34 @@ pub(super) fn cluster_mapped(
 pub(super) struct Centres([DVector<f64>; 2]);
 
 impl Centres {
-    fn fit(points: &Matrix, rng: &mut ChaCha8Rng) -> Self {
-        Self::fit_weighted(points, &vec![1.0; points.ncols()], rng)
-    }
-
-    pub fn fit_weighted(points: &Matrix, weights: &[f64], rng: &mut ChaCha8Rng) -> Self {
-        (0..RESTARTS)
-            .map(|_| Self::seed(points, weights, rng).refine(points, weights))
-            .map(|centres| (centres.inertia(points, weights), centres))
-            .min_by(|a, b| a.0.total_cmp(&b.0))
-            .expect("there is at least one start")
-            .1
+    pub fn fit(points: &Matrix, rng: &mut ChaCha8Rng) -> Self {
+        let runs = (0..RESTARTS).map(|_| Self::seed(points, rng).refine(points));
+        let runs = runs.map(|centres| (centres.inertia(points), centres));
+        let best = runs.min_by(|a, b| a.0.total_cmp(&b.0));
+        best.expect("there is at least one start").1
     }
 
     /// Whether each point is nearer to the second centre.
     pub fn assign(&self, points: &Matrix) -> Vec<bool> {
         let [a, b] = &self.0;
         let threshold = (b.norm_squared() - a.norm_squared()) / 2.0;
-        points
-            .tr_mul(&(b - a))
-            .iter()
-            .map(|&z| z > threshold)
-            .collect()
+        let scores = points.tr_mul(&(b - a));
+        scores.iter().map(|&z| z > threshold).collect()
     }
 
-    fn seed(points: &Matrix, weights: &[f64], rng: &mut ChaCha8Rng) -> Self {
+    fn seed(points: &Matrix, rng: &mut ChaCha8Rng) -> Self {
         // The chances are all zero when the points coincide, and then any point will do.
-        let mut pick = |chances: &[f64]| {
+        let mut pick = |chances: Vec<f64>| {
             let index = WeightedIndex::new(chances).map_or(0, |choice| choice.sample(rng));
             points.column(index).into_owned()
         };
-        let first = pick(weights);
-        let chances: Vec<f64> = (points.column_iter().zip(weights))
-            .map(|(x, weight)| weight * (x - &first).norm_squared())
-            .collect();
-        let second = pick(&chances);
+        let first = pick(vec![1.0; points.ncols()]);
+        let distances = points.column_iter().map(|x| (x - &first).norm_squared());
+        let second = pick(distances.collect());
         Self([first, second])
     }
 
-    fn refine(mut self, points: &Matrix, weights: &[f64]) -> Self {
+    fn refine(mut self, points: &Matrix) -> Self {
         let mut labels = Vec::new();
         for _ in 0..MAX_SWEEPS {
             let next = self.assign(points);
@@ -73,8 +62,7 @@ impl Centres {
             }
             labels = next;
             for (centre, side) in self.0.iter_mut().zip([false, true]) {
-                let held = |i: usize, _| if labels[i] == side { weights[i] } else { 0.0 };
-                let held = DVector::from_fn(labels.len(), held);
+                let held = DVector::from_fn(labels.len(), |i, _| f64::from(labels[i] == side));
                 if held.sum() > 0.0 {
                     *centre = points * &held / held.sum();
                 }
@@ -83,9 +71,9 @@ impl Centres {
         self
     }
 
-    fn inertia(&self, points: &Matrix, weights: &[f64]) -> f64 {
-        (points.column_iter().zip(self.assign(points)).zip(weights))
-            .map(|((x, side), weight)| weight * (x - &self.0[usize::from(side)]).norm_squared())
+    fn inertia(&self, points: &Matrix) -> f64 {
+        (points.column_iter().zip(self.assign(points)))
+            .map(|(x, side)| (x - &self.0[usize::from(side)]).norm_squared())
             .sum()
     }
 }
@@ -96,22 +84,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn recovers_round_clusters() {
-        assert!(recovery(cluster, &ROUND) > 0.97);
-    }
-
-    #[test]
-    fn is_misled_by_a_wide_nuisance_column() {
-        assert!(recovery(cluster, &NUISANCE) < 0.65);
-    }
-
-    #[test]
     fn lloyds_iteration_lowers_the_inertia() {
         let points = fixture("km").matrix("points");
-        let weights = vec![1.0; points.ncols()];
-        let start = Centres::seed(&points, &weights, &mut rng());
-        let before = start.inertia(&points, &weights);
-        assert!(start.refine(&points, &weights).inertia(&points, &weights) < before);
+        let start = Centres::seed(&points, &mut rng());
+        let before = start.inertia(&points);
+        assert!(start.refine(&points).inertia(&points) < before);
     }
 
     #[test]
@@ -119,11 +96,9 @@ mod tests {
         let case = fixture("km");
         let points = case.matrix("points");
         let centres = Centres::fit(&points, &mut rng());
-        let inertia = centres.inertia(&points, &vec![1.0; points.ncols()]);
+        let inertia = centres.inertia(&points);
         approx::assert_relative_eq!(inertia, case.get("inertia"), max_relative = 1e-10);
-        assert_eq!(
-            agreement(&centres.assign(&points), &case.get::<Vec<bool>>("labels")),
-            1.0
-        );
+        let labels: Vec<bool> = case.get("labels");
+        assert_eq!(agreement(&centres.assign(&points), &labels), 1.0);
     }
 }

@@ -83,8 +83,5 @@ fn finds_the_floor_of_rosenbrocks_valley() {
         (a * a + 100.0 * b * b, Matrix::from_vec(2, 1, gradient))
     };
     let (x, _) = minimise(rosenbrock, Matrix::from_vec(2, 1, vec![-1.2, 1.0]), 100);
-    assert!(
-        (x[0] - 1.0).abs() < 1e-4 && (x[1] - 1.0).abs() < 1e-4,
-        "{x}"
-    );
+    assert!(x.add_scalar(-1.0).amax() < 1e-4, "{x}");
 }

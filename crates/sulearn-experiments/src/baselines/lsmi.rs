@@ -14,15 +14,10 @@ const RIDGES: [f64; 3] = [1e-5, 1e-3, 1e-1];
 
 pub struct Lsmi {
     centres: Vec<usize>,
-    /// For each width, the half of the points that fits and the half that scores.
-    halves: Vec<[Half; 2]>,
-}
-
-struct Half {
-    points: Vec<usize>,
-    /// Centres by points.
-    kernel: Matrix,
-    gram: Matrix,
+    /// The points that fit, and those that score.
+    halves: [Vec<usize>; 2],
+    /// For each width and half: the kernel, centres by points, and the mean of k·kᵀ.
+    kernels: [[(Matrix, Matrix); 2]; WIDTHS.len()],
 }
 
 impl Lsmi {
@@ -32,59 +27,46 @@ impl Lsmi {
         let centres: Vec<usize> = (0..n).step_by(n.div_ceil(CENTRES)).collect();
         let to_centres = distances.select_rows(&centres);
         let median = positive_quantile(&to_centres, 0.5);
-        let half = |width: f64, side: usize| {
-            // Two at a time, so that a pair stays whole.
-            let points: Vec<usize> = (0..n).filter(|i| i / 2 % 2 == side).collect();
-            let kernel = to_centres
-                .select_columns(&points)
-                .map(|d| (-d / (2.0 * width * median)).exp());
+        // Two at a time, so that a pair stays whole.
+        let halves = [0, 1].map(|side| Vec::from_iter((0..n).filter(|i| i / 2 % 2 == side)));
+        let kernel = |width: f64, points: &[usize]| {
+            let distances = to_centres.select_columns(points);
+            let kernel = distances.map(|d| (-d / (2.0 * width * median)).exp());
             let gram = &kernel * kernel.transpose() / points.len() as f64;
-            Half {
-                points,
-                kernel,
-                gram,
-            }
+            (kernel, gram)
         };
-        let halves = WIDTHS
-            .iter()
-            .map(|&width| [half(width, 0), half(width, 1)])
-            .collect();
-        Self { centres, halves }
+        Self {
+            kernels: WIDTHS.map(|width| halves.each_ref().map(|half| kernel(width, half))),
+            centres,
+            halves,
+        }
     }
 
     /// The best held-out estimate over the widths and ridges.
     pub fn estimate(&self, labels: &[bool]) -> f64 {
-        let mut best = f64::NEG_INFINITY;
-        for halves in &self.halves {
-            let mut totals = [-0.5; RIDGES.len()];
-            for label in [false, true] {
-                let own: Vec<usize> = (0..self.centres.len())
-                    .filter(|&l| labels[self.centres[l]] == label)
-                    .collect();
-                let [(big_h, h), (held_big_h, held_h)] = halves
-                    .each_ref()
-                    .map(|half| half.moments(labels, label, &own));
+        let mut totals = [[-0.5; RIDGES.len()]; WIDTHS.len()];
+        for label in [false, true] {
+            let is_own = |&l: &usize| labels[self.centres[l]] == label;
+            let own = Vec::from_iter((0..self.centres.len()).filter(is_own));
+            for (totals, kernels) in totals.iter_mut().zip(&self.kernels) {
+                // H = p(y) E[k kᵀ] and h = E[k · 1(y)], for the kernels k at this label's centres.
+                let [(big_h, h), (held_big_h, held_h)] = [0, 1].map(|side| {
+                    let (kernel, gram) = &kernels[side];
+                    let half = &self.halves[side];
+                    let mass =
+                        |i: usize, _| f64::from(labels[half[i]] == label) / half.len() as f64;
+                    let mass = DVector::from_fn(half.len(), mass);
+                    let big_h = gram.select_rows(&own).select_columns(&own) * mass.sum();
+                    (big_h, (kernel * mass).select_rows(&own))
+                });
                 for (total, ridge) in totals.iter_mut().zip(RIDGES) {
                     let ridged = &big_h + Matrix::identity(own.len(), own.len()) * ridge;
                     let theta = ridged.cholesky().expect("a ridged Gram matrix").solve(&h);
                     *total += theta.dot(&held_h) - 0.5 * theta.dot(&(&held_big_h * &theta));
                 }
             }
-            best = totals.into_iter().fold(best, f64::max);
         }
-        best
-    }
-}
-
-impl Half {
-    /// H = p(y) E[k kᵀ] and h = E[k · 1(y)], for the kernels k at one label's `own` centres.
-    fn moments(&self, labels: &[bool], label: bool, own: &[usize]) -> (Matrix, DVector<f64>) {
-        let n = self.points.len();
-        let mass = DVector::from_fn(n, |i, _| {
-            f64::from(labels[self.points[i]] == label) / n as f64
-        });
-        let big_h = self.gram.select_rows(own).select_columns(own) * mass.sum();
-        (big_h, (&self.kernel * mass).select_rows(own))
+        totals.into_iter().flatten().fold(f64::MIN, f64::max)
     }
 }
 

@@ -75,14 +75,26 @@ fn squared_distances(a: &Matrix, b: &Matrix) -> Matrix {
     distances
 }
 
+/// An R with R·Rᵀ = `square`, which is positive semidefinite.
+fn root(square: Matrix) -> Matrix {
+    let eigen = square.symmetric_eigen();
+    eigen.eigenvectors * Matrix::from_diagonal(&eigen.eigenvalues.map(|e| e.max(0.0).sqrt()))
+}
+
 /// A quantile of the distances that are not zero; 1 if all are.
 fn positive_quantile(distances: &Matrix, level: f64) -> f64 {
-    let mut positive: Vec<f64> = distances.iter().copied().filter(|&d| d > 0.0).collect();
-    if positive.is_empty() {
-        return 1.0;
+    let positive: Vec<f64> = distances.iter().copied().filter(|&d| d > 0.0).collect();
+    match positive.len() {
+        0 => 1.0,
+        count => nth(&positive, (level * (count - 1) as f64) as usize),
     }
-    let rank = (level * (positive.len() - 1) as f64) as usize;
-    *positive.select_nth_unstable_by(rank, f64::total_cmp).1
+}
+
+/// The value of that rank, counted from 0.
+fn nth(values: &[f64], rank: usize) -> f64 {
+    let rank = rank.min(values.len() - 1);
+    let mut values = values.to_vec();
+    *values.select_nth_unstable_by(rank, f64::total_cmp).1
 }
 
 /// A Bernoulli variable with log-odds z.

@@ -79,11 +79,6 @@ mod tests {
     use super::*;
 
     #[test]
-    fn shrinks_a_nuisance_column() {
-        assert!(recovery(cluster, &NUISANCE) > 0.97);
-    }
-
-    #[test]
     fn the_objective_is_the_formula_and_descent_lowers_it() {
         let data = ROUND.training(12, &mut rng());
         let map = normal(3, 3, &mut rng()) * 0.2;

@@ -8,7 +8,7 @@
 use nalgebra::DVector;
 use rand_chacha::ChaCha8Rng;
 
-use super::{Matrix, Training, eigen, lsmi::Lsmi, squared_distances};
+use super::{Matrix, Training, eigen, lsmi::Lsmi, nth, squared_distances};
 
 const NEIGHBOURS: [usize; 3] = [4, 7, 10];
 const GAMMAS: [f64; 3] = [0.01, 1.0, 100.0];
@@ -50,10 +50,7 @@ struct Graph<'a> {
 impl<'a> Graph<'a> {
     fn new(distances: &Matrix, t: usize, links: &'a [[usize; 2]]) -> Self {
         // A point is its own nearest neighbour, so it takes t + 1 to count t others.
-        let scales: Vec<f64> = distances
-            .column_iter()
-            .map(|d| nth(d.as_slice(), t))
-            .collect();
+        let scales = Vec::from_iter(distances.column_iter().map(|d| nth(d.as_slice(), t)));
         let mut kernel = neighbourhoods(distances, t + 1, &scales);
         for (i, j) in links.iter().flat_map(|&[i, j]| [(i, j), (j, i)]) {
             kernel[i].retain(|entry| entry.0 != j);
@@ -109,37 +106,20 @@ fn neighbourhoods(distances: &Matrix, count: usize, scales: &[f64]) -> Sparse {
     distances.column_iter().map(|d| row(d.as_slice())).collect()
 }
 
-/// The value of that rank, counted from 0.
-fn nth(values: &[f64], rank: usize) -> f64 {
-    let rank = rank.min(values.len() - 1);
-    let mut values = values.to_vec();
-    *values.select_nth_unstable_by(rank, f64::total_cmp).1
-}
-
 fn multiply(matrix: &Sparse, x: &DVector<f64>) -> DVector<f64> {
-    let rows = matrix
-        .iter()
-        .map(|row| row.iter().map(|&(j, value)| value * x[j]).sum());
-    DVector::from_iterator(matrix.len(), rows)
+    let entry = |i: usize, _| matrix[i].iter().map(|&(j, value)| value * x[j]).sum();
+    DVector::from_fn(matrix.len(), entry)
 }
 
 fn larger([first, second]: &[DVector<f64>; 2]) -> Vec<bool> {
-    first
-        .iter()
-        .zip(second)
-        .map(|(a, &b)| b > a.max(0.0))
-        .collect()
+    let both = first.iter().zip(second);
+    both.map(|(a, &b)| b > a.max(0.0)).collect()
 }
 
 #[cfg(test)]
 mod tests {
     use super::super::testing::*;
     use super::*;
-
-    #[test]
-    fn recovers_round_clusters() {
-        assert!(recovery(cluster, &ROUND) > 0.97);
-    }
 
     #[test]
     fn the_sparse_eigenvectors_are_those_of_the_dense_formula() {

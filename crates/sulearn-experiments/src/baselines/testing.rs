@@ -5,7 +5,8 @@ use rand_chacha::ChaCha8Rng;
 use rand_distr::StandardNormal;
 use serde::de::DeserializeOwned;
 
-use super::{Baseline, Matrix, Training};
+use super::{Baseline, Matrix, Training, cop_km, dimc, imsat, itml, km, seraph, smic};
+use crate::method::{METHODS, Method, accuracy};
 
 pub fn rng() -> ChaCha8Rng {
     ChaCha8Rng::seed_from_u64(0)
@@ -20,7 +21,7 @@ pub struct Planted([f64; 3]);
 
 pub const ROUND: Planted = Planted([0.25, 0.25, 0.25]);
 /// The second column varies more than the first, and says nothing of the class.
-pub const NUISANCE: Planted = Planted([0.1, 2.0, 0.1]);
+const NUISANCE: Planted = Planted([0.1, 2.0, 0.1]);
 
 impl Planted {
     fn points(&self, labels: &[bool], rng: &mut ChaCha8Rng) -> Matrix {
@@ -46,12 +47,21 @@ impl Planted {
     }
 }
 
+/// These points as the unlabeled ones, and two by two as the pairs.
+pub fn paired(points: &Matrix) -> Training {
+    Training {
+        unlabeled: points.clone(),
+        members: points.clone(),
+    }
+}
+
 pub fn agreement(a: &[bool], b: &[bool]) -> f64 {
-    crate::score::up_to_swap(crate::score::accuracy(a, b))
+    let right = accuracy(a, b);
+    right.max(1.0 - right)
 }
 
 /// The share of unseen points that a baseline puts in their planted cluster, over three draws.
-pub fn recovery(baseline: Baseline, planted: &Planted) -> f64 {
+fn recovery(baseline: Baseline, planted: &Planted) -> f64 {
     let mut rng = rng();
     let draw = |_| {
         let data = planted.training(50, &mut rng);
@@ -92,26 +102,31 @@ impl Fixture {
 }
 
 #[test]
-fn every_baseline_copes_with_points_that_coincide() {
-    use super::{cop_km, dimc, imsat, itml, km, seraph, smic};
-    let same = Matrix::zeros(2, 12);
-    let data = Training {
-        unlabeled: same.clone(),
-        members: same.clone(),
-    };
-    let all: [Baseline; 7] = [
-        km::cluster,
-        cop_km::cluster,
+fn round_clusters_are_recovered() {
+    let found = [km::cluster, cop_km::cluster, smic::cluster].map(|of| recovery(of, &ROUND));
+    assert!(found.iter().all(|&share| share > 0.97), "{found:?}");
+}
+
+#[test]
+fn a_wide_nuisance_column_misleads_k_means_but_not_those_that_learn_from_the_pairs() {
+    assert!(recovery(km::cluster, &NUISANCE) < 0.65);
+    let learners = [
         itml::cluster,
         seraph::cluster,
-        smic::cluster,
         dimc::cluster,
         imsat::cluster,
     ];
-    for baseline in all {
-        assert_eq!(
-            agreement(&baseline(&data, &same, &mut rng()), &[true; 12]),
-            1.0
-        );
+    let found = learners.map(|of| recovery(of, &NUISANCE));
+    assert!(found.iter().all(|&share| share > 0.97), "{found:?}");
+}
+
+#[test]
+fn every_baseline_copes_with_points_that_coincide() {
+    let same = Matrix::zeros(2, 12);
+    for (name, method) in METHODS {
+        if let Method::Clustering(baseline) = method {
+            let labels = baseline(&paired(&same), &same, &mut rng());
+            assert_eq!(agreement(&labels, &[true; 12]), 1.0, "{name}");
+        }
     }
 }

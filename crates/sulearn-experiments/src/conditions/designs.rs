@@ -1,19 +1,19 @@
 //! The intervals that a survey publishes: subgroups, coefficients, and shares under a sampling design.
 
+use anyhow::Result;
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 use rand_distr::{Distribution, Gamma};
+use statrs::statistics::Statistics;
 
-use super::record::Column::{Fine, Mean, WithError};
-use super::record::{Condition, Record};
+use super::Condition;
 use super::scoring::Scored;
+use super::survey::{self, Survey, nominations};
 use super::world::{
-    FIRST_ANSWER, FIRST_TOWN, MODERATE, Person, STRONG, TOWNS, Table, WAVES, World, choose,
-    generator, nominations, normal, pairs,
+    FIRST_ANSWER, FIRST_TOWN, MODERATE, Person, STRONG, TOWNS, WAVES, World, choose, generator,
+    normal,
 };
-use crate::Result;
-use crate::runner::Task;
-use crate::score::mean;
+use crate::runner::case;
 
 /// About 300 in each wave.
 const ROWS: usize = 900;
@@ -21,48 +21,39 @@ const ARBITRARY: f64 = 0.1;
 const TWO: &[f64] = &[0.65, 0.35];
 const THREE: &[f64] = &[0.45, 0.33, 0.22];
 
-fn add_coefficients(fit: &mut Scored, world: &World, people: &[Person]) {
+fn add_coefficients(fit: &mut Scored, world: &World, survey: &Survey) {
     // A fit sets each town against the mean over its rows.
     let of_class = |class: usize| {
         let mut all = world.coefficients(class);
         let towns = &mut all[FIRST_TOWN..][..TOWNS];
-        let centre = mean(people.iter().map(|person| towns[person.town]));
+        let centre = survey.column(|person| towns[person.town]).mean();
         towns.iter_mut().for_each(|town| *town -= centre);
         all
     };
     let all: Vec<_> = (0..world.classes()).map(of_class).collect();
-    let spread = |feature: usize| {
-        let values = || people.iter().map(|person| person.features[feature]);
-        let centre = mean(values());
-        mean(values().map(|x| (x - centre).powi(2))).sqrt()
-    };
-    (fit.record).percent("has coefficients", !fit.found.coefficients.is_empty());
+    let record = &mut fit.record;
+    record.percent("has coefficients", !fit.found.coefficients.is_empty());
     for of in &fit.found.coefficients {
-        let centred =
-            all[fit.naming[of.class]][of.feature] - mean(all.iter().map(|c| c[of.feature]));
+        let j = of.feature;
+        let centred = all[fit.naming[of.class]][j] - all.iter().map(|own| own[j]).mean();
         // Of two classes, one is set against the other, and not against their mean.
         let truth = centred * if all.len() == 2 { 2.0 } else { 1.0 };
         let [low, high] = of.interval;
         let is_covered = (low..=high).contains(&truth);
-        fit.record.percent("coefficient covered", is_covered);
-        fit.record
-            .add("coefficient width", (high - low) * spread(of.feature));
-        if of.feature >= FIRST_ANSWER {
-            fit.record.percent("answer covered", is_covered);
+        record.percent("coefficient covered", is_covered);
+        let spread = survey.column(|of| of.features[j]).population_std_dev();
+        record.add("coefficient width", (high - low) * spread);
+        if j >= FIRST_ANSWER {
+            record.percent("answer covered", is_covered);
         }
     }
 }
 
-fn subgroup_draw(world: &World, seed: u64) -> Result<Record> {
-    let rng = &mut generator(seed);
-    let people = world.people(ROWS, rng);
-    let pairs = pairs(&nominations(ROWS, ARBITRARY, seed), &people, &[])?;
-    let waves: Vec<_> = people.iter().map(|p| Some(p.wave)).collect();
-    let sexes: Vec<_> = (people.iter().map(|p| Some(p.features[0] as usize))).collect();
-    let (table, by) = (Table::of(&people), [&waves[..], &sexes]);
-    let options = world.options(&[], seed);
-    let sample = table.sample(&pairs)?.with_subgroups(&by);
-    let mut fit = world.test(rng).score(&sample, &options)?;
+fn by_subgroup(world: &World, seed: u64) -> Result<Scored> {
+    let survey = Survey::draw(world, ROWS, seed).with_pairs(ROWS, ARBITRARY)?;
+    let waves = survey.column(|person| Some(person.wave));
+    let sexes = survey.column(|person| Some(person.features[0] as usize));
+    let mut fit = survey.fit_to(&survey.sample().with_subgroups(&[&waves, &sexes]))?;
     for of in fit.found.subgroups.clone() {
         match of.column {
             0 => fit.add_shares("wave ", &of.shares, &world.shares_in_wave(of.level)),
@@ -70,48 +61,33 @@ fn subgroup_draw(world: &World, seed: u64) -> Result<Record> {
         }
     }
     if !world.is_messy {
-        add_coefficients(&mut fit, world, &people);
+        add_coefficients(&mut fit, world, &survey);
     }
     // The column of noise and the region's indicators come just before the answers.
     let is_noise = |feature: usize| (FIRST_TOWN + TOWNS..FIRST_ANSWER).contains(&feature);
     let is_listed = (fit.found.profiles.iter()).any(|own| own.stands_out && is_noise(own.feature));
     fit.record.percent("noise listed", is_listed);
-    Ok(fit.record)
+    Ok(fit)
 }
 
 pub fn subgroups() -> Condition<'static> {
-    let worlds = [
-        ("2 classes, strong, tidy", World::new(TWO, STRONG, false)),
-        (
-            "2 classes, moderate, tidy",
-            World::new(TWO, MODERATE, false),
-        ),
-        ("2 classes, strong, messy", World::new(TWO, STRONG, true)),
-        ("3 classes, strong, tidy", World::new(THREE, STRONG, false)),
-    ];
-    let case = |(name, world): (&str, World)| {
-        Task::new(name, "subgroups".into(), move |s| subgroup_draw(&world, s))
+    let of = |name, shares, signal, is_messy| {
+        let world = World::new(shares, signal, is_messy);
+        case(name, move |seed| by_subgroup(&world, seed))
     };
     Condition {
-        about: "subgroups: shares by wave, which is no feature and has about 300 rows a level, and by sex, \
-                which is one.\nOnly intervals under 50 points wide are counted. Only a tidy world has true \
-                coefficients; the answers' are the large ones.\nA width is in log-odds for one standard deviation. \"noise \
-                listed\": either of two columns of noise is said to tell the classes apart.",
-        columns: &[
-            Mean("wave covered"),
-            Mean("wave width"),
-            Mean("wave counted"),
-            Mean("sex covered"),
-            Mean("sex width"),
-            Mean("has coefficients"),
-            Mean("coefficient covered"),
-            Fine("coefficient width"),
-            Mean("answer covered"),
-            Mean("noise listed"),
-            Fine("seconds"),
+        about: "Intervals for subgroups and coefficients, and how often a column of noise is said to stand out.\n\
+                The wave is no feature and has about 300 rows a level, and sex is a feature. Only intervals under 50 points \
+                wide are counted.\nOnly a tidy world has true coefficients; the answers' are the large ones. Their \
+                width is in log-odds for one standard deviation.",
+        header: "wave covered | wave width | wave counted | sex covered | sex width | has coefficients | \
+                 coefficient covered | coefficient width | answer covered | noise listed | seconds",
+        cases: vec![
+            of("2 classes, strong, tidy", TWO, STRONG, false),
+            of("2 classes, moderate, tidy", TWO, MODERATE, false),
+            of("2 classes, strong, messy", TWO, STRONG, true),
+            of("3 classes, strong, tidy", THREE, STRONG, false),
         ],
-        cases: worlds.map(case).into(),
-        is_pooled: false,
     }
 }
 
@@ -140,7 +116,7 @@ impl Sampling {
     /// One cluster. Its shares are Dirichlet about the population's, so their mean is the population's.
     fn cluster(self, world: &World, rng: &mut ChaCha8Rng) -> Vec<Person> {
         let mut shares = world.shares.clone();
-        let mut habits = vec![0.0; world.coefficients(0).len() - FIRST_ANSWER];
+        let mut habits = vec![0.0; world.answers()];
         if self.cluster > 1 {
             for share in &mut shares {
                 let gamma = Gamma::new(CLUSTER_CONCENTRATION * *share, 1.0);
@@ -148,19 +124,15 @@ impl Sampling {
             }
             habits.fill_with(|| CLUSTER_HABIT * normal(rng));
         }
-        let person = |_| {
-            let mut person = world.member(choose(&shares, rng), rng);
-            let answers = person.features[FIRST_ANSWER..].iter_mut();
-            answers.zip(&habits).for_each(|(x, habit)| *x += habit);
-            person
-        };
+        let person = |_| world.member(choose(&shares, rng), rng).with_habits(&habits);
         (0..self.cluster).map(person).collect()
     }
 
-    fn draw(self, seed: u64) -> Result<Record> {
+    fn draw(self, seed: u64) -> Result<Scored> {
         let world = World::new(self.shares, self.signal, true);
         let rng = &mut generator(seed);
-        let (mut people, mut clusters, mut sizes) = (Vec::new(), Vec::new(), [0; WAVES]);
+        let (mut people, mut clusters) = (Vec::new(), Vec::new());
+        let mut sizes = [0; WAVES];
         for cluster in 0.. {
             for person in self.cluster(&world, rng) {
                 let has_room = !self.is_stratified || sizes[person.wave] < ROWS / WAVES;
@@ -174,23 +146,18 @@ impl Sampling {
                 break;
             }
         }
-        let weight = |person: &Person| match self.is_stratified {
-            true => world.share_of_wave(person.wave),
-            false => self.weights[person.wave],
-        };
-        let weights: Vec<f64> = people.iter().map(weight).collect();
-        let waves: Vec<usize> = people.iter().map(|person| person.wave).collect();
         let mut study = nominations(ROWS, ARBITRARY, seed);
         study.matched = self.nearby;
-        let levels = if self.nearby > 0.0 {
-            &clusters[..]
-        } else {
-            &[]
-        };
-        let pairs = pairs(&study, &people, levels)?;
+        let levels = (self.nearby > 0.0).then_some(&clusters[..]);
+        let survey = Survey::new(&world, people, &world.people(survey::ROWS, rng), seed);
+        let survey = survey.with_study(&study, levels.unwrap_or_default())?;
 
-        let table = Table::of(&people);
-        let mut sample = table.sample(&pairs)?;
+        let weights = survey.column(|person| match self.is_stratified {
+            true => world.share_of_wave(person.wave),
+            false => self.weights[person.wave],
+        });
+        let waves = survey.column(|person| person.wave);
+        let mut sample = survey.sample();
         if weights.iter().any(|&weight| weight != weights[0]) {
             sample = sample.with_weights(&weights);
         }
@@ -200,9 +167,7 @@ impl Sampling {
         if self.cluster > 1 {
             sample = sample.with_clusters(&clusters);
         }
-        let mut fit = world.test(rng).score(&sample, &world.options(&[], seed))?;
-        fit.add_overall_shares(&world.shares);
-        Ok(fit.record)
+        survey.fit_to(&sample)
     }
 }
 
@@ -228,20 +193,11 @@ const SAMPLINGS: [Sampling; 7] = [
 ];
 
 pub fn designs() -> Condition<'static> {
-    let case = |of: Sampling| Task::new(of.name, "designs".into(), move |seed| of.draw(seed));
+    let of = |sampling: Sampling| case(sampling.name, move |seed| sampling.draw(seed));
     Condition {
-        about: "designs: each share's interval, where it is under 50 points wide (\"counted\"). Weights and \
-                strata follow the wave,\nwhich bears on the class beyond the features. The bias (standard \
-                error) is the largest class's.",
-        columns: &[
-            Mean("covered"),
-            Mean("width"),
-            Mean("counted"),
-            WithError("bias"),
-            Mean("reliable"),
-            Fine("seconds"),
-        ],
-        cases: SAMPLINGS.map(case).into(),
-        is_pooled: false,
+        about: "Each share's interval under weights, strata and clusters, where it is under 50 points wide (\"counted\").\n\
+                Weights and strata follow the wave, which bears on the class beyond the features. The bias is the largest class's.",
+        header: "covered | width | counted | bias (error) | reliable | seconds",
+        cases: SAMPLINGS.map(of).into(),
     }
 }

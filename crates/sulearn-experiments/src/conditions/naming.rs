@@ -55,35 +55,26 @@ pub const NAMINGS: [(&str, Naming); 9] = [
 
 impl Naming {
     pub fn draw(self, classes: &[usize], towns: &[usize], rng: &mut ChaCha8Rng) -> Vec<[usize; 2]> {
-        let popularity: Vec<f64> = classes
-            .iter()
-            .map(|_| (self.popularity * normal(rng)).exp())
-            .collect();
+        let everyone = 0..classes.len();
+        let popularity = |_| (self.popularity * normal(rng)).exp();
+        let popularity = Vec::from_iter(everyone.clone().map(popularity));
         let mut pairs = Vec::new();
         for (ego, &class) in classes.iter().enumerate() {
-            let names = if rng.random_bool(self.answers[class]) {
-                self.names[class]
-            } else {
-                0
-            };
+            if !rng.random_bool(self.answers[class]) {
+                continue;
+            }
             let first = pairs.len();
-            for _ in 0..names {
+            for _ in 0..self.names[class] {
                 let is_any = self.is_random || rng.random_bool(self.arbitrary);
                 let is_near = rng.random_bool(self.in_town);
-                let suits = |i: usize| {
-                    (is_any || classes[i] == class)
-                        && (!is_near || towns[i] == towns[ego])
-                        && i != ego
-                };
-                let chances: Vec<f64> = (0..classes.len())
-                    .map(|i| if suits(i) { popularity[i] } else { 0.0 })
-                    .collect();
-                let pair = [ego, choose(&chances, rng)];
-                if (!self.is_random || classes[pair[1]] == class)
-                    && suits(pair[1])
-                    && !pairs[first..].contains(&pair)
-                {
-                    pairs.push(pair);
+                let is_alike = |i: usize| classes[i] == class;
+                let suits =
+                    |i| i != ego && (is_any || is_alike(i)) && (!is_near || towns[i] == towns[ego]);
+                let chance = |i| f64::from(suits(i)) * popularity[i];
+                let alter = choose(&Vec::from_iter(everyone.clone().map(chance)), rng);
+                let is_kept = suits(alter) && (!self.is_random || is_alike(alter));
+                if is_kept && !pairs[first..].contains(&[ego, alter]) {
+                    pairs.push([ego, alter]);
                 }
             }
         }

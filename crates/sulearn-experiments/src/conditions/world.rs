@@ -1,4 +1,4 @@
-//! A simulated survey, whose true shares and coefficients are known exactly.
+//! A simulated population, whose true shares and coefficients are known exactly.
 //!
 //! People give some answers that tell the classes apart, and have a sex, an age, an income and a town
 //! that lean a little with the class. Two more columns are pure noise.
@@ -6,11 +6,9 @@
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rand_distr::{Distribution, Exp1, StandardNormal};
-use sulearn::{Column, Options, Points, Sample};
-use sulearn_table::internal::{Population, Study};
+use sulearn::{Column, Options};
 
-use super::scoring::{self, Scored, Truth};
-use crate::Result;
+use super::scoring::options;
 
 /// The distance between two classes' mean answers, in standard deviations. With labels, a tidy world
 /// of two classes is then classed about 94% and 87% rightly.
@@ -20,7 +18,6 @@ pub const MODERATE: f64 = 2.0;
 pub const TOWNS: usize = 6;
 pub const WAVES: usize = 3;
 const REGIONS: usize = 5;
-const TEST_ROWS: usize = 1000;
 /// How far each trait leans with the class.
 const SEX_LEAN: f64 = 0.3;
 const AGE_LEAN: f64 = 0.15;
@@ -62,11 +59,24 @@ pub struct Person {
     pub circle: usize,
 }
 
+impl Person {
+    pub fn answers(&mut self) -> &mut [f64] {
+        &mut self.features[FIRST_ANSWER..]
+    }
+
+    /// The same person, whose answers are shifted by the `habits` of their group.
+    pub fn with_habits(mut self, habits: &[f64]) -> Self {
+        let answers = self.answers().iter_mut();
+        answers.zip(habits).for_each(|(x, habit)| *x += habit);
+        self
+    }
+}
+
 pub fn normal(rng: &mut ChaCha8Rng) -> f64 {
     StandardNormal.sample(rng)
 }
 
-/// A generator that is independent of the one from which a [`Study`] of this seed draws.
+/// A generator that is independent of the one from which a `Study` of this seed draws.
 pub fn generator(seed: u64) -> ChaCha8Rng {
     let mut rng = ChaCha8Rng::seed_from_u64(seed);
     rng.set_stream(1);
@@ -106,7 +116,7 @@ impl World {
         self.shares.len()
     }
 
-    fn answers(&self) -> usize {
+    pub fn answers(&self) -> usize {
         6_usize.next_multiple_of(self.classes())
     }
 
@@ -125,23 +135,22 @@ impl World {
         normalised((0..count).map(|level| (lean * self.lean(class) * ladder(level, count)).exp()))
     }
 
-    fn shares_within(&self, level: usize, count: usize, lean: f64) -> Vec<f64> {
-        let joint = |(class, share): (usize, &f64)| share * self.levels(class, count, lean)[level];
-        normalised(self.shares.iter().enumerate().map(joint))
+    /// The chance of each class together with this level.
+    fn joint(&self, level: usize, count: usize, lean: f64) -> impl Iterator<Item = f64> {
+        let classes = self.shares.iter().enumerate();
+        classes.map(move |(class, share)| share * self.levels(class, count, lean)[level])
     }
 
     pub fn share_of_wave(&self, wave: usize) -> f64 {
-        let joint =
-            |(class, share): (usize, &f64)| share * self.levels(class, WAVES, WAVE_LEAN)[wave];
-        self.shares.iter().enumerate().map(joint).sum()
+        self.joint(wave, WAVES, WAVE_LEAN).sum()
     }
 
     pub fn shares_in_wave(&self, wave: usize) -> Vec<f64> {
-        self.shares_within(wave, WAVES, WAVE_LEAN)
+        normalised(self.joint(wave, WAVES, WAVE_LEAN))
     }
 
     pub fn shares_in_sex(&self, sex: usize) -> Vec<f64> {
-        self.shares_within(sex, 2, SEX_LEAN)
+        normalised(self.joint(sex, 2, SEX_LEAN))
     }
 
     /// What each feature adds to a class's log-density, which is linear unless the world is messy.
@@ -196,27 +205,18 @@ impl World {
         }
     }
 
-    pub fn person(&self, rng: &mut ChaCha8Rng) -> Person {
-        self.member(choose(&self.shares, rng), rng)
-    }
-
     pub fn people(&self, count: usize, rng: &mut ChaCha8Rng) -> Vec<Person> {
-        (0..count).map(|_| self.person(rng)).collect()
-    }
-
-    /// New people to score a fit on.
-    pub fn test(&self, rng: &mut ChaCha8Rng) -> Table {
-        Table::of(&self.people(TEST_ROWS, rng))
+        let person = |_| self.member(choose(&self.shares, rng), rng);
+        (0..count).map(person).collect()
     }
 
     /// The default options, with this world's columns and number of classes.
-    pub fn options(&self, controls: &[&str], seed: u64) -> Options {
-        let mut options = scoring::options(self.classes(), seed);
+    pub fn options(&self, seed: u64) -> Options {
+        let mut options = options(self.classes(), seed);
         let traits = TRAITS.map(|(name, width)| (name.to_owned(), width));
         let answers = (1..=self.answers()).map(|answer| (format!("answer{answer}"), 1));
         let mut end = 0;
-        for (at, (name, width)) in traits.into_iter().chain(answers).enumerate() {
-            (options.controls).extend(controls.contains(&name.as_str()).then_some(at));
+        for (name, width) in traits.into_iter().chain(answers) {
             options.columns.push(Column::new(name, end..end + width));
             end += width;
         }
@@ -224,69 +224,20 @@ impl World {
     }
 }
 
-/// People as the library takes them, and their hidden classes.
-pub struct Table {
-    values: Vec<f64>,
-    classes: Vec<Option<usize>>,
-}
-
-impl Table {
-    pub fn of(people: &[Person]) -> Self {
-        let rows: Vec<&[f64]> = people.iter().map(|person| &person.features[..]).collect();
-        Self {
-            values: rows.concat(),
-            classes: people.iter().map(|person| Some(person.class)).collect(),
-        }
-    }
-
-    pub fn points(&self) -> Result<Points<'_>> {
-        let dim = self.values.len() / self.classes.len();
-        Ok(Points::new(&self.values, dim)?)
-    }
-
-    pub fn sample<'a>(&'a self, pairs: &'a [[usize; 2]]) -> Result<Sample<'a>> {
-        Ok(Sample::new(self.points()?).with_similar(sulearn::Pairs::Rows(pairs)))
-    }
-
-    /// Fits the sample, and scores the fit on these people.
-    pub fn score(&self, sample: &Sample, options: &Options) -> Result<Scored> {
-        let truth = Truth {
-            rows: self.points()?.into(),
-            classes: &self.classes,
-        };
-        Scored::new(sample, options, truth)
-    }
-}
-
-/// So many nominations, each by a random row of a random partner, so that some rows are in none.
-pub fn nominations(pairs: usize, arbitrary: f64, seed: u64) -> Study {
-    let mut study = Study::default();
-    (study.nominated, study.afresh) = (true, true);
-    (study.pairs, study.arbitrary, study.seed) = (pairs, arbitrary, seed);
-    study
-}
-
-/// The study's pairs among all these people, who have these `levels` of a shared trait, if any.
-pub fn pairs(study: &Study, people: &[Person], levels: &[usize]) -> Result<Vec<[usize; 2]>> {
-    let classes: Vec<usize> = people.iter().map(|person| person.class).collect();
-    let classes = &classes;
-    Ok(study.draw_from(Population { classes, levels })?.similar)
-}
-
 #[test]
 fn the_stated_coefficients_and_subgroup_shares_are_those_of_the_people() {
+    use statrs::statistics::Statistics;
+
     let world = World::new(&[0.7, 0.3], MODERATE, false);
     let people = world.people(20_000, &mut generator(0));
-    let table = Table::of(&people);
+    let table = super::survey::table(&people);
     let labels: Vec<bool> = people.iter().map(|person| person.class == 0).collect();
     let mut options = Options::default();
     options.lambdas = vec![1e-6];
-    let fitted = sulearn::fit_labeled(table.points().unwrap(), &labels, &options).unwrap();
+    let fitted = sulearn::fit_labeled(table.points(), &labels, &options).unwrap();
+    let found = fitted.coefficients().unwrap();
     let (first, second) = (world.coefficients(0), world.coefficients(1));
-    for (j, found) in fitted.coefficients().unwrap()[..first.len()]
-        .iter()
-        .enumerate()
-    {
+    for j in 0..first.len() {
         // Four standard errors of a flag's coefficient, and of the others in units of their spread.
         let allowed = match j {
             1 => 0.1 / AGE.1,
@@ -294,11 +245,11 @@ fn the_stated_coefficients_and_subgroup_shares_are_those_of_the_people() {
             FIRST_ANSWER.. => 0.1,
             _ => 0.2,
         };
-        assert!((found - (first[j] - second[j])).abs() < allowed, "{j}");
+        assert!((found[j] - (first[j] - second[j])).abs() < allowed, "{j}");
     }
     for wave in 0..WAVES {
         let within = people.iter().filter(|person| person.wave == wave);
-        let share = crate::score::mean(within.map(|person| f64::from(person.class == 0)));
+        let share = within.map(|person| f64::from(person.class == 0)).mean();
         assert!((share - world.shares_in_wave(wave)[0]).abs() < 0.025);
     }
 }

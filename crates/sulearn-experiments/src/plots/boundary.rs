@@ -1,10 +1,11 @@
 //! Decision boundaries in the plane.
 
-use sulearn::Points;
+use anyhow::Result;
+use sulearn::{ModelName, Points};
 use sulearn_table::internal::{Axis, FAINT, INK, Mark, PLAIN, Panel, Series, paint};
 
 use super::synthetic::{Gaussians, moons};
-use crate::Result;
+use super::{DASHES, GAUSSIANS, LIKELIHOOD, PRIOR, UNBIASED};
 use crate::data::{Trial, paper_study};
 use crate::method::Method;
 
@@ -15,8 +16,6 @@ const CELLS: usize = 50;
 type Path = Vec<(f64, f64)>;
 
 pub fn panels(seed: u64) -> Result<Vec<Panel>> {
-    let mut study = paper_study();
-    study.seed = seed;
     let grid: Vec<f64> = (0..=CELLS)
         .flat_map(|i| (0..=CELLS).flat_map(move |j| [tick(i), tick(j)]))
         .collect();
@@ -24,26 +23,27 @@ pub fn panels(seed: u64) -> Result<Vec<Panel>> {
         (contour(scores).into_iter()).fold(Series::new(label, paint, mark), Series::through)
     };
     let boundary = |label, paint, method: Method, trial: &Trial| -> Result<Series> {
-        let fit = sulearn::fit(&trial.sample(), &method.options(&study))?;
+        let fit = sulearn::fit(&trial.sample(), &method.options(trial))?;
         let scores = fit.classifier.scores(Points::new(&grid, 2)?)?;
         Ok(curve(label, paint, Mark::Line, &scores))
     };
 
     let gaussians = Gaussians {
         dim: 2,
-        ..super::GAUSSIANS
+        ..GAUSSIANS
     };
-    let round = gaussians.population(10_000).draw(&study)?;
-    let best = Vec::from_iter(grid.chunks(2).map(|x| gaussians.log_odds(super::PRIOR, x)));
+    let round = Trial::draw(&gaussians.population(10_000), paper_study(seed))?;
+    let best = Vec::from_iter(grid.chunks(2).map(|x| gaussians.log_odds(PRIOR, x)));
     let linear = [
-        boundary("unbiased, squared", paint(3), Method::Squared, &round)?,
-        boundary("likelihood", paint(2), Method::Likelihood, &round)?,
-        curve("best possible", INK, super::DASHES, &best),
+        boundary("unbiased, squared", paint(3), UNBIASED, &round)?,
+        boundary("likelihood", paint(2), LIKELIHOOD, &round)?,
+        curve("best possible", INK, DASHES, &best),
     ];
-    let curved = moons(10_000).draw(&study)?;
+    let curved = Trial::draw(&moons(10_000), paper_study(seed))?;
+    let gaussian = Method::Likelihood(ModelName::Gaussian);
     let kernel = [
-        boundary("likelihood, linear", FAINT, Method::Likelihood, &curved)?,
-        boundary("likelihood, Gaussian", paint(2), Method::Gaussian, &curved)?,
+        boundary("likelihood, linear", FAINT, LIKELIHOOD, &curved)?,
+        boundary("likelihood, Gaussian", paint(2), gaussian, &curved)?,
     ];
     Ok(vec![
         panel("Two Gaussians", &round, linear),
@@ -92,13 +92,13 @@ fn contour(scores: &[f64]) -> Vec<Path> {
     }
     let mut curves = Vec::new();
     while let Some(mut curve) = segments.pop() {
+        // Grow it at one end, and then at the other.
         for _ in 0..2 {
-            while let Some(k) = segments
-                .iter()
-                .position(|s| s.contains(&curve[curve.len() - 1]))
+            while let Some(&end) = curve.last()
+                && let Some(k) = segments.iter().position(|other| other.contains(&end))
             {
                 let segment = segments.swap_remove(k);
-                curve.push(segment[usize::from(segment[0] == curve[curve.len() - 1])]);
+                curve.push(segment[usize::from(segment[0] == end)]);
             }
             curve.reverse();
         }
@@ -113,9 +113,6 @@ fn the_contour_of_a_cone_is_one_closed_circle() {
     let curves = contour(&cone.collect::<Vec<_>>());
     assert_eq!(curves.len(), 1);
     assert_eq!(curves[0].first(), curves[0].last());
-    assert!(
-        curves[0]
-            .iter()
-            .all(|(x, y)| (x.hypot(*y) - 2.1).abs() < 0.01)
-    );
+    let radii = curves[0].iter().map(|&(x, y)| x.hypot(y));
+    radii.for_each(|radius| approx::assert_abs_diff_eq!(radius, 2.1, epsilon = 0.01));
 }

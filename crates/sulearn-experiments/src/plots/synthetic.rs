@@ -2,9 +2,9 @@
 
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use rand_distr::StandardNormal;
+use sulearn_table::internal::Labeled;
 
-use crate::data::{Dataset, Rows};
+use crate::conditions::normal;
 
 /// Classes y = ±1 with x ~ N(y μ, I), where every coordinate of μ is the same.
 pub struct Gaussians {
@@ -18,14 +18,8 @@ impl Gaussians {
         self.separation / (self.dim as f64).sqrt()
     }
 
-    pub fn population(&self, size: usize) -> Dataset {
-        let point = |y: f64, _: &mut ChaCha8Rng| vec![y * self.coordinate(); self.dim];
-        population(
-            format!("gaussians-{}-{}", self.dim, self.separation),
-            size,
-            1.0,
-            point,
-        )
+    pub fn population(&self, size: usize) -> Labeled {
+        population(size, 1.0, |y, _| vec![y * self.coordinate(); self.dim])
     }
 
     /// The score of the best classifier.
@@ -46,8 +40,8 @@ impl Gaussians {
 }
 
 /// Two interleaved half circles.
-pub fn moons(size: usize) -> Dataset {
-    population("moons".into(), size, 0.3, |y, rng| {
+pub fn moons(size: usize) -> Labeled {
+    population(size, 0.3, |y, rng| {
         let (sin, cos) = rng.random_range(0.0..std::f64::consts::PI).sin_cos();
         vec![y * (2.0 * cos - 1.0), y * (2.0 * sin - 0.5)]
     })
@@ -55,32 +49,20 @@ pub fn moons(size: usize) -> Dataset {
 
 /// Equally many of each class, at `centre(y)` plus Gaussian noise.
 fn population(
-    name: String,
     size: usize,
     noise: f64,
     centre: impl Fn(f64, &mut ChaCha8Rng) -> Vec<f64>,
-) -> Dataset {
-    let mut rng = ChaCha8Rng::seed_from_u64(0);
-    let labels: Vec<bool> = (0..size).map(|i| i % 2 == 0).collect();
+) -> Labeled {
+    let rng = &mut ChaCha8Rng::seed_from_u64(0);
     let mut values = Vec::new();
-    for &label in &labels {
-        let centre = centre(if label { 1.0 } else { -1.0 }, &mut rng);
-        values.extend(
-            centre
-                .iter()
-                .map(|x| x + noise * rng.sample::<f64, _>(StandardNormal)),
-        );
+    for y in [1.0, -1.0].into_iter().cycle().take(size) {
+        values.extend(centre(y, rng).iter().map(|x| x + noise * normal(rng)));
     }
-    let digest = crate::cache::digest(format!("{name} {size}").as_bytes());
-    Dataset::new(
-        name,
-        digest,
-        Rows {
-            dim: values.len() / size,
-            values,
-            labels,
-        },
-    )
+    Labeled {
+        dim: values.len() / size,
+        values,
+        labels: (0..size).map(|i| i % 2 == 0).collect(),
+    }
 }
 
 #[test]
@@ -90,11 +72,8 @@ fn the_excess_risk_is_zero_at_the_least_squares_fit() {
         dim: 1,
         separation: 1.0,
     };
-    assert!(line.excess_risk(0.75, &[3.0 / 7.0, 2.0 / 7.0]).abs() < 1e-15);
+    let moved = |shift: f64| line.excess_risk(0.75, &[3.0 / 7.0, 2.0 / 7.0 + shift]);
+    assert!(moved(0.0).abs() < 1e-15);
     // Moving b by δ adds δ²/4.
-    approx::assert_relative_eq!(
-        line.excess_risk(0.75, &[3.0 / 7.0, 2.0 / 7.0 + 0.2]),
-        0.01,
-        epsilon = 1e-15
-    );
+    approx::assert_relative_eq!(moved(0.2), 0.01, epsilon = 1e-15);
 }
