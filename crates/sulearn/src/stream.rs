@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use super::sums::{check_streamable, fit_sums};
 use crate::{Error, Fit, Options, Pairs, Points, Result, Sample, Subsample, Sums, retain};
 use sulearn_core::data::Relation;
-use sulearn_core::linalg::{BLOCK, Row};
+use sulearn_core::linalg::{BLOCK, Row, multiply};
 use sulearn_core::monitor::Stage;
 
 /// Rows kept of each of U, S and D.
@@ -127,81 +127,59 @@ impl Stream {
     pub fn finish(mut self) -> Result<Fit> {
         (self.members.iter_mut().chain([&mut self.unlabeled])).for_each(|kept| kept.thin(true));
         let (dim, started) = (self.sums.dim(), Instant::now());
-        let pairs = Relation::BOTH.map(|relation| self.sum_named_pairs(relation));
-        let [similar, dissimilar] = pairs;
-        let pairs = [similar?, dissimilar?];
+        let similar = self.sum_named_pairs(Relation::Similar)?;
+        let pairs = [similar, self.sum_named_pairs(Relation::Dissimilar)?];
         self.summing += started.elapsed();
 
-        let Kept {
-            subsample,
-            values,
-            weights,
-            ..
-        } = &self.unlabeled;
-        let stands_for = subsample.stands_for();
-        let weights: Vec<f64> = weights
-            .iter()
-            .zip(&stands_for)
-            .map(|(weight, count)| weight * count)
-            .collect();
-        let mut checks = Vec::new();
+        let (kept, subsample) = (&self.unlabeled, &self.unlabeled.subsample);
+        let (stands_for, mut weights) = (subsample.stands_for(), kept.weights.clone());
+        multiply(&mut weights, &stands_for);
+        let (rows, mut checks) = (subsample.rows(), Vec::new());
         for &(row, label) in &self.checks {
-            if row >= self.unlabeled.subsample.rows() {
-                return Err(Error::option(format!(
-                    "a known row is at position {row}, but there are {} rows",
-                    self.unlabeled.subsample.rows()
-                )));
+            if row >= rows {
+                let found = format!("a known row is at position {row}, but there are {rows} rows");
+                return Err(Error::option(found));
             }
             checks.resize(weights.len(), None);
             checks[subsample.place(row)] = Some(label);
         }
-        let mut sample = Sample::new(Points::new(values, dim)?)
+        let mut sample = Sample::new(Points::new(&kept.values, dim)?)
             .with_expansion(&stands_for, &weights)
             .with_checks(&checks);
-        for (relation, (rows, kept)) in Relation::BOTH
-            .into_iter()
-            .zip(pairs.iter().zip(&self.members))
-        {
-            let given = if rows.is_empty() {
-                Pairs::Points(Points::new(&kept.values, dim)?)
-            } else {
-                Pairs::Rows(rows)
+        for relation in Relation::BOTH {
+            let given = match &pairs[relation as usize][..] {
+                [] => Pairs::Points(Points::new(&self.members[relation as usize].values, dim)?),
+                rows => Pairs::Rows(rows),
             };
             sample = sample.with_pairs(relation, given);
         }
 
         let mut fit = fit_sums(&self.sums, Some(&sample), &self.options)?;
         fit.report.solve_seconds += self.summing.as_secs_f64();
+        let position = |row: usize| subsample.positions().get(row).copied();
         for warning in &mut fit.report.warnings {
-            warning.row = warning
-                .row
-                .and_then(|row| subsample.positions().get(row).copied());
+            warning.row = warning.row.and_then(position);
         }
         Ok(fit)
     }
 
     /// Adds the pairs that name rows to the sums, and returns them as positions among the rows kept.
     fn sum_named_pairs(&mut self, relation: Relation) -> Result<Vec<[usize; 2]>> {
-        let pairs = &self.row_pairs[relation as usize];
-        relation.check_rows(pairs, self.unlabeled.subsample.rows())?;
-        let position = |row| self.unlabeled.subsample.place(row);
-        let pairs: Vec<[usize; 2]> = pairs.iter().map(|pair| pair.map(position)).collect();
-        let named = Points::new(&self.unlabeled.values, self.sums.dim())?;
-        let largest = self
-            .unlabeled
+        let (pairs, kept) = (&self.row_pairs[relation as usize], &self.unlabeled);
+        relation.check_rows(pairs, kept.subsample.rows())?;
+        let places = |pair: &[usize; 2]| pair.map(|row| kept.subsample.place(row));
+        let pairs: Vec<[usize; 2]> = pairs.iter().map(places).collect();
+        let named = Points::new(&kept.values, self.sums.dim())?;
+        let largest = kept
             .weights
             .iter()
-            .copied()
-            .fold(f64::MIN_POSITIVE, f64::max);
+            .fold(f64::MIN_POSITIVE, |a, &b| a.max(b));
+        let product =
+            |&[a, b]: &[usize; 2]| kept.weights[a] / largest * (kept.weights[b] / largest);
         let scatter = self.needs_scatter(relation).then_some(&self.stage);
         for batch in pairs.chunks(1 << 16) {
             let members = batch.as_flattened().iter();
             let members: Vec<_> = members.map(|&i| Row::Dense(named.row(i))).collect();
-            let product = |pair: &[usize; 2]| {
-                pair.iter()
-                    .map(|&i| self.unlabeled.weights[i] / largest)
-                    .product::<f64>()
-            };
             let weights: Vec<f64> = batch.iter().flat_map(|pair| [product(pair); 2]).collect();
             (self.sums).add_members(relation, &members, &weights, scatter)?;
         }

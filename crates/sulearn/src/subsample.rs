@@ -145,10 +145,7 @@ impl Subsample {
 
     /// Marks the rows that their lots alone would keep, which are a random sample of the whole table.
     pub fn by_lot(&self) -> Vec<bool> {
-        self.lots
-            .iter()
-            .map(|&(lot, _)| lot <= self.cutoff)
-            .collect()
+        self.lots.iter().map(|own| own.0 <= self.cutoff).collect()
     }
 
     /// Whether the row at this place among those kept was named.
@@ -164,10 +161,16 @@ impl Subsample {
 
 /// Keeps the rows of `items` that are marked. Each mark stands for as many items, which may be none.
 #[doc(hidden)]
-pub fn retain<T>(items: &mut Vec<T>, marks: &[bool]) {
+pub fn retain<T: Copy>(items: &mut Vec<T>, marks: &[bool]) {
     let width = items.len() / marks.len().max(1);
-    let mut marks = marks
-        .iter()
-        .flat_map(|&mark| std::iter::repeat_n(mark, width));
-    items.retain(|_| marks.next() == Some(true));
+    let (mut from, mut to) = (0, 0);
+    for run in marks.chunk_by(|a, b| a == b) {
+        let len = run.len() * width;
+        if run[0] {
+            items.copy_within(from..from + len, to);
+            to += len;
+        }
+        from += len;
+    }
+    items.truncate(to);
 }

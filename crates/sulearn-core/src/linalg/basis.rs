@@ -75,17 +75,10 @@ fn column(values: &mut [f64]) -> MatMut<'_, f64> {
 /// Multiplies `x` by one panel's Q, or by its transpose.
 fn reflect(qr: &Qr<f64>, transposed: bool, x: MatMut<'_, f64>) {
     let mut memory = MemBuffer::new(scratch::<f64>(x.nrows(), qr.Q_coeff().nrows(), x.ncols()));
-    let multiply = if transposed {
-        apply_transposed::<f64>
+    let (basis, factor, stack) = (qr.Q_basis(), qr.Q_coeff(), MemStack::new(&mut memory));
+    if transposed {
+        apply_transposed(basis, factor, Conj::No, x, Par::Seq, stack);
     } else {
-        apply::<f64>
-    };
-    multiply(
-        qr.Q_basis(),
-        qr.Q_coeff(),
-        Conj::No,
-        x,
-        Par::Seq,
-        MemStack::new(&mut memory),
-    );
+        apply(basis, factor, Conj::No, x, Par::Seq, stack);
+    }
 }

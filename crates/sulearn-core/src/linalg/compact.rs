@@ -27,24 +27,18 @@ impl Compact {
             row.for_each(|j, _| (used[j], filled) = (true, filled + 1));
         }
         let kept: Vec<usize> = (0..dim).filter(|&j| used[j]).collect();
-        let is_far = |j: &usize| (center[*j] * factor[*j]).abs() > FAR_CENTRE;
-        let far: Vec<_> = kept
-            .iter()
-            .copied()
-            .filter(is_far)
-            .map(|j| (j, center[j]))
-            .collect();
+        let is_far = |j: usize| (center[j] * factor[j]).abs() > FAR_CENTRE;
+        let far = kept.iter().filter(|&&j| is_far(j));
+        let far: Vec<_> = far.map(|&j| (j, center[j])).collect();
         let mostly_unused = 2 * kept.len() < dim && filled < VALUES_PER_COLUMN * dim;
         if kept.is_empty() || !(mostly_unused || SPARSE_COST * filled < stored || !far.is_empty()) {
             return None;
         }
         let mut position = vec![0; dim];
         (0..).zip(&kept).for_each(|(new, &old)| position[old] = new);
+        let left = |&j: &usize| if is_far(j) { 0.0 } else { center[j] };
         let scaling = Scaling {
-            center: kept
-                .iter()
-                .map(|j| if is_far(j) { 0.0 } else { center[*j] })
-                .collect(),
+            center: kept.iter().map(left).collect(),
             factor: kept.iter().map(|&j| factor[j]).collect(),
             ..*scaling
         };
@@ -72,10 +66,7 @@ impl Compact {
     /// Weights on the old columns, then the constant's, from those on the new.
     pub fn expand(&self, weights: &[f64]) -> Vec<f64> {
         let mut all = vec![0.0; self.position.len()];
-        self.kept
-            .iter()
-            .zip(weights)
-            .for_each(|(&j, &w)| all[j] = w);
+        (self.kept.iter().zip(weights)).for_each(|(&j, &w)| all[j] = w);
         all.extend(&weights[self.kept.len()..]);
         all
     }

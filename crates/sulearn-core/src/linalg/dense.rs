@@ -1,5 +1,6 @@
 //! Passes over scattered dense rows, a few at a time. The compiler does not vectorise these well by itself.
 
+use itertools::izip;
 use pulp::{Arch, Simd, WithSimd};
 
 use super::{Row, vectorised};
@@ -25,13 +26,8 @@ pub fn prefetch(rows: &[Row<'_>]) {
 /// The next rows, with the last one repeated to fill the group.
 #[inline(always)]
 fn group<'a>(rows: &[Row<'a>]) -> [&'a [f64]; GROUP] {
-    let last = rows.len() - 1;
-    [
-        rows[0].stored(),
-        rows[last.min(1)].stored(),
-        rows[last.min(2)].stored(),
-        rows[last.min(3)].stored(),
-    ]
+    let at = |k: usize| rows[k.min(rows.len() - 1)].stored();
+    [at(0), at(1), at(2), at(3)]
 }
 
 /// The group's values, one vector of columns at a time.
@@ -40,15 +36,7 @@ fn vectors<'a, S: Simd>(
     rows: [&'a [f64]; GROUP],
 ) -> impl Iterator<Item = [S::f64s; GROUP]> + use<'a, S> {
     let whole = |k: usize| S::as_simd_f64s(rows[k]).0.iter();
-    whole(0)
-        .zip(whole(1))
-        .zip(whole(2).zip(whole(3)))
-        .map(|((a, b), (c, d))| [*a, *b, *c, *d])
-}
-
-#[inline(always)]
-fn vectors_from<S: Simd>(values: &mut [f64], from: usize) -> &mut [S::f64s] {
-    S::as_mut_simd_f64s(&mut values[from..]).0
+    izip!(whole(0), whole(1), whole(2), whole(3)).map(|(a, b, c, d)| [*a, *b, *c, *d])
 }
 
 /// zᵢ = w·(xᵢ − centre).
@@ -63,9 +51,7 @@ pub fn dot_rows(rows: &[Row<'_>], centre: &[f64], w: &[f64], z: &mut [f64]) {
             let (centres, rest) = S::as_simd_f64s(centre);
             for (rows, z) in rows.chunks(GROUP).zip(z.chunks_mut(GROUP)) {
                 let (rows, mut lanes) = (group(rows), [simd.splat_f64s(0.0); GROUP]);
-                for (x, (&centre, &w)) in
-                    vectors::<S>(rows).zip(centres.iter().zip(S::as_simd_f64s(w).0))
-                {
+                for (x, &centre, &w) in izip!(vectors::<S>(rows), centres, S::as_simd_f64s(w).0) {
                     for k in 0..GROUP {
                         lanes[k] = simd.mul_add_e_f64s(simd.sub_f64s(x[k], centre), w, lanes[k]);
                     }
@@ -94,15 +80,11 @@ pub fn add_rows(rows: &[Row<'_>], centre: &[f64], a: &[f64], sum: &mut [f64]) {
             let (centres, rest) = S::as_simd_f64s(centre);
             for (rows, a) in rows.chunks(GROUP).zip(a.chunks(GROUP)) {
                 let (rows, a) = (group(rows), padded(a));
-                for (x, (&centre, sum)) in
-                    vectors::<S>(rows).zip(centres.iter().zip(S::as_mut_simd_f64s(sum).0))
-                {
+                let sums = S::as_mut_simd_f64s(sum).0;
+                for (x, &centre, sum) in izip!(vectors::<S>(rows), centres, sums) {
                     for k in 0..GROUP {
-                        *sum = simd.mul_add_e_f64s(
-                            simd.sub_f64s(x[k], centre),
-                            simd.splat_f64s(a[k]),
-                            *sum,
-                        );
+                        let centred = simd.sub_f64s(x[k], centre);
+                        *sum = simd.mul_add_e_f64s(centred, simd.splat_f64s(a[k]), *sum);
                     }
                 }
                 for j in centre.len() - rest.len()..centre.len() {
@@ -157,51 +139,27 @@ impl ColumnSums {
             /// Handles as many whole vectors as there are from column `from`, and returns the column after them.
             #[inline(always)]
             fn columns<S: Simd>(&mut self, simd: S, from: usize) -> usize {
-                let Self(
-                    ColumnSums {
-                        shift,
-                        min,
-                        max,
-                        sum,
-                        squares,
-                    },
-                    rows,
-                    roots,
-                    out,
-                ) = self;
-                let (dim, (shift, rest)) = (shift.len(), S::as_simd_f64s(&shift[from..]));
+                let Self(own, [w, x, y, z], roots, out) = self;
+                let dim = own.shift.len();
+                let (shift, rest) = S::as_simd_f64s(&own.shift[from..]);
                 // Spelled out, because `map` on an array is not inlined here.
-                let (min, max) = (vectors_from::<S>(min, from), vectors_from::<S>(max, from));
-                let (sum, squares) = (
-                    vectors_from::<S>(sum, from),
-                    vectors_from::<S>(squares, from),
-                );
+                let tail = |values| S::as_mut_simd_f64s(<[f64]>::split_at_mut(values, from).1).0;
+                let (min, max) = (tail(&mut own.min), tail(&mut own.max));
+                let (sum, squares) = (tail(&mut own.sum), tail(&mut own.squares));
                 let (first, second) = out.split_at_mut(2 * dim);
                 let ((a, b), (c, d)) = (first.split_at_mut(dim), second.split_at_mut(dim));
-                let out = [
-                    vectors_from::<S>(a, from),
-                    vectors_from::<S>(b, from),
-                    vectors_from::<S>(c, from),
-                    vectors_from::<S>(d, from),
-                ];
-                let rows = [
-                    &rows[0][from..],
-                    &rows[1][from..],
-                    &rows[2][from..],
-                    &rows[3][from..],
-                ];
+                let out = [tail(a), tail(b), tail(c), tail(d)];
+                let rows = [&w[from..], &x[from..], &y[from..], &z[from..]];
                 for (j, x) in vectors::<S>(rows).enumerate() {
-                    let (mut low, mut high, mut first, mut second) =
-                        (min[j], max[j], sum[j], squares[j]);
+                    let (mut low, mut high) = (min[j], max[j]);
+                    let (mut first, mut second) = (sum[j], squares[j]);
                     for k in 0..GROUP {
                         let root = simd.splat_f64s(roots[k]);
                         let y = simd.mul_f64s(root, simd.sub_f64s(x[k], shift[j]));
                         out[k][j] = y;
                         (low, high) = (simd.min_f64s(low, x[k]), simd.max_f64s(high, x[k]));
-                        (first, second) = (
-                            simd.mul_add_e_f64s(root, y, first),
-                            simd.mul_add_e_f64s(y, y, second),
-                        );
+                        first = simd.mul_add_e_f64s(root, y, first);
+                        second = simd.mul_add_e_f64s(y, y, second);
                     }
                     (min[j], max[j], sum[j], squares[j]) = (low, high, first, second);
                 }

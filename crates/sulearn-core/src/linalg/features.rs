@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::{BLOCK, Moments, Row, Scaling, add, dense, dot, sparse, vectorised};
+use super::{BLOCK, Moments, Row, Scaling, add, dense, dot, multiply, sparse, vectorised};
 use crate::Result;
 use crate::parallel::{grain, reduce_into};
 
@@ -47,11 +47,8 @@ impl Tally for [f64; 2] {
 impl<'a> Features<'a> {
     /// The rows as they are.
     pub fn plain(values: &'a [f64], dim: usize) -> Self {
-        Self::new(
-            Row::all(values, dim),
-            Cow::Owned(Scaling::identity(dim)),
-            dim,
-        )
+        let scaling = Cow::Owned(Scaling::identity(dim));
+        Self::new(Row::all(values, dim), scaling, dim)
     }
 
     /// The rows scaled, and followed by the constant.
@@ -188,40 +185,27 @@ impl<'a> Features<'a> {
     fn look_ahead(&self, start: usize) {
         // Fewer values than this stay in cache.
         if self.stored > 1 << 21 {
-            dense::prefetch(
-                self.rows
-                    .get(start + STRIP..start + 2 * STRIP)
-                    .unwrap_or_default(),
-            );
+            let soon = self.rows.get(start + STRIP..start + 2 * STRIP);
+            dense::prefetch(soon.unwrap_or_default());
         }
     }
 
     fn score_strip(&self, start: usize, w: &[f64], constant: f64, z: &mut [f64]) {
-        let strip = start..start + z.len();
+        let (rows, r) = self.strip(start, z.len());
         if self.centres_each_row {
-            dense::dot_rows(&self.rows[strip], &self.scaling.center, w, z);
+            dense::dot_rows(rows, &self.scaling.center, w, z);
         } else {
-            sparse::dot_rows(
-                &self.rows[strip.clone()],
-                self.multiples(strip),
-                w.as_chunks::<1>().0,
-                z.as_chunks_mut().0,
-            );
+            sparse::dot_rows::<1>(rows, r, w.as_chunks().0, z.as_chunks_mut().0);
         }
         z.iter_mut().for_each(|z| *z += constant);
     }
 
     fn add_strip(&self, start: usize, a: &[f64], sum: &mut [f64]) {
-        let strip = start..start + a.len();
+        let (rows, r) = self.strip(start, a.len());
         if self.centres_each_row {
-            dense::add_rows(&self.rows[strip], &self.scaling.center, a, sum);
+            dense::add_rows(rows, &self.scaling.center, a, sum);
         } else {
-            sparse::add_rows(
-                &self.rows[strip.clone()],
-                self.multiples(strip),
-                a.as_chunks::<1>().0,
-                sum.as_chunks_mut().0,
-            );
+            sparse::add_rows::<1>(rows, r, a.as_chunks().0, sum.as_chunks_mut().0);
         }
     }
 
@@ -231,13 +215,17 @@ impl<'a> Features<'a> {
         self.r.as_ref().map_or(1.0, |r| r[i])
     }
 
-    /// The r of up to a block of rows.
+    /// Up to a block of rows, and the r of each.
     #[inline(always)]
-    pub(super) fn multiples(&self, block: Range<usize>) -> &[f64] {
-        match &self.r {
-            Some(r) => &r[block],
-            None => &[1.0; BLOCK][..block.len()],
-        }
+    pub(super) fn strip(&self, start: usize, len: usize) -> (&[Row<'a>], &[f64]) {
+        let r = self.r.as_ref().map_or(&[1.0; BLOCK][..], |r| &r[start..]);
+        (&self.rows[start..][..len], &r[..len])
+    }
+
+    /// The centre that products take from their result. There is none if rows are centred as they are read.
+    pub(super) fn deferred_center(&self) -> &[f64] {
+        let center = &self.scaling.center;
+        if self.centres_each_row { &[] } else { center }
     }
 
     /// Rows in one task of a sum of rows. Each task allocates a whole sum, so it must read many times as much.
@@ -248,25 +236,19 @@ impl<'a> Features<'a> {
 
     /// Weights and constants that score the rows, as products read them, as the `k` columns of `w` score φ.
     pub(super) fn on_rows(&self, w: &[f64], k: usize) -> (Vec<f64>, Vec<f64>) {
-        let Scaling { center, factor, .. } = &*self.scaling;
+        let (factor, center) = (&self.scaling.factor, self.deferred_center());
         let (w, constants) = w.split_at(factor.len() * k);
         let (mut w, mut constants) = (w.to_vec(), constants.to_vec());
         constants.resize(k, 0.0);
         if k == 1 {
-            w.iter_mut()
-                .zip(factor)
-                .for_each(|(w, factor)| *w *= factor);
-            constants[0] -= if self.centres_each_row {
-                0.0
-            } else {
-                dot(&w, center)
-            };
+            multiply(&mut w, factor);
+            constants[0] -= dot(&w[..center.len()], center);
             return (w, constants);
         }
-        for (w, (factor, center)) in w.chunks_exact_mut(k).zip(factor.iter().zip(center)) {
-            let center = if self.centres_each_row { 0.0 } else { *center };
+        for (j, w) in w.chunks_exact_mut(k).enumerate() {
+            let center = center.get(j).unwrap_or(&0.0);
             for (w, constant) in w.iter_mut().zip(&mut constants) {
-                *w *= factor;
+                *w *= factor[j];
                 *constant -= *w * center;
             }
         }
@@ -275,12 +257,12 @@ impl<'a> Features<'a> {
 
     /// Φᵀ·a, from the same sum over the rows as products read them, followed by the `k` totals of a.
     pub(super) fn on_features(&self, mut sum: Vec<f64>, k: usize) -> Vec<f64> {
-        let Scaling { center, factor, .. } = &*self.scaling;
+        let (factor, center) = (&self.scaling.factor, self.deferred_center());
         let (sums, totals) = sum.split_at_mut(factor.len() * k);
-        for (sums, (factor, center)) in sums.chunks_exact_mut(k).zip(factor.iter().zip(center)) {
-            let center = if self.centres_each_row { 0.0 } else { *center };
+        for (j, sums) in sums.chunks_exact_mut(k).enumerate() {
+            let center = center.get(j).unwrap_or(&0.0);
             for (sum, total) in sums.iter_mut().zip(&*totals) {
-                *sum = (*sum - total * center) * factor;
+                *sum = (*sum - total * center) * factor[j];
             }
         }
         sum.truncate(self.dim * k);

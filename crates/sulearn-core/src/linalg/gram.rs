@@ -35,7 +35,7 @@ impl Features<'_> {
         } else {
             reduce(self.len(), gram_grain(self.len(), dim), leaf, |a, b| {
                 stage.poll()?;
-                Ok(a?.plus(&b?))
+                Ok(a?.plus(1.0, &b?))
             })?
         };
         gram.mirror();

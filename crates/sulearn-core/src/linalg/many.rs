@@ -23,8 +23,8 @@ impl Features<'_> {
             let (w, constants) = self.on_rows(w, k);
             let mut scores = by_panels(&w, k, self.len(), |w, z| {
                 (z.par_chunks_mut(BLOCK).enumerate()).for_each(|(at, z)| {
-                    let block = at * BLOCK..at * BLOCK + z.len();
-                    sparse::dot_rows(&self.rows[block.clone()], self.multiples(block), w, z);
+                    let (rows, r) = self.strip(at * BLOCK, z.len());
+                    sparse::dot_rows(rows, r, w, z);
                 });
             });
             for z in scores.chunks_exact_mut(k) {
@@ -32,10 +32,8 @@ impl Features<'_> {
             }
             return scores;
         }
-        let (task, w) = (
-            self.many_grain(k),
-            MatRef::from_row_major_slice(w, self.dim(), k),
-        );
+        let task = self.many_grain(k);
+        let w = MatRef::from_row_major_slice(w, self.dim(), k);
         let mut scores = vec![0.0; self.len() * k];
         (scores.par_chunks_mut(task * k).enumerate()).for_each(|(at, z)| {
             self.for_each_block(at * task..at * task + z.len() / k, |start, phi| {
@@ -60,14 +58,8 @@ impl Features<'_> {
                 self.for_each_block(range, |start, phi| {
                     let a = &a[start * k..][..phi.nrows() * k];
                     let a = MatRef::from_row_major_slice(a, phi.nrows(), k);
-                    matmul(
-                        sum.view_mut(),
-                        Accum::Add,
-                        phi.transpose(),
-                        a,
-                        1.0,
-                        Par::Seq,
-                    );
+                    let out = sum.view_mut();
+                    matmul(out, Accum::Add, phi.transpose(), a, 1.0, Par::Seq);
                 });
                 sum.into_values()
             };
@@ -75,8 +67,8 @@ impl Features<'_> {
         }
         let mut sum = by_panels(a, k, self.scaling.dim(), |a, sum| {
             for (at, a) in a.chunks(BLOCK).enumerate() {
-                let block = at * BLOCK..at * BLOCK + a.len();
-                sparse::add_rows(&self.rows[block.clone()], self.multiples(block), a, sum);
+                let (rows, r) = self.strip(at * BLOCK, a.len());
+                sparse::add_rows(rows, r, a, sum);
             }
         });
         sum.extend(a.chunks_exact(k).fold(vec![0.0; k], add));
@@ -150,16 +142,12 @@ fn by_panels(
         let of_row =
             |row: &[f64]| std::array::from_fn(|c| row.get(first + c).copied().unwrap_or(0.0));
         let mut panel = vec![[0.0; PANEL]; height];
-        work(
-            &factor.chunks_exact(k).map(of_row).collect::<Vec<_>>(),
-            &mut panel,
-        );
+        let own: Vec<_> = factor.chunks_exact(k).map(of_row).collect();
+        work(&own, &mut panel);
         let mut product = product.lock().unwrap_or_else(PoisonError::into_inner);
+        let width = PANEL.min(k - first);
         for (row, part) in product.chunks_exact_mut(k).zip(panel) {
-            row[first..]
-                .iter_mut()
-                .zip(part)
-                .for_each(|(cell, x)| *cell = x);
+            row[first..][..width].copy_from_slice(&part[..width]);
         }
     });
     product.into_inner().unwrap_or_else(PoisonError::into_inner)

@@ -4,11 +4,8 @@ use super::Matrix;
 
 pub fn first_greatest(values: impl IntoIterator<Item = f64>) -> usize {
     let better = |best: (usize, f64), next: (usize, f64)| if next.1 > best.1 { next } else { best };
-    values
-        .into_iter()
-        .enumerate()
-        .fold((0, f64::NEG_INFINITY), better)
-        .0
+    let places = values.into_iter().enumerate();
+    places.fold((0, f64::NEG_INFINITY), better).0
 }
 
 /// For each row of the square matrix `worth`, a column of its own, such that the total is greatest.
@@ -27,10 +24,7 @@ pub fn best_matching(k: usize, worth: Vec<f64>) -> Vec<usize> {
 
 pub fn inverse(order: &[usize]) -> Vec<usize> {
     let mut inverse = vec![0; order.len()];
-    order
-        .iter()
-        .enumerate()
-        .for_each(|(k, &to)| inverse[to] = k);
+    (0..order.len()).for_each(|k| inverse[order[k]] = k);
     inverse
 }
 

@@ -8,7 +8,7 @@ use faer::{Accum, MatMut, MatRef, Par};
 use nalgebra::DMatrix;
 use rayon::prelude::*;
 
-use super::{axpy, dot};
+use super::{axpy, dot, first_greatest};
 use crate::Result;
 use crate::monitor::Stage;
 
@@ -16,7 +16,7 @@ use crate::monitor::Stage;
 pub const BLOCK: usize = 256;
 
 /// A row-major matrix, indexed by (row, column).
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Matrix {
     rows: usize,
     columns: usize,
@@ -40,7 +40,7 @@ impl Matrix {
 
     pub fn from_fn(rows: usize, columns: usize, value: impl Fn(usize, usize) -> f64) -> Self {
         let mut all = Self::zeros(rows, columns);
-        for (i, row) in all.values.chunks_exact_mut(columns.max(1)).enumerate() {
+        for (i, row) in all.each_row_mut().enumerate() {
             (row.iter_mut().enumerate()).for_each(|(j, cell)| *cell = value(i, j));
         }
         all
@@ -73,6 +73,39 @@ impl Matrix {
         &mut self.values[i * self.columns..][..self.columns]
     }
 
+    pub fn each_row(&self) -> impl ExactSizeIterator<Item = &[f64]> + Clone {
+        (0..self.rows).map(|i| self.row(i))
+    }
+
+    pub fn each_row_mut(&mut self) -> impl Iterator<Item = &mut [f64]> {
+        self.values.chunks_exact_mut(self.columns.max(1))
+    }
+
+    pub fn map(&self, of: impl FnMut(&f64) -> f64) -> Self {
+        let values = self.values.iter().map(of).collect();
+        Self { values, ..*self }
+    }
+
+    /// The matrix of these `columns`, in their order.
+    pub fn select(&self, columns: &[usize]) -> Self {
+        Self::from_fn(self.rows, columns.len(), |i, j| self[(i, columns[j])])
+    }
+
+    /// The first columns, one for each of `scales`, and multiplied by it.
+    pub fn scaled(&self, scales: &[f64]) -> Self {
+        Self::from_fn(self.rows, scales.len(), |i, j| self[(i, j)] * scales[j])
+    }
+
+    pub fn column_sums(&self) -> Vec<f64> {
+        self.combine(&vec![1.0; self.rows])
+    }
+
+    /// The column in which each row is greatest.
+    pub fn argmax(&self) -> Vec<usize> {
+        let column = |row: &[f64]| first_greatest(row.iter().copied());
+        self.each_row().map(column).collect()
+    }
+
     pub fn transpose(&self) -> Self {
         Self::from_fn(self.columns, self.rows, |i, j| self[(j, i)])
     }
@@ -100,7 +133,7 @@ impl Matrix {
 
     /// self·x.
     pub fn times(&self, x: &[f64]) -> Vec<f64> {
-        (0..self.rows).map(|i| dot(self.row(i), x)).collect()
+        self.each_row().map(|row| dot(row, x)).collect()
     }
 
     /// selfᵀ·a, which is Σ aᵢ·(row i).
@@ -109,9 +142,14 @@ impl Matrix {
         Self::of_product(MatRef::from_row_major_slice(a, 1, a.len()), rows).values
     }
 
-    /// self + other.
-    pub fn plus(mut self, other: &Self) -> Self {
-        axpy(&mut self.values, 1.0, &other.values);
+    /// self += times·other.
+    pub fn add(&mut self, times: f64, other: &Self) {
+        axpy(&mut self.values, times, &other.values);
+    }
+
+    /// self + times·other.
+    pub fn plus(mut self, times: f64, other: &Self) -> Self {
+        self.add(times, other);
         self
     }
 
@@ -134,29 +172,16 @@ impl Matrix {
     /// Adds Σ x·xᵀ over the rows x of `block` to the upper triangle.
     pub(super) fn add_gram(&mut self, block: &[f64], stage: &Stage) -> Result<()> {
         let x = MatRef::from_column_major_slice(block, self.rows, block.len() / self.rows);
-        for_each_strip(
-            self.view_mut().transpose_mut(),
-            4 * BLOCK,
-            stage,
-            |first, strip| {
-                let (width, full) = (strip.ncols(), BlockStructure::Rectangular);
-                let (corner, below) = strip.split_at_row_mut(first).1.split_at_row_mut(width);
-                let (own, later) = x.split_at_row(first).1.split_at_row(width);
-                let lower = BlockStructure::TriangularLower;
-                triangular::matmul(
-                    corner,
-                    lower,
-                    Accum::Add,
-                    own,
-                    full,
-                    own.transpose(),
-                    full,
-                    1.0,
-                    Par::Seq,
-                );
-                matmul(below, Accum::Add, later, own.transpose(), 1.0, Par::Seq);
-            },
-        )
+        let add = |first: usize, strip: MatMut<'_, f64>| {
+            let width = strip.ncols();
+            let (corner, below) = strip.split_at_row_mut(first).1.split_at_row_mut(width);
+            let (own, later) = x.split_at_row(first).1.split_at_row(width);
+            let (lower, full) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
+            let t = own.transpose();
+            triangular::matmul(corner, lower, Accum::Add, own, full, t, full, 1.0, Par::Seq);
+            matmul(below, Accum::Add, later, t, 1.0, Par::Seq);
+        };
+        for_each_strip(self.view_mut().transpose_mut(), 4 * BLOCK, stage, add)
     }
 
     /// Copies the upper triangle to the lower, in bands that stay in cache.
@@ -216,13 +241,8 @@ pub(super) fn for_each_strip(
 
 /// The product of each row of `a` with each row of `b`. Those of one row of `b` lie together in `out`.
 pub fn products(a: &[f64], b: &[f64], dim: usize, out: &mut [f64]) {
-    let (a_rows, b_rows) = (a.len() / dim, b.len() / dim);
-    matmul(
-        MatMut::from_column_major_slice_mut(out, a_rows, b_rows),
-        Accum::Replace,
-        MatRef::from_row_major_slice(a, a_rows, dim),
-        MatRef::from_column_major_slice(b, dim, b_rows),
-        1.0,
-        Par::Seq,
-    );
+    let a = MatRef::from_row_major_slice(a, a.len() / dim, dim);
+    let b = MatRef::from_column_major_slice(b, dim, b.len() / dim);
+    let out = MatMut::from_column_major_slice_mut(out, a.nrows(), b.ncols());
+    matmul(out, Accum::Replace, a, b, 1.0, Par::Seq);
 }

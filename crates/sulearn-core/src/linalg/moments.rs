@@ -108,13 +108,10 @@ impl Moments {
             }
             // So that the mean of a constant column is exact.
             let is_constant = min == max && sum.is_finite();
-            let mean = if is_constant {
-                min
-            } else {
-                sum / moments.weight
-            };
+            let weight = moments.weight;
+            let mean = if is_constant { min } else { sum / weight };
             (moments.min[j], moments.mean[j], moments.max[j]) = (min, mean, max);
-            moments.squares[j] = (moments.weight - filled) * mean * mean;
+            moments.squares[j] = (weight - filled) * mean * mean;
         }
         for (i, c) in weighted() {
             rows[i].for_each(|j, x| moments.squares[j] += c * (r(i) * x - moments.mean[j]).powi(2));
@@ -233,7 +230,6 @@ fn typical_point(rows: &[Row<'_>], roots: &[f64]) -> Vec<f64> {
     let first = rows[0].stored();
     let mut sum = vec![0.0; first.len()];
     dense::add_rows(&rows[..weights.len()], first, &weights, &mut sum);
-    (first.iter().zip(sum))
-        .map(|(x, sum)| x + sum / total)
-        .collect()
+    let mean = |(x, sum): (&f64, f64)| x + sum / total;
+    first.iter().zip(sum).map(mean).collect()
 }

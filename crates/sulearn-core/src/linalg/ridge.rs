@@ -54,14 +54,8 @@ fn cholesky(mut a: MatMut<'_, f64>, stage: &Stage) -> Result<bool> {
         for_each_strip(rest.rb_mut(), BLOCK / 2, stage, |first, strip| {
             let (height, width) = (strip.nrows() - first, strip.ncols());
             let (left, right) = (below.subrows(first, height), below.subrows(first, width));
-            matmul(
-                strip.subrows_mut(first, height),
-                Accum::Add,
-                left,
-                right.transpose(),
-                -1.0,
-                Par::Seq,
-            );
+            let out = strip.subrows_mut(first, height);
+            matmul(out, Accum::Add, left, right.transpose(), -1.0, Par::Seq);
         })?;
         a = rest;
     }

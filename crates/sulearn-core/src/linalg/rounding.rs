@@ -61,11 +61,7 @@ impl Features<'_> {
             }
         }
         for (j, reach) in reach.iter_mut().enumerate() {
-            let apart = if self.centres_each_row {
-                0.0
-            } else {
-                center[j].abs()
-            };
+            let apart = self.deferred_center().get(j).map_or(0.0, |x| x.abs());
             *reach = (*reach + apart) * factor[j].abs();
         }
         reach.resize(self.dim(), 1.0);

@@ -1,5 +1,9 @@
 //! One point, dense or sparse.
 
+use serde::{Deserialize, Serialize};
+
+use crate::{Result, SparsePoints};
+
 /// A borrowed point. Two rows are equal if they hold the same values, however they are stored.
 #[derive(Debug, Clone, Copy)]
 pub enum Row<'a> {
@@ -90,6 +94,7 @@ impl PartialEq for Row<'_> {
 }
 
 /// Sparse rows that own their values.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Gathered {
     /// Where each row starts, and where the last one ends.
     offsets: Vec<usize>,
@@ -99,9 +104,9 @@ pub struct Gathered {
 
 impl Gathered {
     /// Sparse rows with the (column, value) entries that `list` gives for each of `rows`, by rising column.
-    pub fn sparse(rows: &[Row<'_>], list: impl Fn(Row<'_>, &mut Vec<(u32, f64)>)) -> Self {
-        let (mut offsets, mut stored, mut entries) =
-            (vec![0], (Vec::new(), Vec::new()), Vec::new());
+    pub fn sparse<R: Copy>(rows: &[R], list: impl Fn(R, &mut Vec<(u32, f64)>)) -> Self {
+        let (mut offsets, mut entries) = (vec![0], Vec::new());
+        let mut stored = (Vec::new(), Vec::new());
         for &row in rows {
             list(row, &mut entries);
             stored.extend(entries.drain(..));
@@ -114,9 +119,9 @@ impl Gathered {
         }
     }
 
-    /// The offsets, columns and values.
-    pub fn parts(&self) -> (&[usize], &[u32], &[f64]) {
-        (&self.offsets, &self.columns, &self.values)
+    /// The rows as points of `dim` columns, if they are sound.
+    pub fn points(&self, dim: usize) -> Result<SparsePoints<'_>> {
+        SparsePoints::new(&self.offsets, &self.columns, &self.values, dim)
     }
 
     pub fn rows(&self) -> Vec<Row<'_>> {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Gathered, Row, vectorised};
+use super::{Gathered, Row, dot, multiply, vectorised};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Scaling {
@@ -56,10 +56,8 @@ impl Scaling {
             return 1.0 / squares.sqrt();
         }
         // The squares overflowed or vanished, which they do not in units of the largest value.
-        let per_unit = 1.0
-            / x.stored()
-                .iter()
-                .fold(f64::MIN_POSITIVE, |largest, x| x.abs().max(largest));
+        let sizes = x.stored().iter().map(|x| x.abs());
+        let per_unit = 1.0 / sizes.fold(f64::MIN_POSITIVE, f64::max);
         match squares_in(per_unit) {
             0.0 => 1.0,
             squares => per_unit / squares.sqrt(),
@@ -92,14 +90,9 @@ impl Scaling {
     /// The weights on unscaled columns, then the constant, that score as `weights` do on scaled ones
     /// (clause 4.2). There are none if rows are brought to unit length, which is not linear.
     pub fn unscale(&self, weights: &[f64]) -> Option<Vec<f64>> {
-        let scaled = weights.iter().zip(&self.factor);
-        let mut plain: Vec<f64> = scaled.map(|(w, factor)| w * factor).collect();
-        let shift: f64 = plain
-            .iter()
-            .zip(&self.center)
-            .map(|(w, center)| w * center)
-            .sum();
-        plain.push(weights[self.dim()] - shift);
+        let mut plain = weights[..self.dim()].to_vec();
+        multiply(&mut plain, &self.factor);
+        plain.push(weights[self.dim()] - dot(&plain, &self.center));
         (!self.unit_length).then_some(plain)
     }
 }

@@ -41,6 +41,12 @@ pub fn add(mut a: Vec<f64>, b: impl AsRef<[f64]>) -> Vec<f64> {
     a
 }
 
+/// yⱼ ×= xⱼ.
+#[inline(always)]
+pub fn multiply(y: &mut [f64], x: &[f64]) {
+    y.iter_mut().zip(x).for_each(|(y, x)| *y *= x);
+}
+
 /// a − b.
 pub fn difference(a: &[f64], b: &[f64]) -> Vec<f64> {
     a.iter().zip(b).map(|(a, b)| a - b).collect()

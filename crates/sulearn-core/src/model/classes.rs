@@ -35,11 +35,7 @@ impl Classes {
     /// The logit of `class`, among one person's `scores`.
     #[inline(always)]
     pub fn logit(self, scores: &[f64], class: usize) -> f64 {
-        if class < self.width() {
-            scores[class]
-        } else {
-            0.0
-        }
+        scores[..self.width()].get(class).copied().unwrap_or(0.0)
     }
 
     /// The scores that give these logits. Those of more than two classes sum to 0.

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 pub use classes::Classes;
 pub use gaussian::Gaussian;
 
-use crate::error::check_len;
+use crate::error::{check_any, check_len};
 #[doc(hidden)]
 pub use crate::linalg::Scaling;
 use crate::linalg::{BLOCK, Row};
@@ -93,13 +93,11 @@ impl Builtin {
         scaling: &Scaling,
         seed: u64,
     ) -> Result<Vec<Self>> {
-        Ok(match name {
-            ModelName::Linear => vec![Self::Linear],
-            ModelName::Gaussian => Gaussian::candidates(rows, scaling, seed)?
-                .into_iter()
-                .map(Self::Gaussian)
-                .collect(),
-        })
+        if name == ModelName::Linear {
+            return Ok(vec![Self::Linear]);
+        }
+        let widths = Gaussian::candidates(rows, scaling, seed)?;
+        Ok(widths.into_iter().map(Self::Gaussian).collect())
     }
 
     fn inner(&self) -> &dyn Model {
@@ -142,12 +140,8 @@ pub fn middle<M>(mut candidates: Vec<M>) -> M {
 /// The number of features, which must not be 0.
 #[doc(hidden)]
 pub fn checked_dim(model: &dyn Model, inputs: usize) -> Result<usize> {
-    match model.dim(inputs)? {
-        0 => Err(crate::Error::Empty {
-            what: "features in the model",
-        }),
-        dim => Ok(dim),
-    }
+    let dim = model.dim(inputs)?;
+    check_any("features in the model", dim).map(|()| dim)
 }
 
 /// The features of `rows`, without the constant, row after row.
@@ -155,31 +149,21 @@ pub fn checked_dim(model: &dyn Model, inputs: usize) -> Result<usize> {
 pub fn map_rows(model: &dyn Model, scaling: &Scaling, rows: &[Row<'_>]) -> Result<Vec<f64>> {
     let (inputs, dim) = (scaling.dim(), checked_dim(model, scaling.dim())?);
     let mut features = vec![0.0; rows.len() * dim];
-    let origin = rows
-        .iter()
-        .any(|row| row.dense().is_none())
-        .then(|| scaling.origin());
-    features
-        .par_chunks_mut(BLOCK * dim)
-        .zip(rows.par_chunks(BLOCK))
-        .try_for_each(|(features, rows)| {
-            if let Some(origin) = &origin {
-                let beyond = scaling.beyond_origin(rows);
-                let (offsets, columns, values) = beyond.parts();
-                return model.map_sparse(
-                    origin,
-                    SparsePoints::new(offsets, columns, values, inputs)?,
-                    features,
-                );
-            }
-            let mut scaled = vec![0.0; rows.len() * inputs];
-            scaled
-                .chunks_exact_mut(inputs)
-                .zip(rows)
-                .for_each(|(out, &x)| scaling.apply(x, out));
-            model.map(Points::new(&scaled, inputs)?, features);
-            Ok(())
-        })?;
+    let is_sparse = rows.iter().any(|row| row.dense().is_none());
+    let origin = is_sparse.then(|| scaling.origin());
+    let blocks = features.par_chunks_mut(BLOCK * dim);
+    (blocks.zip(rows.par_chunks(BLOCK))).try_for_each(|(features, rows)| {
+        if let Some(origin) = &origin {
+            let beyond = scaling.beyond_origin(rows);
+            return model.map_sparse(origin, beyond.points(inputs)?, features);
+        }
+        let mut scaled = vec![0.0; rows.len() * inputs];
+        for (out, &x) in scaled.chunks_exact_mut(inputs).zip(rows) {
+            scaling.apply(x, out);
+        }
+        model.map(Points::new(&scaled, inputs)?, features);
+        Ok(())
+    })?;
     Ok(features)
 }
 
@@ -200,10 +184,8 @@ fn map_filled(
         for (i, out) in (start..end).zip(filled.chunks_exact_mut(inputs)) {
             points.row(i).for_each(|j, x| out[j] += x);
         }
-        model.map(
-            Points::new(&filled, inputs)?,
-            &mut features[start * dim..end * dim],
-        );
+        let out = &mut features[start * dim..end * dim];
+        model.map(Points::new(&filled, inputs)?, out);
     }
     Ok(())
 }

@@ -61,13 +61,8 @@ impl Scaling {
             return Err(Error::Overflow { what: "values" });
         }
         let has_idf = words(rows, dim) == Some(Words::Weighted);
-        let idf = |df: f64| {
-            if has_idf {
-                1.0
-            } else {
-                1.0 + ((1.0 + n) / (1.0 + df)).ln()
-            }
-        };
+        let rarity = |df: f64| ((1.0 + n) / (1.0 + df)).ln();
+        let idf = |df| if has_idf { 1.0 } else { 1.0 + rarity(df) };
         Ok(Self {
             center: vec![0.0; dim],
             factor: df.into_iter().map(idf).collect(),

@@ -73,35 +73,20 @@ impl Tally {
         if let Some(count) = self.small.get_mut((x as usize).wrapping_sub(1)) {
             *count += 1.0;
         }
-        if x >= self.top.0 {
-            self.top = (
-                x,
-                if x == self.top.0 {
-                    self.top.1 + 1.0
-                } else {
-                    1.0
-                },
-            );
+        if x > self.top.0 {
+            self.top = (x, 0.0);
         }
+        self.top.1 += f64::from(x == self.top.0);
     }
 }
 
 /// The kind of words that the rows hold, if they hold words.
 pub(super) fn words(rows: &[Row<'_>], dim: usize) -> Option<Words> {
     let tally = (dim >= LEAST_WORDS).then(|| Tally::of(rows, dim))??;
-    let Tally {
-        columns,
-        cells,
-        top,
-        small: [ones, twos, threes],
-        ..
-    } = &tally;
-    let n = rows.len() as f64;
-    if *cells == 0.0
-        || columns
-            .iter()
-            .any(|&(df, varies)| varies && df >= NEARLY_ALL * n)
-    {
+    let (columns, cells, top) = (&tally.columns, tally.cells, tally.top);
+    let ([ones, twos, threes], n) = (tally.small, rows.len() as f64);
+    let is_measurement = |&(df, varies): &(f64, bool)| varies && df >= NEARLY_ALL * n;
+    if cells == 0.0 || columns.iter().any(is_measurement) {
         return None;
     }
     let filled = cells / n / dim as f64;
@@ -128,7 +113,7 @@ pub(super) fn words(rows: &[Row<'_>], dim: usize) -> Option<Words> {
         VERY_MANY_WORDS.. => {
             filled <= 0.1 && dispersion > 0.5 || filled <= 0.25 && dispersion > 4.0
         }
-        MANY_WORDS.. => filled <= 0.1 && dispersion > 1.5 && ones > &(cells / 2.0),
+        MANY_WORDS.. => filled <= 0.1 && dispersion > 1.5 && ones > cells / 2.0,
         _ => false,
     };
     (are_counts || are_present && !is_one_hot).then_some(Words::Counts)

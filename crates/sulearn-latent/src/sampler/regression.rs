@@ -136,7 +136,7 @@ impl<'a> Regression<'a> {
             .as_ref()
             .map(|own| own.log_likelihood(&self.softmax, &self.marks))
         {
-            Some((more, slopes)) => (value + more, gradient.plus(&slopes)),
+            Some((more, slopes)) => (value + more, gradient.plus(1.0, &slopes)),
             None => (value, gradient),
         }
     }

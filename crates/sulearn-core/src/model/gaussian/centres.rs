@@ -2,38 +2,28 @@
 
 use std::collections::BTreeMap;
 
+use itertools::{iproduct, izip};
 use serde::{Deserialize, Serialize};
 
 use crate::error::check_len;
-use crate::linalg::{Gathered, Row, squared_norm};
+use crate::linalg::{Gathered, Row, difference, squared_norm};
 use crate::tuning::gaussian::{CANCELLATION, CENTRES, MEMBERS};
-use crate::{Points, Result, Rows, SparsePoints};
+use crate::{Points, Result, Rows};
 
 /// Points in the units of the scaled columns.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]
 pub(super) enum Centres {
     Dense(Vec<Vec<f64>>),
-    /// Each is `origin` plus one of these compressed sparse rows.
+    /// Each is `origin` plus one of these rows.
     Sparse {
         origin: Vec<f64>,
-        offsets: Vec<usize>,
-        columns: Vec<u32>,
-        values: Vec<f64>,
+        #[serde(flatten)]
+        rows: Gathered,
     },
 }
 
 impl Centres {
-    pub fn sparse(origin: Vec<f64>, rows: &Gathered) -> Self {
-        let (offsets, columns, values) = rows.parts();
-        Self::Sparse {
-            origin,
-            offsets: offsets.to_vec(),
-            columns: columns.to_vec(),
-            values: values.to_vec(),
-        }
-    }
-
     /// Microaggregation: each of the first distinct points that is still free is averaged with its
     /// nearest free neighbours. No point is in two groups, so none can be solved for. Also returns the
     /// distances between those first points, and the usual distance of a point from its group's mean.
@@ -42,77 +32,49 @@ impl Centres {
         let seeds = (0..rows.len()).filter(|&i| i == 0 || rows[i] != rows[i - 1]);
         let seeds: Vec<usize> = seeds.take(2 * CENTRES).collect();
         let squares = self.distances(&seeds.iter().map(|&i| rows[i]).collect::<Vec<_>>());
-        let (mut free, mut means): (Vec<usize>, Vec<BTreeMap<usize, f64>>) =
-            ((0..rows.len()).collect(), Vec::new());
-        let (mut distances, mut spread) = (Vec::new(), 0.0);
-        for (at, (seed, squares)) in seeds
-            .iter()
-            .zip(squares.chunks(rows.len().max(1)))
-            .enumerate()
-        {
+        let mut free: Vec<usize> = (0..rows.len()).collect();
+        let (mut means, mut distances, mut spread) = (Vec::new(), Vec::new(), 0.0);
+        for (at, squares) in squares.chunks(rows.len().max(1)).enumerate() {
             distances.extend(seeds[..at].iter().map(|&other| squares[other].sqrt()));
-            if means.len() < CENTRES
-                && free.contains(seed)
-                && (free.len() >= MEMBERS || means.is_empty())
-            {
+            let has_members = free.len() >= MEMBERS || means.is_empty();
+            if means.len() < CENTRES && has_members && free.contains(&seeds[at]) {
                 free.sort_by(|&i, &j| squares[i].total_cmp(&squares[j]).then(i.cmp(&j)));
                 let (size, mut mean) = (MEMBERS.min(free.len()), BTreeMap::new());
                 for member in free.drain(..size) {
                     // Two members lie √2 times as far from each other as from their mean.
                     spread += squares[member] / (2 * size) as f64;
-                    rows[member].for_each(|j, x| *mean.entry(j).or_default() += x / size as f64);
+                    let add = |j, x| *mean.entry(j as u32).or_insert(0.0) += x / size as f64;
+                    rows[member].for_each(add);
                 }
                 means.push(mean);
             }
         }
-        let filled =
-            |mean: &BTreeMap<usize, f64>| (0..dim).map(|j| *mean.get(&j).unwrap_or(&0.0)).collect();
-        let ends = means.iter().scan(0, |end, mean| {
-            *end += mean.len();
-            Some(*end)
-        });
+        let filled = |mean: &BTreeMap<u32, f64>| {
+            let value = |j| *mean.get(&j).unwrap_or(&0.0);
+            (0..dim as u32).map(value).collect()
+        };
         let centres = match self.origin() {
             None => Self::Dense(means.iter().map(filled).collect()),
             Some(origin) => Self::Sparse {
                 origin: origin.to_vec(),
-                offsets: [0].into_iter().chain(ends).collect(),
-                columns: means
-                    .iter()
-                    .flat_map(BTreeMap::keys)
-                    .map(|&j| j as u32)
-                    .collect(),
-                values: means.iter().flat_map(BTreeMap::values).copied().collect(),
+                rows: Gathered::sparse(&Vec::from_iter(&means), |mean, all| {
+                    all.extend(mean.clone())
+                }),
             },
         };
-        (
-            centres,
-            distances,
-            (spread / means.len().max(1) as f64).sqrt(),
-        )
+        let radius = (spread / means.len().max(1) as f64).sqrt();
+        (centres, distances, radius)
     }
 
-    pub fn len(&self) -> usize {
+    /// The number of centres, if each has so many `inputs`.
+    pub fn checked_len(&self, inputs: usize) -> Result<usize> {
+        let check = |own: &Vec<f64>| check_len("columns in each centre", inputs, own.len());
         match self {
-            Self::Dense(centres) => centres.len(),
-            Self::Sparse { offsets, .. } => offsets.len().saturating_sub(1),
-        }
-    }
-
-    pub fn check(&self, inputs: usize) -> Result<()> {
-        let what = "columns in each centre";
-        match self {
-            Self::Dense(centres) => centres
-                .iter()
-                .try_for_each(|centre| check_len(what, inputs, centre.len())),
-            Self::Sparse {
-                origin,
-                offsets,
-                columns,
-                values,
-            } => {
-                check_len(what, inputs, origin.len())?;
-                Rows::from(SparsePoints::new(offsets, columns, values, inputs)?)
-                    .check_finite("centres")
+            Self::Dense(centres) => centres.iter().try_for_each(check).map(|()| centres.len()),
+            Self::Sparse { origin, rows } => {
+                check(origin)?;
+                let rows = Rows::from(rows.points(inputs)?);
+                rows.check_finite("centres").map(|()| rows.len())
             }
         }
     }
@@ -129,14 +91,7 @@ impl Centres {
     pub fn rows(&self) -> Vec<Row<'_>> {
         match self {
             Self::Dense(centres) => centres.iter().map(|centre| Row::Dense(centre)).collect(),
-            Self::Sparse {
-                offsets,
-                columns,
-                values,
-                ..
-            } => (offsets.windows(2))
-                .map(|ends| Row::Sparse(&columns[ends[0]..ends[1]], &values[ends[0]..ends[1]]))
-                .collect(),
+            Self::Sparse { rows, .. } => rows.rows(),
         }
     }
 
@@ -147,12 +102,8 @@ impl Centres {
             return self.distances(&rows);
         };
         let beyond = Gathered::sparse(&rows, |row, entries| {
-            let differences = row
-                .stored()
-                .iter()
-                .zip(origin)
-                .map(|(x, origin)| x - origin);
-            entries.extend((0..).zip(differences).filter(|(_, x)| *x != 0.0));
+            let differences = (0..).zip(difference(row.stored(), origin));
+            entries.extend(differences.filter(|(_, x)| *x != 0.0));
         });
         self.distances(&beyond.rows())
     }
@@ -161,12 +112,8 @@ impl Centres {
     pub fn distances(&self, rows: &[Row<'_>]) -> Vec<f64> {
         let centres = self.rows();
         if self.origin().is_none() {
-            let to_each = |&x| {
-                centres
-                    .iter()
-                    .map(move |&centre| squared_distance(x, centre))
-            };
-            return rows.iter().flat_map(to_each).collect();
+            let pairs = iproduct!(rows, &centres);
+            return pairs.map(|(&x, &c)| squared_distance(x, c)).collect();
         }
         // ‖x‖² + ‖c‖² − 2x·c. The centres' values are listed by column, so a row meets only those that it shares.
         let mut by_column = Vec::new();
@@ -174,10 +121,8 @@ impl Centres {
             centre.for_each(|j, value| by_column.push((j, k, value)));
         }
         by_column.sort_by_key(|entry| entry.0);
-        let lengths: Vec<f64> = centres
-            .iter()
-            .map(|centre| squared_norm(centre.stored()))
-            .collect();
+        let length = |x: &Row<'_>| squared_norm(x.stored());
+        let lengths: Vec<f64> = centres.iter().map(length).collect();
         let mut distances = vec![0.0; rows.len() * centres.len()];
         for (&x, out) in rows.iter().zip(distances.chunks_exact_mut(centres.len())) {
             x.for_each(|j, x| {
@@ -186,15 +131,13 @@ impl Centres {
                     out[k] -= 2.0 * x * value;
                 }
             });
-            let own = squared_norm(x.stored());
-            for ((distance, length), &centre) in out.iter_mut().zip(&lengths).zip(&centres) {
-                let quick = *distance + own + length;
-                let sound = quick > CANCELLATION * (own + length);
-                *distance = if sound {
-                    quick
-                } else {
-                    squared_distance(x, centre)
-                };
+            let own = length(&x);
+            for (distance, length, &centre) in izip!(out, &lengths, &centres) {
+                *distance = *distance + own + length;
+                let is_sound = *distance > CANCELLATION * (own + length);
+                if !is_sound {
+                    *distance = squared_distance(x, centre);
+                }
             }
         }
         distances
@@ -203,7 +146,14 @@ impl Centres {
 
 fn squared_distance(a: Row<'_>, b: Row<'_>) -> f64 {
     if let (Some(a), Some(b)) = (a.dense(), b.dense()) {
-        return a.iter().zip(b).map(|(a, b)| (a - b) * (a - b)).sum();
+        // Four sums, so that the additions do not wait for each other.
+        let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
+        let mut sums = [0.0; 4];
+        for (a, b) in a.iter().zip(b) {
+            (0..4).for_each(|k| sums[k] += (a[k] - b[k]).powi(2));
+        }
+        let rest = a_rest.iter().zip(b_rest).map(|(a, b)| (a - b).powi(2));
+        return rest.chain(sums).sum();
     }
     let (mut others, mut sum) = (b.non_zeros().peekable(), 0.0);
     a.for_each(|j, mut x| {

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Linear, Model, map_filled, map_rows};
 use crate::data::shuffle;
-use crate::error::check_len;
+use crate::error::{check_any, check_len, check_overflow};
 use crate::linalg::{Matrix, Row, Scaling, products};
 use crate::tuning::gaussian::{DENSE_COLUMNS, MEMBERS, POOL, RANK_CUTOFF, WIDTHS};
 use crate::{Error, Points, Result, Rows, SparsePoints};
@@ -38,16 +38,13 @@ impl Gaussian {
             centres,
             whitening: Vec::new(),
         };
-        model.check_kernel(inputs)?;
-        let (count, distances) = (
-            model.centres.len(),
-            model.centres.distances(&model.centres.rows()),
-        );
+        let count = model.count_centres(inputs)?;
+        let distances = model.centres.distances(&model.centres.rows());
         let kernel = Matrix::new(count, count, model.kernels(distances));
         let (values, vectors) = kernel.symmetric_eigen();
         let rank = values.partition_point(|value| *value > RANK_CUTOFF * values[0]);
         let whitened = |j: usize| {
-            (0..values.len())
+            (0..count)
                 .map(|i| vectors[(i, j)] / values[j].sqrt())
                 .collect()
         };
@@ -71,36 +68,28 @@ impl Gaussian {
         let order = shuffle::order(&shuffle::keys(rows, 1, shuffle::mix(seed)));
         // Equal rows are adjacent, and a common one must not fill the pool.
         let runs = order.chunk_by(|&i, &j| rows[i] == rows[j]);
-        let chosen: Vec<Row<'_>> = (runs.flat_map(|run| run.iter().take(MEMBERS)).take(POOL))
-            .map(|&i| rows[i])
-            .collect();
-        let pool =
-            if scaling.dim() > DENSE_COLUMNS && chosen.iter().all(|row| row.dense().is_none()) {
-                Centres::sparse(scaling.origin(), &scaling.beyond_origin(&chosen))
-            } else {
-                let scaled = map_rows(&Linear, scaling, &chosen)?;
-                Centres::Dense(scaled.chunks(scaling.dim()).map(<[f64]>::to_vec).collect())
-            };
-        if pool
-            .rows()
-            .iter()
-            .flat_map(|centre| centre.stored())
-            .any(|x| !x.is_finite())
-        {
-            return Err(Error::Overflow { what: "values" });
+        let chosen = runs.flat_map(|run| run.iter().take(MEMBERS)).take(POOL);
+        let chosen: Vec<Row<'_>> = chosen.map(|&i| rows[i]).collect();
+        let is_sparse = chosen.iter().all(|row| row.dense().is_none());
+        let pool = if is_sparse && scaling.dim() > DENSE_COLUMNS {
+            let (origin, rows) = (scaling.origin(), scaling.beyond_origin(&chosen));
+            Centres::Sparse { origin, rows }
+        } else {
+            let scaled = map_rows(&Linear, scaling, &chosen)?;
+            Centres::Dense(scaled.chunks(scaling.dim()).map(<[f64]>::to_vec).collect())
+        };
+        for row in pool.rows() {
+            check_overflow("values", row.stored())?;
         }
         let (centres, mut distances, radius) = pool.microaggregated(scaling.dim());
         distances.sort_by(f64::total_cmp);
-        let median = distances
-            .get(distances.len() / 2)
-            .map_or(1.0, |median| median.clamp(1e-100, 1e100));
+        let median = distances.get(distances.len() / 2);
+        let median = median.map_or(1.0, |median| median.clamp(1e-100, 1e100));
         // A kernel narrower than its group tells the training rows from all others, held-out rows
         // included, and cross-validation would reward that. In many dimensions the narrowest would be.
         let width = |factor: &f64| (factor * median).max(radius.min(median));
-        WIDTHS
-            .iter()
-            .map(|factor| Self::around(centres.clone(), scaling.dim(), width(factor)))
-            .collect()
+        let model = |factor| Self::around(centres.clone(), scaling.dim(), width(factor));
+        WIDTHS.iter().map(model).collect()
     }
 
     /// k(x), from the squared distances.
@@ -112,40 +101,29 @@ impl Gaussian {
 
     /// W·k(x), from the squared distances.
     fn whiten(&self, distances: Vec<f64>, features: &mut [f64]) {
-        products(
-            &self.whitening.concat(),
-            &self.kernels(distances),
-            self.centres.len(),
-            features,
-        );
+        let (whitening, kernels) = (self.whitening.concat(), self.kernels(distances));
+        products(&whitening, &kernels, self.centres.rows().len(), features);
     }
 
-    fn check_kernel(&self, inputs: usize) -> Result<()> {
+    /// Fails unless the kernels are sound, and take so many `inputs`.
+    fn count_centres(&self, inputs: usize) -> Result<usize> {
         if !(1e-150..1e150).contains(&self.width) {
             return Err(Error::option(format!(
                 "the kernel width is {}: give a finite number above 0",
                 self.width
             )));
-        } else if self.centres.len() == 0 {
-            return Err(Error::Empty {
-                what: "kernel centres",
-            });
         }
-        self.centres.check(inputs)
+        let count = self.centres.checked_len(inputs)?;
+        check_any("kernel centres", count).map(|()| count)
     }
 }
 
 impl Model for Gaussian {
     fn dim(&self, inputs: usize) -> Result<usize> {
-        self.check_kernel(inputs)?;
-        let check = |row: &Vec<f64>| {
-            check_len(
-                "values in each row of the whitening",
-                self.centres.len(),
-                row.len(),
-            )
-        };
-        self.whitening.iter().try_for_each(check)?;
+        let count = self.count_centres(inputs)?;
+        for row in &self.whitening {
+            check_len("values in each row of the whitening", count, row.len())?;
+        }
         Ok(self.whitening.len())
     }
 
