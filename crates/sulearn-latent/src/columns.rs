@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
+
 use crate::{Error, Options, Result, Scale};
 
 /// Messages name at most this many columns.
@@ -20,10 +22,8 @@ pub struct Column {
 impl Column {
     /// The column of this name, which is these positions in a point.
     pub fn new(name: impl Into<String>, features: Range<usize>) -> Self {
-        Self {
-            name: name.into(),
-            features,
-        }
+        let name = name.into();
+        Self { name, features }
     }
 }
 
@@ -32,53 +32,30 @@ impl Options {
     pub(crate) fn column_ranges(&self, dim: usize) -> Result<Vec<Range<usize>>> {
         let ranges: Vec<_> = match self.columns[..] {
             [] => (0..dim).map(|j| j..j + 1).collect(),
-            _ => self
-                .columns
-                .iter()
-                .map(|column| column.features.clone())
-                .collect(),
+            ref named => named.iter().map(|own| own.features.clone()).collect(),
         };
-        if let Some(range) = ranges
-            .iter()
-            .find(|range| range.start > range.end || range.end > dim)
-        {
-            return Err(Error::option(format!(
-                "a column has the positions {range:?}, but points have {dim} values"
-            )));
-        }
-        match self
-            .controls
-            .iter()
-            .find(|&&control| control >= ranges.len())
-        {
-            Some(control) => Err(Error::option(format!(
-                "a control is column {control}, but columns run from 0 to below {}",
-                ranges.len()
-            ))),
-            None => Ok(ranges),
-        }
+        let count = ranges.len();
+        let fault = if let Some(at) = ranges.iter().find(|at| at.start > at.end || at.end > dim) {
+            format!("a column has the positions {at:?}, but points have {dim} values")
+        } else if let Some(control) = self.controls.iter().find(|&&control| control >= count) {
+            format!("a control is column {control}, but columns run from 0 to below {count}")
+        } else {
+            return Ok(ranges);
+        };
+        Err(Error::option(fault))
     }
 
     /// The same, but empty for single words, which are never examined or controlled.
     pub(crate) fn examined_ranges(&self, dim: usize, scale: Scale) -> Result<Vec<Range<usize>>> {
-        let ranges = self.column_ranges(dim)?.into_iter();
-        Ok(ranges
-            .map(|own| {
-                if scale == Scale::TfIdf && own.len() < 2 {
-                    0..0
-                } else {
-                    own
-                }
-            })
-            .collect())
+        let is_word = |own: &Range<usize>| scale == Scale::TfIdf && own.len() < 2;
+        let examined = |own| if is_word(&own) { 0..0 } else { own };
+        Ok(self.column_ranges(dim)?.into_iter().map(examined).collect())
     }
 
     pub(crate) fn names_of_columns(&self, columns: &[usize]) -> String {
-        let name = |&c: &usize| {
-            self.columns.get(c).map_or_else(
-                || format!("column {}", c + 1),
-                |of| format!("\"{}\"", of.name),
-            )
+        let name = |&c: &usize| match self.columns.get(c) {
+            Some(column) => format!("\"{}\"", column.name),
+            None => format!("column {}", c + 1),
         };
         let mut names: Vec<String> = columns.iter().take(MOST_NAMED).map(name).collect();
         if columns.len() > MOST_NAMED {
@@ -92,14 +69,8 @@ impl Options {
 
     /// The names of the columns that hold these `features`, which rise.
     pub(crate) fn names_of_features(&self, features: &[usize]) -> String {
-        let column = |&j: &usize| {
-            self.columns
-                .iter()
-                .position(|of| of.features.contains(&j))
-                .unwrap_or(j)
-        };
-        let mut columns: Vec<usize> = features.iter().map(column).collect();
-        columns.dedup();
-        self.names_of_columns(&columns)
+        let holder = |j: &usize| self.columns.iter().position(|of| of.features.contains(j));
+        let columns = features.iter().map(|j| holder(j).unwrap_or(*j));
+        self.names_of_columns(&columns.dedup().collect_vec())
     }
 }

@@ -5,8 +5,9 @@ use sulearn_core::model::Builtin;
 use sulearn_core::{Supervision, UnbiasedFit};
 
 use crate::checks::{Judged, assess};
-use crate::data::shuffle::FOLDS;
+use crate::data::{Relation, shuffle::FOLDS};
 use crate::fit::{Inference, builtin};
+use crate::statistics::gather;
 use crate::{Error, Estimator, Fit, LossName, Options, Report, Result, Sample, Scale, Warning};
 
 /// An estimated prior stays this far from ½, where the unbiased risk is undefined.
@@ -14,29 +15,15 @@ const LEAST_MAJORITY: f64 = 0.51;
 
 /// The posterior under its own prior and scaling: λ and the scale belong to the convex fit.
 fn infer<'a>(sample: &Sample<'a>, options: &Options) -> Result<Inference<'a, Builtin>> {
-    let scale = if options.scale == Scale::TfIdf {
-        Scale::TfIdf
-    } else {
-        Scale::Auto
-    };
-    let find_controls =
-        options.find_controls && options.chosen_estimator() == Estimator::Likelihood;
+    let mut options = options.clone();
+    if options.scale != Scale::TfIdf {
+        options.scale = Scale::Auto;
+    }
+    options.find_controls &= options.chosen_estimator() == Estimator::Likelihood;
     // A single λ lets the fit go on with too few pairs to check it.
-    let lambdas = if sample.pairs(crate::data::Relation::Similar).len()
-        + sample.pairs(crate::data::Relation::Dissimilar).len()
-        < FOLDS
-    {
-        vec![1.0]
-    } else {
-        Vec::new()
-    };
-    let options = Options {
-        lambdas,
-        scale,
-        find_controls,
-        ..options.clone()
-    };
-    Inference::new(sample, &options, &builtin(&options))
+    let [similar, dissimilar] = Relation::BOTH.map(|relation| sample.pairs(relation).len());
+    options.lambdas = Vec::from_iter((similar + dissimilar < FOLDS).then_some(1.0));
+    builtin(sample, &options)
 }
 
 /// Settles the prior, has `train` fit the paper's estimator at it, and judges the result on `sample`.
@@ -51,37 +38,21 @@ pub fn fit_unbiased(
             "the unbiased estimator needs pairs drawn at random, and not groups: use the likelihood estimator, with no loss or solver",
         ));
     }
-    let (prior, inference) = match (options.prior, sample) {
-        (Some(prior), _) => (prior, None),
-        (None, None) => {
-            return Err(Error::option(
-                "sums alone cannot estimate the prior: give it, or a subsample",
-            ));
+    let Some(prior) = options.prior else {
+        let no_points = "sums alone cannot estimate the prior: give it, or a subsample";
+        let inference = infer(sample.ok_or(Error::option(no_points))?, options)?;
+        if !inference.is_checked() {
+            return Err(Error::PriorNotIdentified);
         }
-        (None, Some(sample)) => {
-            let inference = Some(infer(sample, options)?)
-                .filter(Inference::is_checked)
-                .ok_or(Error::PriorNotIdentified)?;
-            // With no signal nothing tells the share, and the mean of the larger of two is ¾.
-            let share = if inference.has_signal() {
-                inference.shares[0].share
-            } else {
-                0.75
-            };
-            (
-                share.clamp(
-                    LEAST_MAJORITY,
-                    1.0 - 1.0 / (FOLDS + inference.study.rows.len()) as f64,
-                ),
-                Some(inference),
-            )
-        }
+        // With no signal nothing tells the share, and the mean of the larger of two is ¾.
+        let share = inference.has_signal().then(|| inference.prevalence[0]);
+        let most = 1.0 - 1.0 / (FOLDS + inference.study.rows.len()) as f64;
+        let prior = share.unwrap_or(0.75).clamp(LEAST_MAJORITY, most);
+        let judge = options.assess.then_some(&inference);
+        return conclude(train(prior)?, prior, judge, options);
     };
-    let fitted = train(prior)?;
-    let inference = match (inference, sample.filter(|_| options.assess)) {
-        (None, Some(sample)) => Some(infer(sample, options)?),
-        (inference, sample) => inference.filter(|_| sample.is_some()),
-    };
+    let (fitted, sample) = (train(prior)?, sample.filter(|_| options.assess));
+    let inference = sample.map(|sample| infer(sample, options)).transpose()?;
     conclude(fitted, prior, inference.as_ref(), options)
 }
 
@@ -94,28 +65,15 @@ pub fn fit_to_posterior(
 ) -> Result<Fit> {
     let inference = infer(sample, options)?;
     let (study, lesson) = (&inference.study, inference.lesson());
-    let (weights, first): (Vec<f64>, Vec<f64>) = lesson
-        .chunks(2)
-        .map(|own| (own[0] + own[1], own[0] / (own[0] + own[1]).max(1e-300)))
-        .unzip();
-    let rows: Vec<_> = study.person_of.iter().map(|&i| study.rows[i]).collect();
-    let fitted = train(&Supervision::from_rows_and_probabilities(
-        rows,
-        sample.dim(),
-        &first,
-        Some(&weights),
-    )?)?;
-    let mut fit = conclude(
-        fitted,
-        options.prior.unwrap_or(inference.shares[0].share),
-        Some(&inference),
-        options,
-    )?;
+    let of_point = |own: &[f64]| (own[0] + own[1], own[0] / (own[0] + own[1]).max(1e-300));
+    let (weights, first): (Vec<f64>, Vec<f64>) = lesson.chunks(2).map(of_point).unzip();
+    let rows = gather(&study.rows, &study.person_of);
+    let data = Supervision::from_rows_and_probabilities(rows, sample.dim(), &first, Some(&weights));
+    let prior = options.prior.unwrap_or(inference.prevalence[0]);
+    let mut fit = conclude(train(&data?)?, prior, Some(&inference), options)?;
     fit.classifier.log_odds = fit.report.loss == Some(LossName::Logistic);
-    Ok(Fit {
-        posterior: Some(inference.posterior(&fit.report, options)),
-        ..fit
-    })
+    fit.posterior = Some(inference.posterior(&fit.report, options));
+    Ok(fit)
 }
 
 fn conclude(
@@ -125,32 +83,22 @@ fn conclude(
     options: &Options,
 ) -> Result<Fit> {
     let (loss, solver) = options.backend(LossName::Squared)?;
-    let skipped = |(lambda, _): &(f64, _)| {
-        Warning::new(
-            "lambda-skipped",
-            format!(
-                "lambda = {lambda:e} was left out, because {solver} could not certify it in every fold"
-            ),
-        )
-    };
-    let mut warnings: Vec<Warning> = fitted
-        .validation
-        .iter()
-        .filter(|(_, risk)| risk.is_none())
-        .map(skipped)
-        .collect();
-    let judge = |fit: &Inference<'_, Builtin>| {
-        assess(
-            fit,
-            &Judged {
-                classes: &|people| fit.classes(&fitted.classifier, people),
-                held_out: None,
-            },
-            options,
-        )
-    };
-    let (assessment, more) = inference.map(judge).transpose()?.unzip();
-    warnings.extend(more.into_iter().flatten());
+    let (mut assessment, mut warnings) = (None, Vec::new());
+    for (lambda, _) in fitted.validation.iter().filter(|(_, risk)| risk.is_none()) {
+        let message = format!(
+            "lambda = {lambda:e} was left out, because {solver} could not certify it in every fold"
+        );
+        warnings.push(Warning::new("lambda-skipped", message));
+    }
+    if let Some(fit) = inference {
+        let judged = Judged {
+            classes: &|people| fit.classes(&fitted.classifier, people),
+            held_out: None,
+        };
+        let (found, more) = assess(fit, &judged, options)?;
+        assessment = Some(found);
+        warnings.extend(more);
+    }
     let report = Report {
         estimator: options.chosen_estimator(),
         lambda: fitted.lambda,

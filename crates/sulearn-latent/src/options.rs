@@ -2,14 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::{check_lambda, check_prior, check_uneven_prior};
+use crate::error::{check_lambda, check_limit, check_prior, check_uneven_prior};
 use crate::names::{Design, Estimator, LossName, ModelName, Scale, SolverName};
 use crate::{Column, Error, Monitor, Result};
 
 /// The most classes that a fit takes.
 pub(crate) const MOST_CLASSES: usize = 30;
 /// The most joint draws that a fit keeps.
-const MOST_DRAWS: usize = 1000;
+pub(crate) const MOST_DRAWS: usize = 1000;
 
 /// Settings for `sulearn::fit`. Start from the default and set fields; `None` means "choose for me".
 ///
@@ -81,54 +81,26 @@ impl Options {
     /// Finds every fault that does not depend on the data.
     pub fn validate(&self) -> Result<()> {
         self.lambdas.iter().copied().try_for_each(check_lambda)?;
-        match self.n_classes {
-            Some(k @ 0..2) => {
-                return Err(Error::option(format!(
-                    "the number of classes is {k}: give 2 or more"
-                )));
-            }
-            Some(size) if size > MOST_CLASSES => {
-                return Err(Error::TooLarge {
-                    what: "classes",
-                    size,
-                    limit: MOST_CLASSES,
-                });
-            }
-            _ => {}
-        }
-        if self.draws > MOST_DRAWS {
-            return Err(Error::TooLarge {
-                what: "draws",
-                size: self.draws,
-                limit: MOST_DRAWS,
-            });
-        }
-        match self.chosen_estimator() {
-            Estimator::Unbiased if self.n_classes != Some(2) => Err(Error::option(
-                "the unbiased estimator has two classes only: for more, use the likelihood estimator, with no loss or solver",
-            )),
-            Estimator::Unbiased if !self.controls.is_empty() => Err(Error::option(
-                "the unbiased estimator cannot allow for controls: use the likelihood estimator, with no loss or solver",
-            )),
-            Estimator::Likelihood if self.n_classes != Some(2) && self.prior.is_some() => {
-                Err(Error::option(
-                    "a prior is the share of one of two classes: leave it out, or ask for two",
-                ))
-            }
-            Estimator::Unbiased => {
-                self.backend(LossName::Squared)?;
-                self.prior.map_or(Ok(()), check_uneven_prior)
-            }
-            Estimator::Likelihood if self.is_convex() && self.n_classes != Some(2) => {
-                Err(Error::option(
-                    "a loss and a solver train a classifier of two classes only: leave them out, or ask for two",
-                ))
-            }
-            Estimator::Likelihood => {
-                self.backend(LossName::Squared)?;
-                self.prior.map_or(Ok(()), check_prior)
-            }
-        }
+        self.n_classes.map_or(Ok(()), check_classes)?;
+        check_limit("draws", self.draws, MOST_DRAWS)?;
+        let is_unbiased = self.chosen_estimator() == Estimator::Unbiased;
+        let has_two = self.n_classes == Some(2);
+        let fault = if is_unbiased && !has_two {
+            "the unbiased estimator has two classes only: for more, use the likelihood estimator, with no loss or solver"
+        } else if is_unbiased && !self.controls.is_empty() {
+            "the unbiased estimator cannot allow for controls: use the likelihood estimator, with no loss or solver"
+        } else if !has_two && self.prior.is_some() {
+            "a prior is the share of one of two classes: leave it out, or ask for two"
+        } else if !has_two && self.is_convex() {
+            "a loss and a solver train a classifier of two classes only: leave them out, or ask for two"
+        } else {
+            self.backend(LossName::Squared)?;
+            return match self.prior {
+                Some(prior) if is_unbiased => check_uneven_prior(prior),
+                prior => prior.map_or(Ok(()), check_prior),
+            };
+        };
+        Err(Error::option(fault))
     }
 
     /// Whether the fit needs only `Sums`, so that it can run as a `Stream`.
@@ -146,11 +118,8 @@ impl Options {
 
     /// The estimator that is meant: the one named, or else the paper's if a loss or a solver is. No other code decides this.
     pub fn chosen_estimator(&self) -> Estimator {
-        self.estimator.unwrap_or(if self.is_convex() {
-            Estimator::Unbiased
-        } else {
-            Estimator::Likelihood
-        })
+        let implied = self.is_convex().then_some(Estimator::Unbiased);
+        self.estimator.or(implied).unwrap_or(Estimator::Likelihood)
     }
 
     /// The loss and its solver. With no loss named, `usual` is taken if the solver can take it.
@@ -159,10 +128,15 @@ impl Options {
         let implied = [usual].iter().chain(LossName::ALL).copied().find(suits);
         let loss = self.loss.or(implied).unwrap_or(usual);
         let solver = self.solver.unwrap_or(loss.solvers()[0]);
-        if !suits(&loss) {
-            Err(Error::SolverMismatch { loss, solver })
-        } else {
-            Ok((loss, solver))
-        }
+        let mismatch = Error::SolverMismatch { loss, solver };
+        suits(&loss).then_some((loss, solver)).ok_or(mismatch)
     }
+}
+
+pub(crate) fn check_classes(k: usize) -> Result<()> {
+    if k < 2 {
+        let fault = format!("the number of classes is {k}: give 2 or more");
+        return Err(Error::option(fault));
+    }
+    check_limit("classes", k, MOST_CLASSES)
 }

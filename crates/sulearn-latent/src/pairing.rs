@@ -1,14 +1,16 @@
 //! A sample's pairs, for scores that come from anywhere: a saved classifier, or somebody else's model.
 
+use itertools::Itertools;
 use rayon::prelude::*;
 use sulearn_core::model::Classes;
 
 use crate::data::{Relation, shuffle::FOLDS};
-use crate::error::{check_len, check_prior};
+use crate::error::{check_len, check_limit, check_prior};
 use crate::linalg::Matrix;
 use crate::model::{Study, cells};
+use crate::options::{MOST_DRAWS, check_classes};
 use crate::sampler::Chain;
-use crate::statistics::{generator, normalise};
+use crate::statistics::{gather, generator, normalise};
 use crate::summary::Imputation;
 use crate::tuning::{CHAINS, ENOUGH, SWEEPS, WARM_UP};
 use crate::{Design, Error, Options, Pairs, Points, Posterior, Result, Sample, start};
@@ -27,26 +29,18 @@ pub struct Pairing<'a> {
 impl<'a> Pairing<'a> {
     /// Of the `options`, it uses the columns, controls, design, draws, seed and monitor.
     pub fn new(sample: &Sample<'a>, options: &Options) -> Result<Self> {
-        if Relation::BOTH
-            .map(|relation| sample.pairs(relation))
-            .iter()
-            .any(|pairs| !matches!(pairs, Pairs::Rows(_)) && pairs.len() > 0)
-        {
+        let are_points = |pairs: Pairs<'_>| !matches!(pairs, Pairs::Rows(_)) && pairs.len() > 0;
+        if (Relation::BOTH.into_iter()).any(|relation| are_points(sample.pairs(relation))) {
             return Err(Error::option(
                 "a row's own pairs must name rows, and not be points of their own",
             ));
         }
         let mut study = Study::new(sample, options)?;
         let columns = options.column_ranges(sample.dim())?;
-        let controls: Vec<_> = columns
-            .into_iter()
-            .enumerate()
-            .filter(|(at, _)| options.controls.contains(at))
-            .map(|(_, own)| own)
-            .collect();
-        study
-            .graph
-            .set_cells(cells(&study.rows[..study.graph.len()], &controls));
+        let controls = options.controls.iter().copied().sorted().dedup();
+        let controls = gather(&columns, &controls.collect_vec());
+        let (cell_of, count) = cells(&study.rows[..study.graph.len()], &controls);
+        study.graph.set_cells(&cell_of, count);
         Ok(Self {
             cells: cells(&study.rows, &controls),
             study,
@@ -69,11 +63,8 @@ impl<'a> Pairing<'a> {
         self.check_classes(k)?;
         shares.iter().copied().try_for_each(check_prior)?;
         let mut eta = self.of_people("probabilities", probabilities, k)?;
-        if !probabilities
-            .iter()
-            .chain(&arbitrary_share)
-            .all(|p| (0.0..=1.0).contains(p))
-        {
+        let mut all = probabilities.iter().chain(&arbitrary_share);
+        if !all.all(|p| (0.0..=1.0).contains(p)) {
             return Err(Error::option(
                 "probabilities and the share of arbitrary pairs must lie from 0 to 1",
             ));
@@ -82,28 +73,16 @@ impl<'a> Pairing<'a> {
         let (linked, others) = eta.split_at(graph.len() * k);
         let linked = Matrix::new(graph.len(), k, linked.to_vec());
         // With no regression to sample, a small graph can afford far more sweeps than a fit.
-        let sweeps = (4 * SWEEPS.0 / graph.len().max(1))
-            .clamp(SWEEPS.1[0] / 2, ENOUGH)
-            .max(options.draws.div_ceil(CHAINS));
-        let stage = options
-            .monitor
-            .stage("following pairs", CHAINS * (WARM_UP + sweeps));
-        let run = |number: usize| {
-            let mut chain = Chain::given(
-                graph,
-                &linked,
-                shares,
-                arbitrary_share,
-                generator(options.seed, "chain", number),
-                &stage,
-            )?;
+        let affordable = (4 * SWEEPS.0 / graph.len().max(1)).clamp(SWEEPS.1[0] / 2, ENOUGH);
+        let sweeps = affordable.max(options.draws.div_ceil(CHAINS));
+        let stage = (options.monitor).stage("following pairs", CHAINS * (WARM_UP + sweeps));
+        let traces = (0..CHAINS).into_par_iter().map(|number| {
+            let rng = generator(options.seed, "chain", number);
+            let mut chain = Chain::given(graph, &linked, shares, arbitrary_share, rng, &stage)?;
             chain.warm_up(WARM_UP.min(sweeps).max(sweeps / 4))?;
             chain.run(sweeps).map(|()| chain.trace)
-        };
-        let traces = (0..CHAINS)
-            .into_par_iter()
-            .map(run)
-            .collect::<Result<Vec<_>>>()?;
+        });
+        let traces = traces.collect::<Result<Vec<_>>>()?;
         let mut imputation = Imputation::of_linked(&self.study, &traces, k, options)
             .extend(options.seed, |_| Ok(others.to_vec()))?;
         (others.chunks(k).zip(graph.len()..))
@@ -123,44 +102,26 @@ impl<'a> Pairing<'a> {
         let eta = classes.probabilities(&self.of_people("scores", scores, classes.width())?);
         let mut graph = self.study.graph.clone();
         let eta = Matrix::new(self.study.rows.len(), classes.0, eta);
-        graph.set_cells(self.cells.clone());
+        graph.set_cells(&self.cells.0, self.cells.1);
         let (value, slopes) = start::log_likelihood(&graph, &self.cells.0, &eta, design);
         let (slopes, copies) = (classes.back(eta.values(), slopes.values()), self.copies());
-        let of_row = |&i: &usize| {
-            (0..width)
-                .map(|c| slopes[i * width + c] / copies[i])
-                .collect::<Vec<_>>()
-        };
-        Ok((
-            value,
-            self.study.person_of.iter().flat_map(of_row).collect(),
-        ))
+        let people = &self.study.person_of;
+        let of_row = |row: usize, c| slopes[people[row] * width + c] / copies[people[row]];
+        let gradient = Matrix::from_fn(people.len(), width, of_row);
+        Ok((value, gradient.into_values()))
     }
 
     /// Each row's fold, from 0 to 4. Copies, groups and small components stay in one.
     pub fn folds(&self) -> Vec<usize> {
         let graph = &self.study.graph;
-        self.study
-            .person_of
-            .iter()
-            .map(|&i| {
-                if i < graph.len() {
-                    graph.fold(i, FOLDS)
-                } else {
-                    i % FOLDS
-                }
-            })
-            .collect()
+        let fold = |&i: &usize| graph.people.get(i).map_or(i, |own| own.block as usize) % FOLDS;
+        self.study.person_of.iter().map(fold).collect()
     }
 
     fn check_classes(&self, k: usize) -> Result<()> {
-        Options {
-            n_classes: Some(k),
-            draws: self.options.draws,
-            ..Options::default()
-        }
-        .validate()?;
-        self.study.check_labels(k)
+        check_classes(k)?;
+        check_limit("draws", self.options.draws, MOST_DRAWS)?;
+        self.study.sample.about.check_labels(k)
     }
 
     fn copies(&self) -> Vec<f64> {

@@ -64,6 +64,16 @@ impl Annotations<'_> {
         let labels = self.known.iter().chain(self.checks).flatten();
         labels.max().map_or(0, |last| last.saturating_add(1))
     }
+
+    /// Fails if known rows have more labels than the `k` classes.
+    pub fn check_labels(&self, k: usize) -> Result<()> {
+        match self.labels() {
+            labels if labels > k => Err(Error::option(format!(
+                "the known rows have {labels} labels, but there are {k} classes: ask for {labels} classes, or merge labels"
+            ))),
+            _ => Ok(()),
+        }
+    }
 }
 
 impl<'a> Sample<'a> {

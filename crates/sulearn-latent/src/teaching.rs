@@ -1,5 +1,7 @@
 //! Training somebody else's classifier on the posterior, and judging it as ours is judged.
 
+use std::iter::zip;
+
 use sulearn_core::model::Builtin;
 use sulearn_core::parallel::in_pool;
 
@@ -7,7 +9,8 @@ use crate::checks::{Judged, assess};
 use crate::data::shuffle::FOLDS;
 use crate::error::check_len;
 use crate::fit::{Inference, builtin, for_likelihood};
-use crate::linalg::{Matrix, first_greatest};
+use crate::linalg::{Matrix, multiply, sum};
+use crate::statistics::gather;
 use crate::tuning::SIGNAL;
 use crate::{Error, Fit, Options, Result, Sample, Verdict};
 
@@ -34,18 +37,10 @@ pub fn teach(
     let options = for_likelihood(options)?;
     in_pool(|| {
         let (teacher, mut fit) = teacher(sample, &options, models)?;
-        let study = &teacher.study;
-        let search = &teacher.search;
-        let lesson = teacher.lesson();
-        let k = teacher.shares.len();
+        let (study, search) = (&teacher.study, &teacher.search);
+        let (lesson, k) = (teacher.lesson(), teacher.shares.len());
         let train = |lesson: &[f64], people: &[usize]| {
-            let found = learner(
-                lesson,
-                &people
-                    .iter()
-                    .map(|&i| study.point_of[i])
-                    .collect::<Vec<_>>(),
-            )?;
+            let found = learner(lesson, &gather(&study.point_of, people))?;
             check_len("probabilities", people.len() * k, found.len())?;
             match found.iter().all(|p| (0.0..=1.001).contains(p)) {
                 true => Ok(Matrix::new(people.len(), k, found)),
@@ -61,36 +56,26 @@ pub fn teach(
 
         let mut held_out = Matrix::zeros(search.kept.len(), k);
         for fold in 0..FOLDS {
-            let places: Vec<usize> = (0..search.kept.len())
-                .filter(|&at| search.graph.fold(at, FOLDS) == fold)
-                .collect();
-            let people: Vec<usize> = places.iter().map(|&at| search.kept[at]).collect();
-            let mut rest = lesson.clone();
-            (rest.chunks_mut(k).zip(&study.person_of))
-                .filter(|(_, i)| people.binary_search(i).is_ok())
-                .for_each(|(own, _)| own.fill(0.0));
+            let is_out = |&at: &usize| search.graph.fold(at, FOLDS) == fold;
+            let places: Vec<usize> = (0..search.kept.len()).filter(is_out).collect();
+            let (people, mut rest) = (gather(&search.kept, &places), lesson.clone());
+            for (own, i) in zip(rest.chunks_mut(k), &study.person_of) {
+                if people.binary_search(i).is_ok() {
+                    own.fill(0.0);
+                }
+            }
             if !people.is_empty() {
-                let found = train(&rest, &people)?;
-                places
-                    .iter()
-                    .enumerate()
-                    .for_each(|(row, &at)| held_out.row_mut(at).copy_from_slice(found.row(row)));
+                for (at, found) in zip(places, train(&rest, &people)?.each_row()) {
+                    held_out.row_mut(at).copy_from_slice(found);
+                }
             }
         }
-        let classes = |people: &[usize]| {
-            Ok(people
-                .iter()
-                .map(|&i| first_greatest(learned.row(i).iter().copied()))
-                .collect())
+        let classes = learned.argmax();
+        let judged = Judged {
+            classes: &|people| Ok(gather(&classes, people)),
+            held_out: Some(&held_out),
         };
-        let (mut found, warnings) = assess(
-            &teacher,
-            &Judged {
-                classes: &classes,
-                held_out: Some(&held_out),
-            },
-            &options,
-        )?;
+        let (mut found, warnings) = assess(&teacher, &judged, &options)?;
         if search.validation.gain_of(&search.graph, &held_out) < SIGNAL {
             (found.verdict, found.accuracy) = (Verdict::NoSignal, None);
             found.reasons = vec!["The pairs follow classes, but the trained classifier tells held-out partners from strangers no better than chance.".into()];
@@ -108,24 +93,17 @@ fn teacher<'a>(
     models: &[sulearn_core::ModelName],
 ) -> Result<(Inference<'a, Builtin>, Fit)> {
     let mut best: Option<(Inference<'a, Builtin>, Fit)> = None;
+    let mut options = options.clone();
     for &model in models {
-        let options = Options {
-            model,
-            ..options.clone()
-        };
-        let inference = Inference::new(sample, &options, &builtin(&options))?;
+        options.model = model;
+        let inference = builtin(sample, &options)?;
         let fit = inference.conclude(&options)?;
-        let is_reliable = fit
-            .report
-            .assessment
-            .as_ref()
-            .is_some_and(|found| found.verdict == Verdict::Reliable);
-        if best.as_ref().is_none_or(|best| {
-            inference.search.validation.by_columns > best.0.search.validation.by_columns
-        }) {
+        let verdict = fit.report.assessment.as_ref().map(|found| found.verdict);
+        let gain = |own: &Inference<'_, _>| own.search.validation.by_columns;
+        if (best.as_ref()).is_none_or(|best| gain(&inference) > gain(&best.0)) {
             best = Some((inference, fit));
         }
-        if is_reliable {
+        if verdict == Some(Verdict::Reliable) {
             break;
         }
     }
@@ -137,34 +115,16 @@ impl<M> Inference<'_, M> {
     pub(crate) fn lesson(&self) -> Vec<f64> {
         let (study, k) = (&self.study, self.shares.len());
         let rows = study.sample.unlabeled.len();
-        let mut weights: Vec<f64> = study
-            .person_of
-            .iter()
-            .flat_map(|&i| self.imputation.probabilities.row(i))
-            .copied()
-            .collect();
+        let posterior = |&i: &usize| self.imputation.probabilities.row(i);
+        let mut weights = Vec::from_iter(study.person_of.iter().flat_map(posterior).copied());
         let (unlabeled, members) = weights.split_at_mut(rows * k);
         let mean: f64 = (0..rows).map(|row| study.weight(row) / rows as f64).sum();
-        unlabeled
-            .iter_mut()
-            .enumerate()
-            .for_each(|(at, own)| *own *= study.weight(at / k) / mean);
+        zip(unlabeled, 0..).for_each(|(own, at)| *own *= study.weight(at / k) / mean);
         // Separate members may over-represent a class, so they are weighted back to the population.
-        let total: f64 = members.iter().sum();
-        for (class, share) in self.shares.iter().enumerate() {
-            let scale = share.share * total
-                / members
-                    .iter()
-                    .skip(class)
-                    .step_by(k)
-                    .sum::<f64>()
-                    .max(1e-100);
-            members
-                .iter_mut()
-                .skip(class)
-                .step_by(k)
-                .for_each(|own| *own *= scale);
-        }
+        let sums = Matrix::new(members.len() / k, k, members.to_vec()).column_sums();
+        let scale = |c: usize| self.prevalence[c] * sum(&sums) / sums[c].max(1e-100);
+        let scales: Vec<f64> = (0..k).map(scale).collect();
+        members.chunks_mut(k).for_each(|own| multiply(own, &scales));
         weights
     }
 }

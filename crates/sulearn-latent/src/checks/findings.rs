@@ -63,14 +63,14 @@ fn range([low, high]: [f64; 2]) -> String {
 }
 
 fn shortfall(agree: usize, rows: usize, of_one_class: bool, expected: Option<f64>) -> String {
-    let rows = if of_one_class {
-        format!("the {rows} known rows of one class")
-    } else {
-        format!("{rows} known rows")
+    let rows = match of_one_class {
+        true => format!("the {rows} known rows of one class"),
+        false => format!("{rows} known rows"),
     };
-    let against = expected.map_or("no better than chance".into(), |expected| {
-        format!("where about {} should", percent(expected))
-    });
+    let against = match expected {
+        Some(expected) => format!("where about {} should", percent(expected)),
+        None => "no better than chance".into(),
+    };
     format!("{agree} of {rows} agree, {against}")
 }
 
@@ -122,14 +122,11 @@ impl Finding {
                  name the classes from rows whose class you know", range(interval))),
             Self::RivalTrait | Self::RivalSplit | Self::Thin | Self::Inaccurate { .. } | Self::Imprecise { .. } => return None,
         };
-        let row = match *self {
-            Self::Hub { row, .. } | Self::ContradictoryChain { row, .. } => row,
-            _ => None,
-        };
-        Some(Warning {
-            row,
-            ..Warning::new(code, message)
-        })
+        let mut warning = Warning::new(code, message);
+        if let Self::Hub { row, .. } | Self::ContradictoryChain { row, .. } = *self {
+            warning.row = row;
+        }
+        Some(warning)
     }
 
     /// Whether it suggests that the classes are another trait than the one that is meant.

@@ -8,23 +8,12 @@ use crate::tuning::{FALSE_ALARMS, SMALL};
 
 pub(super) fn check(study: &Study<'_>) -> Vec<Finding> {
     let rows = study.sample.unlabeled.len();
-    let copies = (0..rows)
-        .filter(|&row| study.point_of[study.person_of[row]] != row)
-        .count();
+    let original = |point: usize| study.point_of[study.person_of[point]];
+    let copies = (0..rows).filter(|&row| original(row) != row).count();
     // Members that are points of their own are told apart by their values alone. Two who name each other repeat nothing.
-    let identity = |point: usize| {
-        if point < rows {
-            point
-        } else {
-            study.point_of[study.person_of[point]]
-        }
-    };
-    let mut pairs: Vec<_> = study
-        .pairs
-        .iter()
-        .map(|(pair, kind)| (pair.map(identity), *kind as u8))
-        .filter(|([a, b], _)| a != b)
-        .collect();
+    let identity = |point: usize| if point < rows { point } else { original(point) };
+    let pairs = (study.pairs.iter()).map(|(pair, kind)| (pair.map(identity), *kind as u8));
+    let mut pairs: Vec<_> = pairs.filter(|([a, b], _)| a != b).collect();
     let of_two = pairs.len();
     pairs.par_sort_unstable();
     pairs.dedup();
@@ -44,14 +33,8 @@ fn row_of(study: &Study<'_>, person: usize) -> Option<usize> {
 
 /// The model allows for popular people, so only one who stands far apart from the other popular ones is suspect.
 fn hub(study: &Study<'_>) -> Option<Finding> {
-    let mut degrees: Vec<(u32, usize)> = study
-        .graph
-        .people
-        .iter()
-        .zip(0..)
-        .map(|(person, i)| (person.degree, i))
-        .filter(|own| own.0 > 0)
-        .collect();
+    let degrees = study.graph.people.iter().map(|person| person.degree);
+    let mut degrees: Vec<(u32, usize)> = degrees.zip(0..).filter(|own| own.0 > 0).collect();
     degrees.sort_unstable_by(|a, b| b.cmp(a));
     let &(most, person) = degrees.first()?;
     let ends = degrees.iter().map(|own| own.0 as usize).sum::<usize>();
@@ -68,20 +51,11 @@ fn hub(study: &Study<'_>) -> Option<Finding> {
 
 fn contradictory_chain(study: &Study<'_>) -> Option<Finding> {
     let graph = &study.graph;
-    let of = |is_dissimilar: bool| {
-        graph
-            .links
-            .iter()
-            .filter(move |link| (graph.kind(link) == Kind::Dissimilar) == is_dissimilar)
-    };
-    of(true).next()?;
-    let chains = Sets::roots(graph.len(), of(false).map(|link| link.people()));
-    let inside = of(true)
-        .map(|link| link.people())
-        .filter(|[a, b]| chains[*a] == chains[*b]);
-    let rows: Vec<Option<usize>> = inside
-        .map(|[a, b]| row_of(study, a).min(row_of(study, b)))
-        .collect();
+    graph.pairs(Kind::Dissimilar).next()?;
+    let similar = graph.pairs(Kind::Similar).chain(graph.pairs(Kind::Group));
+    let chains = Sets::roots(graph.len(), similar);
+    let inside = (graph.pairs(Kind::Dissimilar)).filter(|&[a, b]| chains[a] == chains[b]);
+    let rows = Vec::from_iter(inside.map(|[a, b]| row_of(study, a).min(row_of(study, b))));
     Some(Finding::ContradictoryChain {
         row: *rows.iter().min()?,
         pairs: rows.len(),
@@ -104,25 +78,13 @@ mod tests {
     #[test]
     fn each_fault_of_the_pairs_is_found_and_mutual_nominations_are_none() {
         assert_eq!(found(&[[0, 1], [1, 0]], &[]), []);
-        assert_eq!(
-            found(&[[0, 1], [0, 1], [2, 2]], &[]),
-            [Finding::SelfPairs(1), Finding::RepeatedPairs(1)]
-        );
-        assert_eq!(
-            found(&[[3, 4], [4, 5]], &[[5, 3]]),
-            [Finding::ContradictoryChain {
-                row: Some(3),
-                pairs: 1
-            }]
-        );
+        let faults = [Finding::SelfPairs(1), Finding::RepeatedPairs(1)];
+        assert_eq!(found(&[[0, 1], [0, 1], [2, 2]], &[]), faults);
+        let (row, pairs) = (Some(3), 1);
+        let chain = Finding::ContradictoryChain { row, pairs };
+        assert_eq!(found(&[[3, 4], [4, 5]], &[[5, 3]]), [chain]);
         let star: Vec<[usize; 2]> = (8..40).map(|i| [7, i]).collect();
-        assert_eq!(
-            found(&star, &[]),
-            [Finding::Hub {
-                row: Some(7),
-                pairs: 32,
-                of: 32
-            }]
-        );
+        let (row, pairs, of) = (Some(7), 32, 32);
+        assert_eq!(found(&star, &[]), [Finding::Hub { row, pairs, of }]);
     }
 }

@@ -1,15 +1,17 @@
 //! The assessment: every check's findings, and the verdict that follows from them.
 
+use itertools::{Itertools, izip};
 use sulearn_core::model::Model;
 
 use super::findings::percent;
 use super::{Finding, Partners, known, pairs, traits};
 use crate::fit::Inference;
 use crate::linalg::{Matrix, dot, first_greatest};
+use crate::statistics::{gather, greatest};
 use crate::summary::{coefficients, profiles, recalls, share_profile, subgroups};
 use crate::tuning::{
-    CLEAR_SIGNAL, CONVERGED, DOUBT, RELIABLE_ACCURACY, RELIABLE_ERRORS, RELIABLE_WIDTH, SIGNAL,
-    SMALL,
+    CLEAR_SIGNAL, CONVERGED, DOUBT, ENOUGH, RELIABLE_ACCURACY, RELIABLE_ERRORS, RELIABLE_WIDTH,
+    SIGNAL, SMALL,
 };
 use crate::{Assessment, Design, Estimator, Options, Result, SharedColumn, Verdict, Warning};
 
@@ -27,178 +29,101 @@ pub(crate) fn assess<M: Model>(
     judged: &Judged<'_>,
     options: &Options,
 ) -> Result<(Assessment, Vec<Warning>)> {
-    let Inference {
-        study,
-        search,
-        survey,
-        imputation,
-        shares,
-        ..
-    } = fit;
-    let k = shares.len();
+    let (study, search, imputation) = (&fit.study, &fit.search, &fit.imputation);
+    let (shares, validation, has_signal) = (&fit.shares, &search.validation, fit.has_signal());
     let is_unbiased = options.chosen_estimator() == Estimator::Unbiased;
-    let point_shares = shares.iter().map(|own| own.share).collect::<Vec<_>>();
     let stage = options.monitor.stage("checking", 1);
     let classes = match judged.held_out {
-        Some(eta) => (0..eta.rows())
-            .map(|i| first_greatest(eta.row(i).iter().copied()))
-            .collect(),
+        Some(eta) => eta.argmax(),
         None => (judged.classes)(&search.kept)?,
     };
     let mut recalls = recalls(&imputation.probabilities, &search.kept, &classes);
     // Two estimators may each take another of two even classes for the larger.
-    let may_be_swapped = k == 2 && (shares[0].interval[0]..=shares[0].interval[1]).contains(&0.5);
-    if is_unbiased && may_be_swapped && dot(&recalls, &point_shares) < 0.5 {
-        recalls
-            .iter_mut()
-            .for_each(|recall| *recall = 1.0 - *recall);
+    let interval = shares[0].interval;
+    let may_be_swapped = shares.len() == 2 && (interval[0]..=interval[1]).contains(&0.5);
+    if is_unbiased && may_be_swapped && dot(&recalls, &fit.prevalence) < 0.5 {
+        recalls.iter_mut().for_each(|own| *own = 1.0 - *own);
     }
-    let accuracy = dot(&recalls, &point_shares).min(if judged.held_out.is_some() {
-        1.0
-    } else {
-        fit.accuracy
-    });
+    let accuracy =
+        dot(&recalls, &fit.prevalence).min(judged.held_out.map_or(fit.accuracy, |_| 1.0));
 
     let mut findings = pairs::check(study);
     let (known, disagreement) =
         known::check(&known_rows(fit, judged, &classes, is_unbiased)?, &recalls).unzip();
     findings.extend(disagreement.flatten());
-    let is_named = known.as_ref().is_some_and(|known| known.settle_names);
-    let is_borne_out = is_named
-        && known
-            .as_ref()
-            .is_some_and(|known| known.interval[0] >= RELIABLE_ACCURACY);
+    let naming = known.as_ref().filter(|known| known.settle_names);
+    let is_borne_out = naming.is_some_and(|known| known.interval[0] >= RELIABLE_ACCURACY);
     let (shared_columns, of_traits) = other_traits(fit, is_borne_out, options)?;
     findings.extend(unlike(fit));
-    let (for_random, arbitrary_at_random) =
-        imputation.for_random_design(&study.graph, &point_shares);
-    let design = options.design.unwrap_or(if for_random >= 0.0 {
-        Design::Random
-    } else {
-        Design::Nominated
-    });
-    if is_unbiased
-        && design == Design::Nominated
-        && (options.design.is_some() || for_random < -SIGNAL / 2.0)
-    {
+    let (for_random, at_random) = imputation.for_random_design(&study.graph, &fit.prevalence);
+    let (design, arbitrary_share) = match (options.design, for_random) {
+        (Some(Design::Random), _) | (None, 0.0..) => (Design::Random, at_random),
+        _ => (Design::Nominated, imputation.arbitrary_share),
+    };
+    let is_design_clear = options.design.is_some() || for_random < -SIGNAL / 2.0;
+    if is_unbiased && design == Design::Nominated && is_design_clear {
         findings.push(Finding::LooksNominated);
     }
-    let some: Vec<usize> = survey
-        .thinned(crate::tuning::ENOUGH)
-        .0
-        .iter()
-        .map(|own| own.person)
-        .collect();
-    if (fit.has_signal() || is_unbiased)
-        && (judged.classes)(&some)?
-            .windows(2)
-            .all(|pair| pair[0] == pair[1])
-    {
+    let some = Vec::from_iter(fit.survey.thinned(ENOUGH).0.iter().map(|own| own.person));
+    if (has_signal || is_unbiased) && (judged.classes)(&some)?.iter().all_equal() {
         findings.push(Finding::OneClass);
     }
-    if fit.has_signal() {
-        findings.extend(of_traits);
-        findings.extend(of_shares(fit, options.prior));
-        findings.extend(
-            (may_be_swapped && !is_named).then_some(Finding::MayBeSwapped(shares[0].interval)),
-        );
+    if has_signal {
+        findings.extend(of_traits.into_iter().chain(of_shares(fit, options.prior)));
+        let is_unsettled = may_be_swapped && naming.is_none();
+        findings.extend(is_unsettled.then_some(Finding::MayBeSwapped(interval)));
     }
     // What a check holds against the fit would make a promise of accuracy mislead.
-    let is_trusted = fit.has_signal()
-        && findings
-            .iter()
-            .all(|finding| finding.doubt(options).is_none());
-    let has_rival = fit.has_signal() && !is_borne_out && findings.iter().any(Finding::is_rival);
-    let majority = point_shares.iter().copied().fold(0.0, f64::max);
-    if fit.has_signal()
-        && (accuracy < RELIABLE_ACCURACY || 1.0 - accuracy > RELIABLE_ERRORS * (1.0 - majority))
-    {
-        findings.push(Finding::Inaccurate { accuracy, majority });
-    }
+    let is_trusted = has_signal && findings.iter().all(|own| own.doubt(options).is_none());
+    let has_rival = has_signal && !is_borne_out && findings.iter().any(Finding::is_rival);
+    let majority = greatest(&fit.prevalence);
+    let is_poor =
+        accuracy < RELIABLE_ACCURACY || 1.0 - accuracy > RELIABLE_ERRORS * (1.0 - majority);
+    findings.extend((has_signal && is_poor).then_some(Finding::Inaccurate { accuracy, majority }));
 
-    let agreement = fit.is_checked().then(|| {
-        search.validation.agreement(
-            &search.graph,
-            judged.held_out.unwrap_or(&search.validation.held_out),
-        )
-    });
-    let doubts: Vec<String> = findings
-        .iter()
-        .filter_map(|finding| finding.doubt(options))
-        .collect();
-    let verdict = match (fit.is_checked(), fit.has_signal()) {
+    let doubts = Vec::from_iter(findings.iter().filter_map(|own| own.doubt(options)));
+    let verdict = match (fit.is_checked(), has_signal) {
         (true, false) => Verdict::NoSignal,
         (true, true) if doubts.is_empty() => Verdict::Reliable,
         _ => Verdict::Doubtful,
     };
-    let profiles = if fit.has_signal() {
-        profiles(study, survey, imputation)
-    } else {
-        Vec::new()
+    let held_out = judged.held_out.unwrap_or(&validation.held_out);
+    let sureness = || {
+        let sureness = imputation.probabilities.each_row().map(greatest).collect();
+        fit.survey.mean(&Matrix::new(study.rows.len(), 1, sureness))[0]
     };
-    let columns = options.column_ranges(study.sample.dim())?;
-    let is_clear = search.validation.gain >= CLEAR_SIGNAL
-        && search.validation.held.is_empty()
-        && !is_unbiased
-        && !options.is_convex();
-    let sureness = Matrix::from_fn(study.rows.len(), 1, |i, _| {
-        imputation
-            .probabilities
-            .row(i)
-            .iter()
-            .copied()
-            .fold(0.0, f64::max)
-    });
     let mut found = Assessment {
         design,
         share: shares[0].share,
-        prior_interval: shares[0].interval,
+        prior_interval: interval,
         verdict,
         reasons: Vec::new(),
         accuracy: is_trusted.then_some(accuracy),
-        arbitrary_share: if design == Design::Random {
-            arbitrary_at_random
-        } else {
-            imputation.arbitrary_share
-        },
-        agreement,
-        share_profile: if fit.has_signal() {
-            share_profile(&shares[0])
-        } else {
-            Vec::new()
-        },
+        arbitrary_share,
+        agreement: (fit.is_checked()).then(|| validation.agreement(&search.graph, held_out)),
+        share_profile: Vec::new(),
         shares: shares.clone(),
-        subgroups: subgroups(study, survey, fit.has_signal().then_some(imputation)),
-        coefficients: fit
-            .sampled
-            .as_ref()
-            .filter(|_| is_clear)
-            .map_or(Vec::new(), |sampled| {
-                coefficients(study, survey, &search.basis, sampled, &columns)
-            }),
+        subgroups: subgroups(study, &fit.survey, has_signal.then_some(imputation)),
+        coefficients: Vec::new(),
         shared_columns,
         known,
         class_counts: search.counts.clone(),
-        accuracy_with_pairs: (is_trusted && !is_unbiased && !study.has_own_members)
-            .then(|| survey.mean(&sureness)[0]),
+        accuracy_with_pairs: (is_trusted && !is_unbiased && !study.has_own_members).then(sureness),
         controls: search.controls.clone(),
-        profiles,
+        profiles: Vec::new(),
         convergence: fit.convergence,
-        doubt: if has_rival && !is_unbiased {
-            DOUBT
-        } else {
-            0.0
-        },
+        doubt: DOUBT * f64::from(has_rival && !is_unbiased),
     };
+    if has_signal {
+        (found.share_profile, found.profiles) = (share_profile(&shares[0]), profiles(fit));
+    }
+    let is_sampled = validation.held.is_empty() && !is_unbiased && !options.is_convex();
+    if is_sampled && validation.gain >= CLEAR_SIGNAL {
+        found.coefficients = coefficients(fit, &options.column_ranges(study.sample.dim())?);
+    }
     found.reasons = reasons(fit, &found, doubts, options);
-    stage.advance()?;
-    Ok((
-        found,
-        findings
-            .iter()
-            .filter_map(|finding| finding.warning(options))
-            .collect(),
-    ))
+    let warnings = findings.iter().filter_map(|own| own.warning(options));
+    stage.advance().map(|()| (found, warnings.collect()))
 }
 
 /// Each known row's label and class. One whose label entered the fit has its held-out class, among those of the `searched`.
@@ -209,41 +134,20 @@ fn known_rows<M>(
     is_unbiased: bool,
 ) -> Result<Vec<[usize; 2]>> {
     let (study, about) = (&fit.study, fit.study.sample.about);
-    let label = |row: usize| {
-        [about.known, about.checks]
-            .iter()
-            .find_map(|list| list.get(row).copied().flatten())
+    let label = |list: &[Option<usize>], row: usize| list.get(row).copied().flatten();
+    let label = |row| label(about.known, row).or(label(about.checks, row));
+    let rows = 0..study.sample.unlabeled.len();
+    let rows = rows.filter_map(|row| Some((label(row)?, study.person_of[row])));
+    let (labels, people): (Vec<_>, Vec<_>) = rows.unzip();
+    if people.is_empty() {
+        return Ok(Vec::new());
+    }
+    let of_row = |(label, i, class)| match fit.search.kept.binary_search(i) {
+        Ok(at) if !is_unbiased && study.graph.people[*i].known.is_some() => [label, searched[at]],
+        _ => [label, class],
     };
-    let (labels, people): (Vec<_>, Vec<_>) = (0..study.sample.unlabeled.len())
-        .filter_map(|row| Some((label(row)?, study.person_of[row])))
-        .unzip();
-    let entered = |i: usize| {
-        !is_unbiased
-            && study
-                .graph
-                .people
-                .get(i)
-                .is_some_and(|person| person.known.is_some())
-    };
-    let held_out = |i: usize| {
-        fit.search
-            .kept
-            .binary_search(&i)
-            .ok()
-            .filter(|_| entered(i))
-            .map(|at| searched[at])
-    };
-    let classes = if people.is_empty() {
-        Vec::new()
-    } else {
-        (judged.classes)(&people)?
-    };
-    Ok(labels
-        .into_iter()
-        .zip(people)
-        .zip(classes)
-        .map(|((label, i), class)| [label, held_out(i).unwrap_or(class)])
-        .collect())
+    let classes = (judged.classes)(&people)?;
+    Ok(izip!(labels, &people, classes).map(of_row).collect())
 }
 
 fn other_traits<M>(
@@ -252,25 +156,16 @@ fn other_traits<M>(
     options: &Options,
 ) -> Result<(Vec<SharedColumn>, Vec<Finding>)> {
     let (search, k) = (&fit.search, fit.shares.len());
-    let classes: Vec<u8> = search
-        .kept
-        .iter()
-        .map(|&i| fit.imputation.draws[0][i])
-        .collect();
+    let classes = gather(&fit.imputation.draws[0], &search.kept);
     let columns = options.examined_ranges(fit.study.sample.dim(), fit.scale)?;
-    let rows = fit.winsorised.rows(&fit.study.rows);
-    let examined = Partners::new(&search.graph, &classes, k).examine(
-        &search.kept.iter().map(|&i| rows[i]).collect::<Vec<_>>(),
-        &columns,
-    );
-    let restated = examined
-        .iter()
-        .find(|own| own.is_restated && !is_borne_out)
-        .map(|own| own.shared.column);
+    let rows = gather(&fit.winsorised.rows(&fit.study.rows), &search.kept);
+    let examined = Partners::new(&search.graph, &classes, k).examine(&rows, &columns);
+    let restated = examined.iter().find(|own| own.is_restated && !is_borne_out);
+    let restated = restated.map(|own| own.shared.column);
     let mut shared: Vec<SharedColumn> = examined.into_iter().map(|own| own.shared).collect();
-    shared.iter_mut().for_each(|own| {
-        own.is_suspect = fit.has_signal() && (own.is_suspect || restated == Some(own.column))
-    });
+    for own in &mut shared {
+        own.is_suspect = fit.has_signal() && (own.is_suspect || restated == Some(own.column));
+    }
     let mut suspects: Vec<&SharedColumn> = shared.iter().filter(|own| own.is_suspect).collect();
     suspects.sort_by(|a, b| b.z.total_cmp(&a.z));
 
@@ -280,14 +175,13 @@ fn other_traits<M>(
     let is_crossed = search.graph.is_network() && fit.imputation.arbitrary_share > 2.0 * SMALL;
     let is_tangled = !search.controls.is_empty() && (other.is_there || is_crossed);
     let is_shared = other.is_there || !suspects.is_empty();
-    let findings =
-        [
-            restated.map(Finding::Restated).or(is_shared
-                .then(|| Finding::OtherTrait(suspects.iter().map(|own| own.column).collect()))),
-            (other.is_rival || is_tangled).then_some(Finding::RivalTrait),
-            (other.is_class && !search.graph.is_network()).then_some(Finding::TooFewClasses(k)),
-            search.validation.has_rival.then_some(Finding::RivalSplit),
-        ];
+    let of_suspects = Finding::OtherTrait(suspects.iter().map(|own| own.column).collect());
+    let findings = [
+        (restated.map(Finding::Restated)).or(is_shared.then_some(of_suspects)),
+        (other.is_rival || is_tangled).then_some(Finding::RivalTrait),
+        (other.is_class && !search.graph.is_network()).then_some(Finding::TooFewClasses(k)),
+        search.validation.has_rival.then_some(Finding::RivalSplit),
+    ];
     Ok((shared, findings.into_iter().flatten().collect()))
 }
 
@@ -295,15 +189,9 @@ fn other_traits<M>(
 fn unlike<M: Model>(fit: &Inference<'_, M>) -> Option<Finding> {
     let (unlike, basis) = (&fit.unlike, &fit.search.basis);
     if fit.study.has_own_members && (unlike.is_in_doubt || !unlike.coordinates.is_empty()) {
-        let features = basis
-            .features
-            .as_ref()
-            .filter(|_| basis.model.is_identity());
-        return Some(Finding::MembersDiffer(
-            features.map_or(Vec::new(), |features| {
-                unlike.coordinates.iter().map(|&j| features[j]).collect()
-            }),
-        ));
+        let features = basis.features.iter().filter(|_| basis.model.is_identity());
+        let named = features.flat_map(|features| gather(features, &unlike.coordinates));
+        return Some(Finding::MembersDiffer(named.collect()));
     }
     (unlike.is_in_doubt && fit.has_signal()).then_some(Finding::UnpairedDiffer)
 }
@@ -314,18 +202,16 @@ fn of_shares<M>(fit: &Inference<'_, M>, prior: Option<f64>) -> impl Iterator<Ite
     let interval = fit.shares[0].interval;
     // A true prior falls outside the 95% interval too often for a warning, so it is widened.
     let slack = (width(0) / 2.0).max(SMALL / 4.0);
+    let is_far = |prior: &f64| !(interval[0] - slack..=interval[1] + slack).contains(prior);
+    let rhat = fit.convergence.map_or(1.0, |own| own.rhat);
     let findings = [
         (fit.search.validation.gain < CLEAR_SIGNAL).then_some(Finding::Thin),
         (width(class) > RELIABLE_WIDTH).then_some(Finding::Imprecise {
             class,
             interval: fit.shares[class].interval,
         }),
-        fit.convergence
-            .filter(|own| own.rhat > CONVERGED)
-            .map(|own| Finding::NotConverged(own.rhat)),
-        prior
-            .filter(|prior| !(interval[0] - slack..=interval[1] + slack).contains(prior))
-            .map(|prior| Finding::PriorContradicted { prior, interval }),
+        (rhat > CONVERGED).then_some(Finding::NotConverged(rhat)),
+        (prior.filter(is_far)).map(|prior| Finding::PriorContradicted { prior, interval }),
     ];
     findings.into_iter().flatten()
 }

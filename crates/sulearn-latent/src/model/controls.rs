@@ -1,5 +1,6 @@
 //! Controls, as a partition of the people into cells of those who are alike.
 
+use std::iter::zip;
 use std::ops::Range;
 
 use crate::data::shuffle::mix;
@@ -12,10 +13,7 @@ pub(crate) fn column_values(rows: &[Row<'_>], features: &[usize]) -> Vec<Vec<f64
     let mut columns = vec![vec![0.0; rows.len()]; features.len()];
     for (i, row) in rows.iter().enumerate() {
         match row.dense() {
-            Some(values) => columns
-                .iter_mut()
-                .zip(features)
-                .for_each(|(column, &j)| column[i] = values[j]),
+            Some(values) => zip(&mut columns, features).for_each(|(own, &j)| own[i] = values[j]),
             None => row.for_each(|j, x| {
                 if let Ok(at) = features.binary_search(&j) {
                     columns[at][i] = x;
@@ -38,16 +36,12 @@ pub(crate) fn cells(rows: &[Row<'_>], controls: &[Range<usize>]) -> (Vec<usize>,
     let (mut keys, mut numbers) = (vec![0_u64; rows.len()], Vec::new());
     let features: Vec<usize> = controls.iter().cloned().flatten().collect();
     // A few at a time, since a category may have thousands of indicators.
-    for features in features
-        .chunk_by(|a, b| a + 1 == *b)
-        .flat_map(|run| run.chunks(64))
-    {
-        for (&j, values) in features.iter().zip(column_values(rows, features)) {
+    let runs = features.chunk_by(|a, b| a + 1 == *b);
+    for features in runs.flat_map(|run| run.chunks(64)) {
+        for (&j, values) in zip(features, column_values(rows, features)) {
+            let level = |x: f64| mix((x + 0.0).to_bits() ^ mix(j as u64));
             match is_flag(&values) {
-                true => keys
-                    .iter_mut()
-                    .zip(values)
-                    .for_each(|(key, x)| *key ^= mix((x + 0.0).to_bits() ^ mix(j as u64))),
+                true => zip(&mut keys, values).for_each(|(key, x)| *key ^= level(x)),
                 false => numbers.push(values),
             }
         }

@@ -1,7 +1,10 @@
 //! The linked people: those in a pair or a group, or with a known label.
 
+use std::iter::zip;
+
 use super::Sets;
-use crate::statistics::{mean, spread};
+use crate::linalg::Matrix;
+use crate::statistics::{gather, mean, remove_means, spread};
 use crate::tuning::{ENOUGH, FEW, SMALL, TOP_DEGREE};
 
 /// What the links of one layer say.
@@ -41,15 +44,12 @@ pub(crate) struct Link {
 
 impl Link {
     pub fn new([a, b]: [usize; 2], layer: usize) -> Self {
-        Self {
-            a: a.min(b) as u32,
-            b: a.max(b) as u32,
-            layer: layer as u8,
-        }
+        let (a, b, layer) = (a.min(b) as u32, a.max(b) as u32, layer as u8);
+        Self { a, b, layer }
     }
 
     #[inline(always)]
-    pub fn people(self) -> [usize; 2] {
+    pub fn people(&self) -> [usize; 2] {
         [self.a as usize, self.b as usize]
     }
 }
@@ -70,7 +70,7 @@ pub(crate) struct Person {
     pub bin: u8,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Graph {
     pub people: Vec<Person>,
     /// Distinct and rising.
@@ -90,60 +90,33 @@ impl Graph {
 
     /// A graph of one person for each of `known`. The `links` must be distinct and rise.
     pub fn new(known: &[Option<u8>], links: Vec<Link>, layers: Vec<Kind>) -> Self {
-        let people = known
-            .iter()
-            .map(|&known| Person {
-                known,
-                ..Person::default()
-            })
-            .collect();
-        let empty = Self {
-            people,
-            links,
-            layers,
-            cells: 1,
-            factors: Vec::new(),
-            ends: Vec::new(),
-            starts: Vec::new(),
-        };
-        let mut graph = empty.indexed();
+        let mut people = vec![Person::default(); known.len()];
+        zip(&mut people, known).for_each(|(person, &label)| person.known = label);
+        let mut graph = Self::default();
+        (graph.people, graph.links, graph.layers, graph.cells) = (people, links, layers, 1);
+        graph.index();
         let (roots, sizes) = graph.components();
-        let is_grouped = |link: &&Link| graph.kind(link) == Kind::Group;
-        let groups = Sets::roots(
-            graph.len(),
-            graph
-                .links
-                .iter()
-                .filter(is_grouped)
-                .map(|link| link.people()),
-        );
+        let groups = Sets::roots(graph.len(), graph.pairs(Kind::Group));
         let mut blocks = 0;
-        for (i, (root, group)) in roots.into_iter().zip(groups).enumerate() {
+        for (i, (root, group)) in zip(roots, groups).enumerate() {
             let [people, links] = sizes[root];
             // A small component is held out whole, so that holding people out costs few links. A larger one
             // may be all of a rare class.
-            let first = if people * FEW <= graph.len() && people * 3 <= FEW {
-                root
-            } else {
-                group
-            };
-            graph.people[i].block = if first == i {
-                blocks
-            } else {
-                graph.people[first].block
-            };
+            let is_small = people * FEW <= graph.len() && people * 3 <= FEW;
+            let first = if is_small { root } else { group };
+            let earlier = (first < i).then(|| graph.people[first].block);
+            graph.people[i].block = earlier.unwrap_or(blocks);
             graph.people[i].is_in_clique = people > 2 && 2 * links == people * (people - 1);
             blocks += u32::from(first == i);
         }
         graph
     }
 
-    fn indexed(mut self) -> Self {
+    fn index(&mut self) {
         self.starts = vec![0; self.len() + 1];
-        self.links
-            .iter()
-            .flat_map(|link| link.people())
-            .for_each(|i| self.starts[i] += 1);
+        for i in self.links.iter().flat_map(Link::people) {
+            self.starts[i] += 1;
+        }
         (0..self.len()).for_each(|i| self.starts[i + 1] += self.starts[i]);
         self.ends = vec![(0, 0); 2 * self.links.len()];
         for link in self.links.iter().rev() {
@@ -153,22 +126,14 @@ impl Graph {
             }
         }
         for i in 0..self.len() {
-            let count = |kind| {
-                self.links_of(i)
-                    .filter(|link| self.kind(link) == kind)
-                    .count()
-            };
+            let count = |kind| self.partners(i, kind).count();
             let (similar, dissimilar) = (count(Kind::Similar), count(Kind::Dissimilar));
             let is_known = self.people[i].known.is_some();
             let is_alone = self.links_of(i).len() == 0;
-            let bin = 1
-                + 4 * similar.min(TOP_DEGREE)
-                + 2 * usize::from(dissimilar > 0)
-                + usize::from(is_known);
+            let bin = 1 + 4 * similar.min(TOP_DEGREE) + 2 * dissimilar.min(1) + is_known as usize;
             self.people[i].bin = if is_alone && !is_known { 0 } else { bin as u8 };
             self.people[i].degree = (similar + dissimilar) as u32;
         }
-        self
     }
 
     /// The similar links of the people in a bin.
@@ -188,21 +153,34 @@ impl Graph {
     /// The links of one person, as seen from them, by rising partner.
     #[inline(always)]
     pub fn links_of(&self, i: usize) -> impl ExactSizeIterator<Item = Link> + Clone + '_ {
-        let ends = self.ends[self.starts[i]..self.starts[i + 1]].iter();
-        ends.map(move |&(b, layer)| Link {
-            a: i as u32,
-            b,
-            layer,
-        })
+        let (a, ends) = (i as u32, &self.ends[self.starts[i]..self.starts[i + 1]]);
+        ends.iter().map(move |&(b, layer)| Link { a, b, layer })
+    }
+
+    /// One person's partners in the links of a `kind`.
+    pub fn partners(&self, i: usize, kind: Kind) -> impl Iterator<Item = usize> {
+        let links = self.links_of(i).filter(move |own| self.kind(own) == kind);
+        links.map(|link| link.b as usize)
+    }
+
+    /// The people of each link of a `kind`.
+    pub fn pairs(&self, kind: Kind) -> impl Iterator<Item = [usize; 2]> {
+        let links = self.links.iter().filter(move |own| self.kind(own) == kind);
+        links.map(Link::people)
+    }
+
+    /// Each person with a label, and that label.
+    pub fn known(&self) -> impl Iterator<Item = (usize, u8)> + Clone {
+        (0..self.len()).filter_map(|i| Some((i, self.people[i].known?)))
     }
 
     /// The share of partners' partners who are partners themselves. In a sparse graph it is near 0 under the model.
     fn clustering(&self) -> f64 {
-        mean(
-            self.second_neighbours(ENOUGH)
-                .into_iter()
-                .map(|pair| f64::from(self.are_linked(pair))),
-        )
+        let are_linked = |[a, b]: [usize; 2]| {
+            let ends = &self.ends[self.starts[a]..self.starts[a + 1]];
+            f64::from(ends.binary_search_by_key(&(b as u32), |end| end.0).is_ok())
+        };
+        mean(self.second_neighbours().map(are_linked))
     }
 
     /// Whether most people have one link, so that much of their class is left in doubt and chains move slowly.
@@ -225,21 +203,12 @@ impl Graph {
         self.clustering() >= SMALL
     }
 
-    fn are_linked(&self, [a, b]: [usize; 2]) -> bool {
-        let ends = &self.ends[self.starts[a]..self.starts[a + 1]];
-        ends.binary_search_by_key(&(b as u32), |end| end.0).is_ok()
-    }
-
     /// Strangers are compared within a slot: a layer's link ends in one cell.
     #[inline(always)]
     pub fn slot(&self, i: u32, layer: u8) -> usize {
         // In a large graph, looking the cell up is most of a link's cost.
-        let cell = if self.cells > 1 {
-            self.people[i as usize].cell
-        } else {
-            0
-        };
-        cell as usize * self.layers.len() + layer as usize
+        let cell = (self.cells > 1).then(|| self.people[i as usize].cell);
+        cell.unwrap_or(0) as usize * self.layers.len() + layer as usize
     }
 
     pub fn slots(&self) -> usize {
@@ -248,35 +217,24 @@ impl Graph {
 
     /// Each person's component, named by its first member; and at that member, its people and its links.
     pub fn components(&self) -> (Vec<usize>, Vec<[usize; 2]>) {
-        let roots = Sets::roots(self.len(), self.links.iter().map(|link| link.people()));
+        let roots = Sets::roots(self.len(), self.links.iter().map(Link::people));
         let mut sizes = vec![[0; 2]; self.len()];
         roots.iter().for_each(|&root| sizes[root][0] += 1);
-        self.links
-            .iter()
-            .for_each(|link| sizes[roots[link.a as usize]][1] += 1);
+        (self.links.iter()).for_each(|link| sizes[roots[link.a as usize]][1] += 1);
         (roots, sizes)
     }
 
-    /// Up to `most` pairs of people who have a partner in common.
-    pub fn second_neighbours(&self, most: usize) -> Vec<[usize; 2]> {
-        let beyond = |at: usize| {
+    /// Some pairs of people who have a partner in common.
+    pub fn second_neighbours(&self) -> impl Iterator<Item = [usize; 2]> {
+        spread(self.links.len(), ENOUGH).filter_map(|at| {
             let link = self.links[at];
-            let [from, middle] = if at.is_multiple_of(2) {
-                [link.a, link.b]
-            } else {
-                [link.b, link.a]
-            };
-            let further = self.links_of(middle as usize);
-            let next = further
-                .clone()
-                .find(|next| next.b > from)
-                .or(further.clone().next())?;
-            let are_similar = [link, next]
-                .iter()
-                .all(|link| self.kind(link) == Kind::Similar);
-            (are_similar && next.b != from).then_some([from as usize, next.b as usize])
-        };
-        spread(self.links.len(), most).filter_map(beyond).collect()
+            let [from, middle] = [at % 2, 1 - at % 2].map(|end| link.people()[end]);
+            let further = || self.links_of(middle);
+            let later = further().find(|next| next.b as usize > from);
+            let next = later.or(further().next())?;
+            let are_similar = [link, next].map(|own| self.kind(&own)) == [Kind::Similar; 2];
+            (are_similar && next.b as usize != from).then_some([from, next.b as usize])
+        })
     }
 
     /// Which of `count` folds holds a person out.
@@ -287,12 +245,12 @@ impl Graph {
     /// The same people, without the links and labels of those who are `out`.
     pub fn without(&self, out: impl Fn(usize) -> bool) -> Self {
         let mut rest = self.clone();
-        rest.links
-            .retain(|link| !link.people().into_iter().any(&out));
-        (0..self.len())
-            .filter(|&i| out(i))
-            .for_each(|i| rest.people[i].known = None);
-        rest.indexed()
+        (rest.links).retain(|link| !link.people().into_iter().any(&out));
+        for i in (0..self.len()).filter(|&i| out(i)) {
+            rest.people[i].known = None;
+        }
+        rest.index();
+        rest
     }
 
     /// Everyone, if there are at most `most`. Otherwise about a third of so many, with the links among them: the known,
@@ -308,39 +266,32 @@ impl Graph {
                 break;
             }
         }
-        let known = (0..self.len()).filter(|&i| self.people[i].known.is_some());
-        known.take(most).for_each(|i| is_kept[i] = true);
+        self.known().take(most).for_each(|(i, _)| is_kept[i] = true);
         let kept: Vec<usize> = (0..self.len()).filter(|&i| is_kept[i]).collect();
         let place = |i: usize| kept.partition_point(|&earlier| earlier < i);
-        let links = self
-            .links
-            .iter()
-            .filter(|link| link.people().iter().all(|&i| is_kept[i]));
-        let part = Self {
-            people: kept.iter().map(|&i| self.people[i].clone()).collect(),
-            links: links
-                .map(|link| Link::new(link.people().map(place), link.layer.into()))
-                .collect(),
-            factors: (self.factors.iter())
-                .map(|levels| kept.iter().map(|&i| levels[i]).collect())
-                .collect(),
-            ..Self::new(&[], Vec::new(), self.layers.clone())
+        let moved = |link: &Link| Link::new(link.people().map(place), link.layer.into());
+        let is_inside = |link: &&Link| link.people().iter().all(|&i| is_kept[i]);
+        let mut part = Self {
+            people: gather(&self.people, &kept),
+            links: self.links.iter().filter(is_inside).map(moved).collect(),
+            layers: self.layers.clone(),
+            cells: self.cells,
+            factors: self.factors.iter().map(|own| gather(own, &kept)).collect(),
+            ..Self::default()
         };
-        (
-            Self {
-                cells: self.cells,
-                ..part.indexed()
-            },
-            kept,
-        )
+        part.index();
+        (part, kept)
     }
 
     /// Has partners compared with strangers of their own cell.
-    pub fn set_cells(&mut self, (cells, count): (Vec<usize>, usize)) {
-        self.people
-            .iter_mut()
-            .zip(cells)
-            .for_each(|(person, cell)| person.cell = cell as u32);
+    pub fn set_cells(&mut self, cells: &[usize], count: usize) {
+        zip(&mut self.people, cells).for_each(|(person, &cell)| person.cell = cell as u32);
         self.cells = count.max(1);
+    }
+
+    /// Takes from the rows of `values`, which are these `people`'s, the mean of their cell.
+    pub fn remove_cell_means(&self, values: &mut Matrix, people: &[usize]) {
+        let cell = |at: usize| self.people[people[at]].cell as usize;
+        remove_means(values, cell, self.cells);
     }
 }

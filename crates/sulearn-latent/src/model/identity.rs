@@ -29,20 +29,14 @@ pub(super) fn first_copies(
     let tells_apart = |half: usize| {
         let key = |&i: &usize| {
             let own = points[i].non_zeros().filter(|(j, _)| j % 2 == half);
-            own.fold(0, |key, (j, x)| {
-                mix(key ^ x.to_bits()).wrapping_add(j as u64)
-            })
+            let fold = |key, (j, x): (usize, f64)| mix(key ^ x.to_bits()).wrapping_add(j as u64);
+            own.fold(0, fold)
         };
         let halves = distinct.iter().map(key).collect::<HashSet<u64>>().len();
         halves as f64 >= DISTINCT_BY_HALF * distinct.len() as f64
     };
-    let has_no_copies = distinct.len() == points.len();
-    if has_no_copies
+    let are_copies = distinct.len() == points.len()
         || table_is_distinct
-        || distinct.len() >= FEW && tells_apart(0) && tells_apart(1)
-    {
-        first
-    } else {
-        themselves()
-    }
+        || distinct.len() >= FEW && tells_apart(0) && tells_apart(1);
+    if are_copies { first } else { themselves() }
 }

@@ -24,5 +24,5 @@ pub(crate) use graph::{Graph, Kind, Link, Person};
 pub(crate) use sets::Sets;
 pub(crate) use study::Study;
 pub(crate) use tiles::{LANES, Lanes, Tiles};
-pub(crate) use units::Units;
+pub(crate) use units::sampling_units;
 pub(crate) use winsorise::Winsorised;

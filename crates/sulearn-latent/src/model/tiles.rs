@@ -1,5 +1,7 @@
 //! The matrix Z that the weights act on, laid out for vector instructions. Single precision doubles their speed.
 
+use std::iter::zip;
+
 use faer::linalg::matmul::matmul;
 use faer::{Accum, MatMut, MatRef, Par};
 
@@ -30,16 +32,13 @@ impl Tiles {
     pub fn new(rows: &[f64], len: usize) -> Self {
         let dim = rows.len() / len.max(1) + 1;
         let mut values = vec![[0.0; LANES]; len.div_ceil(LANES) * dim];
+        // An absurd value that no fence caught must not overflow a product.
+        let value = |i: usize, j: usize| rows[i * (dim - 1) + j].clamp(-1e6, 1e6) as f32;
         for first in (0..len).step_by(LINE) {
             let people = first..len.min(first + LINE);
             for (j, lanes) in values[first / LANES * dim..][..dim].iter_mut().enumerate() {
                 for (z, i) in lanes[first % LANES..].iter_mut().zip(people.clone()) {
-                    // An absurd value that no fence caught must not overflow a product.
-                    *z = if j + 1 < dim {
-                        rows[i * (dim - 1) + j].clamp(-1e6, 1e6) as f32
-                    } else {
-                        1.0
-                    };
+                    *z = if j + 1 < dim { value(i, j) } else { 1.0 };
                 }
             }
         }
@@ -56,43 +55,35 @@ impl Tiles {
     pub fn rows(&self, people: &[usize]) -> Matrix {
         let width = self.dim - 1;
         let mut rows = vec![0.0; people.len() * width];
-        for (people, rows) in people
-            .chunks(LINE)
-            .zip(rows.chunks_mut(LINE * width.max(1)))
-        {
+        for (people, rows) in zip(people.chunks(LINE), rows.chunks_mut(LINE * width.max(1))) {
             for j in 0..width {
                 for (at, i) in people.iter().enumerate() {
-                    rows[at * width + j] =
-                        f64::from(self.values[i / LANES * self.dim + j][i % LANES]);
+                    rows[at * width + j] = self.values[i / LANES * self.dim + j][i % LANES].into();
                 }
             }
         }
         Matrix::new(people.len(), width, rows)
     }
 
+    /// The rows of at most the first so many `people`.
+    pub fn first_rows(&self, people: usize) -> Matrix {
+        self.rows(&Vec::from_iter(0..people.min(self.len)))
+    }
+
     /// The people who are `chosen`.
     pub fn part(&self, chosen: impl Fn(usize) -> bool) -> Self {
         let people: Vec<usize> = (0..self.len).filter(|&i| chosen(i)).collect();
-        Self {
-            dim: self.dim,
-            ..Self::new(self.rows(&people).values(), people.len())
-        }
+        let (dim, part) = (
+            self.dim,
+            Self::new(self.rows(&people).values(), people.len()),
+        );
+        Self { dim, ..part }
     }
 
     /// The mean row, without the constant.
     pub fn mean(&self) -> Vec<f64> {
-        let of_feature = |j: usize| {
-            self.values
-                .iter()
-                .skip(j)
-                .step_by(self.dim)
-                .flatten()
-                .map(|&z| f64::from(z))
-                .sum::<f64>()
-        };
-        (0..self.dim - 1)
-            .map(|j| of_feature(j) / self.len as f64)
-            .collect()
+        let share = vec![1.0 / self.len as f64; self.len];
+        self.first_rows(self.len).combine(&share)
     }
 
     /// Writes w·z for the people of a tile, for each row w of `weights`. One row takes a plain loop, which is three
@@ -122,29 +113,17 @@ impl Tiles {
         if let [factors] = factors {
             for (sum, z) in sums.iter_mut().zip(tile) {
                 let mut parts = [0.0; 16];
-                for (a, z) in factors
-                    .as_chunks::<16>()
-                    .0
-                    .iter()
-                    .zip(z.as_chunks::<16>().0)
-                {
+                for (a, z) in zip(factors.as_chunks::<16>().0, z.as_chunks::<16>().0) {
                     (0..16).for_each(|lane| parts[lane] += a[lane] * z[lane]);
                 }
-                *sum += (0..4)
-                    .map(|at| (parts[at] + parts[at + 8]) + (parts[at + 4] + parts[at + 12]))
-                    .sum::<f32>();
+                let quarter = |at| (parts[at] + parts[at + 8]) + (parts[at + 4] + parts[at + 12]);
+                *sum += (0..4).map(quarter).sum::<f32>();
             }
             return;
         }
         let sums = MatMut::from_column_major_slice_mut(sums, tile.len(), factors.len());
-        matmul(
-            sums,
-            Accum::Add,
-            view(tile).transpose(),
-            view(factors),
-            1.0,
-            Par::Seq,
-        );
+        let (tile, factors) = (view(tile).transpose(), view(factors));
+        matmul(sums, Accum::Add, tile, factors, 1.0, Par::Seq);
     }
 }
 

@@ -1,10 +1,12 @@
 //! Drawing outlying values in, so that a few typos or a heavy tail cannot capture the fit.
 
+use std::iter::zip;
+
 use rayon::prelude::*;
 
 use super::column_values;
 use crate::linalg::Row;
-use crate::statistics::spread;
+use crate::statistics::some_of;
 use crate::tuning::{ENOUGH, FENCE};
 
 /// Copies of the rows that had a value beyond its column's fences, with that value on the fence.
@@ -13,34 +15,23 @@ pub(crate) struct Winsorised(Vec<(usize, Vec<f64>)>);
 
 impl Winsorised {
     pub fn new(rows: &[Row<'_>], dim: usize) -> Self {
-        let few: Vec<Row<'_>> = spread(rows.len(), ENOUGH / 3).map(|i| rows[i]).collect();
+        let few: Vec<Row<'_>> = some_of(rows, ENOUGH / 3).copied().collect();
         let mut filled = vec![false; dim];
-        few.iter()
-            .for_each(|row| row.for_each(|j, _| filled[j] = true));
+        (few.iter()).for_each(|row| row.for_each(|j, _| filled[j] = true));
         let features: Vec<usize> = (0..dim).filter(|&j| filled[j]).collect();
-        let columns = features
-            .par_chunks(256)
-            .flat_map_iter(|features| column_values(&few, features));
-        let mut all = vec![UNFENCED; dim];
-        (features.iter().zip(columns.map(fences).collect::<Vec<_>>()))
-            .for_each(|(&j, fences)| all[j] = fences);
+        let columns = (features.par_chunks(256)).flat_map_iter(|own| column_values(&few, own));
+        let (found, mut all) = (columns.map(fences).collect::<Vec<_>>(), vec![UNFENCED; dim]);
+        zip(features, found).for_each(|(j, fences)| all[j] = fences);
         // A 0 stays, so that the result does not depend on the storage.
-        let drawn_in = |j: usize, x: f64| {
-            if x == 0.0 {
-                x
-            } else {
-                x.max(all[j][0]).min(all[j][1])
-            }
-        };
+        let drawn_in =
+            |[low, high]: [f64; 2], x: f64| if x == 0.0 { x } else { x.max(low).min(high) };
         let copy = |(i, row): (usize, &Row<'_>)| {
             let values = row.stored().iter().enumerate().map(|(at, &x)| match row {
-                Row::Dense(_) => drawn_in(at, x),
-                Row::Sparse(columns, _) => drawn_in(columns[at] as usize, x),
+                Row::Dense(_) => drawn_in(all[at], x),
+                Row::Sparse(columns, _) => drawn_in(all[columns[at] as usize], x),
             });
-            let is_same = values
-                .clone()
-                .zip(row.stored())
-                .fold(true, |same, (new, old)| same & (new == *old));
+            let both = zip(values.clone(), row.stored());
+            let is_same = both.fold(true, |same, (new, old)| same & (new == *old));
             (!is_same).then(|| (i, values.collect()))
         };
         Self(rows.par_iter().enumerate().filter_map(copy).collect())
@@ -77,10 +68,8 @@ fn fences(mut values: Vec<f64>) -> [f64; 2] {
         let [least, most] = middle(&mut values);
         (low, high) = (low.min(least), high.max(most));
     }
-    let reach = FENCE * (high - low);
-    if reach.is_finite() {
-        [low - reach, high + reach]
-    } else {
-        UNFENCED
+    match FENCE * (high - low) {
+        reach if reach.is_finite() => [low - reach, high + reach],
+        _ => UNFENCED,
     }
 }

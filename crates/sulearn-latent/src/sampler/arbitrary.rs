@@ -4,29 +4,22 @@ use rand::RngExt;
 
 use super::links::Links;
 use crate::linalg::best;
-use crate::model::Kind;
 use crate::statistics::{Rng, normal};
 
 /// The log-density of the logit of a layer's ρ, under its Beta `prior`.
 fn log_density(links: &Links<'_>, layer: usize, prior: [f64; 2], rho: f64) -> f64 {
     let mut sum = (links.size(layer) + prior[0]) * rho.ln() + prior[1] * (1.0 - rho).ln();
-    for (at, slot) in links
-        .slots
-        .iter()
-        .enumerate()
-        .filter(|(_, slot)| slot.layer == layer)
-    {
-        let (slot, own) = (slot.at(rho), at * links.k..(at + 1) * links.k);
-        sum += own
-            .filter(|&at| links.holding[at] > 0.0)
-            .map(|at| links.holding[at] * slot.coupling(links.ends[at]))
-            .sum::<f64>();
+    for at in links.slots_of(layer) {
+        let (slot, own) = (links.slots[at].at(rho), at * links.k..(at + 1) * links.k);
+        let term = |at: usize| links.holding[at] * slot.coupling(links.ends[at]);
+        let holding = own.filter(|&at| links.holding[at] > 0.0);
+        sum += holding.map(term).sum::<f64>();
     }
     sum
 }
 
 fn moves(links: &mut Links<'_>, mut new: impl FnMut(&Links<'_>, usize) -> f64) {
-    for layer in (0..links.rho.len()).filter(|&layer| links.graph.layers[layer] != Kind::Group) {
+    for layer in links.open_layers() {
         links.rho[layer] = new(links, layer);
     }
     links.couple();
@@ -43,12 +36,8 @@ pub(super) fn settle(links: &mut Links<'_>, prior: [f64; 2]) {
 pub(super) fn redraw(links: &mut Links<'_>, prior: [f64; 2], rng: &mut Rng) {
     moves(links, |links, layer| {
         // The logit is known about as well as a count of the links that fail.
-        let holding = links
-            .holding
-            .chunks(links.k)
-            .skip(layer)
-            .step_by(links.rho.len())
-            .flatten();
+        let of_slot = |at: usize| &links.holding[at * links.k..][..links.k];
+        let holding = links.slots_of(layer).flat_map(of_slot);
         let failing = (links.size(layer) - holding.sum::<f64>() / 2.0).max(0.0);
         let mut rho = links.rho[layer];
         let mut height = log_density(links, layer, prior, rho);
@@ -67,15 +56,11 @@ pub(super) fn redraw(links: &mut Links<'_>, prior: [f64; 2], rng: &mut Rng) {
 #[test]
 fn rho_is_twice_the_share_of_links_that_cross_two_even_classes() {
     // Of 2,000 pairs, the first 300 cross the classes.
-    let graph = crate::testing::similar(
-        4000,
-        &(0..2000).map(|i| [2 * i, 2 * i + 1]).collect::<Vec<_>>(),
-    );
-    let classes = (0..4000)
-        .map(|i| if i < 600 { i % 2 } else { i / 2 % 2 } as u8)
-        .collect();
+    let graph = crate::testing::couples(4000);
+    let class = |i| if i < 600 { i % 2 } else { i / 2 % 2 } as u8;
+    let classes = (0..4000).map(class).collect();
     let mut links = Links::new(&graph, classes, &[0.5; 2], super::Worths::new(&graph, 0.0));
-    let rng = &mut crate::statistics::generator(0, "test", 0);
+    let rng = &mut crate::testing::rng();
     settle(&mut links, [1.0; 2]);
     let mut draw = |_| {
         redraw(&mut links, [1.0; 2], rng);

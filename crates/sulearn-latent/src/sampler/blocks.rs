@@ -5,6 +5,9 @@
 //! A cyclic shift keeps every link within the block as it was. Clusters move where links are too sure for one
 //! person to, and single people move where the graph is so dense that a cluster is a whole class.
 
+use std::iter::zip;
+use std::mem::replace;
+
 use rand::RngExt;
 
 use super::links::Links;
@@ -72,21 +75,14 @@ impl Blocks {
             Kind::Dissimilar if pass.blocks == Size::Clusters && links.k == 2 => -rho.ln(),
             _ => 0.0,
         };
-        let strengths: Vec<f64> = links
-            .graph
-            .layers
-            .iter()
-            .zip(&links.rho)
-            .map(strength)
-            .collect();
+        let strengths: Vec<f64> = zip(&links.graph.layers, &links.rho).map(strength).collect();
         self.form(links, pass.blocks, &strengths, rng);
         self.places.resize(links.ends.len(), NONE);
         for first in 0..links.graph.len() {
+            let is_single = self.next[first] == NONE && pass.blocks == Size::People;
             match links.k {
                 _ if self.first[first] as usize != first => {}
-                _ if self.next[first] == NONE
-                    && pass.blocks == Size::People
-                    && pass.part(links.graph, first) == 0.0 => {}
+                _ if is_single && pass.part(links.graph, first) == 0.0 => {}
                 2 => self.shift::<2>(2, first, links, &strengths, &mut pass, rng),
                 3 => self.shift::<3>(3, first, links, &strengths, &mut pass, rng),
                 k => self.shift::<MOST_CLASSES>(k, first, links, &strengths, &mut pass, rng),
@@ -100,12 +96,9 @@ impl Blocks {
         if graph.layers.contains(&Kind::Group) || size != Size::People {
             for link in &graph.links {
                 let (layer, weight) = (link.layer as usize, links.weight(link));
-                let unbonded = || {
-                    if weight == 1.0 {
-                        links.rho[layer]
-                    } else {
-                        (-weight * strengths[layer]).exp()
-                    }
+                let unbonded = || match weight {
+                    1.0 => links.rho[layer],
+                    _ => (-weight * strengths[layer]).exp(),
                 };
                 if size == Size::Components
                     || graph.kind(link) == Kind::Group
@@ -118,18 +111,13 @@ impl Blocks {
             }
         }
         self.first.clear();
-        self.first
-            .extend((0..graph.len()).map(|i| self.sets.root(i) as u32));
+        (self.first).extend((0..graph.len()).map(|i| self.sets.root(i) as u32));
         self.next.clear();
         self.next.resize(graph.len(), NONE);
-        for (i, &first) in self
-            .first
-            .iter()
-            .enumerate()
-            .rev()
-            .filter(|(i, first)| *i != **first as usize)
-        {
-            self.next[i] = std::mem::replace(&mut self.next[first as usize], i as u32);
+        for i in (0..graph.len()).rev() {
+            if self.first[i] as usize != i {
+                self.next[i] = replace(&mut self.next[self.first[i] as usize], i as u32);
+            }
         }
     }
 
@@ -168,10 +156,7 @@ impl Blocks {
         while member != NONE as usize {
             let class = links.classes[member] as usize;
             let field = &pass.field[member * k..][..k];
-            gains
-                .iter_mut()
-                .enumerate()
-                .for_each(|(s, gain)| *gain += field[wrap(class + s)]);
+            (0..k).for_each(|s| gains[s] += field[wrap(class + s)]);
             let mut last = (u8::MAX, 0);
             for link in graph.links_of(member) {
                 let weight = links.weight(&link);
@@ -218,11 +203,8 @@ impl Blocks {
             for (s, ([across, with], gain)) in across.iter_mut().zip(&mut *gains).enumerate() {
                 let at = entry.slot * k + wrap(entry.class + s);
                 if s > 0 {
-                    *with = links.slots[entry.slot].moved(
-                        links.couplings[at],
-                        links.ends[at],
-                        entry.ends,
-                    );
+                    let slot = &links.slots[entry.slot];
+                    *with = slot.moved(links.couplings[at], links.ends[at], entry.ends);
                 }
                 *gain += links.holding[at] * (*with - links.couplings[at])
                     + (entry.inside + *across) * *with;
@@ -246,10 +228,7 @@ impl Blocks {
         while member != NONE as usize {
             let (class, part) = (links.classes[member] as usize, pass.part(graph, member));
             let sums = &mut pass.sums[member * k..][..k];
-            gains
-                .iter()
-                .enumerate()
-                .for_each(|(s, chance)| sums[wrap(class + s)] += part * chance);
+            (0..k).for_each(|s| sums[wrap(class + s)] += part * gains[s]);
             links.classes[member] = wrap(class + s) as u8;
             member = self.next[member] as usize;
         }

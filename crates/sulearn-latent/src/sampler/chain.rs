@@ -1,15 +1,17 @@
 //! One Markov chain: its state, a sweep through the moves, and what it keeps.
 
+use std::iter::zip;
+
 use super::blocks::{Blocks, Pass, Size};
 use super::links::Links;
 use super::regression::Regression;
-use super::{Degrees, Offsets, Softmax, Worths, arbitrary, dependence};
+use super::{Degrees, Draw, Offsets, Softmax, Trace, Worths, arbitrary, dependence};
 use crate::Result;
 use crate::linalg::{Matrix, axpy, ln_each};
-use crate::model::{Graph, Tiles};
+use crate::model::{Graph, Kind, Tiles};
 use crate::monitor::Stage;
 use crate::start::{Gains, calibrated, from_links, from_partners};
-use crate::statistics::{Rng, normalised, pick};
+use crate::statistics::{Rng, counts, normalised, pick_each};
 use crate::tuning::{
     ARBITRARY, CLEAR_SIGNAL, FEW, MANY, PRIOR_LINKS, SMALL, TOP_DEGREE, WRONG_LABELS,
 };
@@ -28,12 +30,25 @@ pub(crate) struct Settings<'a> {
     pub stage: &'a Stage,
 }
 
+impl<'a> Settings<'a> {
+    /// With a free regression, in which unlabeled points have no say.
+    pub fn new(tiles: &'a Tiles, k: usize, penalties: &'a [f64], stage: &'a Stage) -> Self {
+        Self {
+            tiles,
+            unlabeled: None,
+            k,
+            penalties,
+            holds_regression: false,
+            stage,
+        }
+    }
+}
+
 pub(crate) struct Chain<'a> {
     links: Links<'a>,
     blocks: Blocks,
     /// Absent where η is given.
     regression: Option<(Regression<'a>, Offsets)>,
-    unlabeled: Option<&'a Tiles>,
     /// Whether the regression stays as it settled on the start.
     is_held: bool,
     sweeps: usize,
@@ -42,59 +57,9 @@ pub(crate) struct Chain<'a> {
     /// The shares that a given η assumes.
     given: Option<Vec<f64>>,
     prior_of_rho: [f64; 2],
-    pub dependence: f64,
     pub trace: Trace,
     rng: Rng,
     stage: &'a Stage,
-}
-
-/// What a chain has kept since its warm-up.
-#[derive(Clone, Default)]
-pub(crate) struct Trace {
-    pub draws: Vec<Draw>,
-    /// Sums over the draws, person after person: of the conditional probabilities (Rao–Blackwell), and of η.
-    pub posterior: Vec<f64>,
-    pub eta: Vec<f64>,
-}
-
-#[derive(Clone)]
-pub(crate) struct Draw {
-    pub classes: Vec<u8>,
-    pub arbitrary_share: f64,
-    /// The regression, the typical variance of its weights' prior, and the offsets.
-    pub softmax: Softmax,
-    pub scale: f64,
-    pub offsets: Offsets,
-}
-
-impl Draw {
-    /// Numbers the classes so that class c is the one that was `order[c]`. The offsets are dropped.
-    pub fn renumber(&mut self, order: &[usize]) {
-        let place = crate::linalg::inverse(order);
-        self.classes
-            .iter_mut()
-            .for_each(|class| *class = place[*class as usize] as u8);
-        self.softmax.renumber(order);
-        self.offsets = Offsets::default();
-    }
-}
-
-impl Trace {
-    /// The means over several `traces` of one of their sums, a row for each person.
-    pub fn mean<'t>(
-        traces: impl IntoIterator<Item = &'t Self>,
-        k: usize,
-        sums: impl Fn(&Self) -> &[f64],
-    ) -> Matrix {
-        let (mut total, mut draws) = (Vec::new(), 0.0);
-        for trace in traces {
-            total.resize(sums(trace).len(), 0.0);
-            axpy(&mut total, 1.0, sums(trace));
-            draws += trace.draws.len() as f64;
-        }
-        total.iter_mut().for_each(|sum| *sum /= draws);
-        Matrix::new(total.len() / k, k, total)
-    }
 }
 
 impl<'a> Chain<'a> {
@@ -105,29 +70,13 @@ impl<'a> Chain<'a> {
         mut classes: Vec<u8>,
         mut rng: Rng,
     ) -> Self {
-        let Settings {
-            tiles,
-            unlabeled,
-            k,
-            penalties,
-            holds_regression,
-            stage,
-        } = settings;
         join_groups(graph, &mut classes);
-        let mut counts = vec![1.0; k];
-        classes
-            .iter()
-            .for_each(|&class| counts[class as usize] += 1.0);
-        let allowed = penalties
-            .iter()
-            .map(|penalty| penalty * graph.links.len().max(1) as f64)
-            .collect();
-        let regression = Regression::new(graph, tiles, &classes, k, allowed, &mut rng);
-        let mut chain = Self::of(graph, classes, &normalised(counts), ARBITRARY, rng, stage);
-        (chain.eta, chain.is_held) = (vec![0.0; graph.len() * k], holds_regression);
-        regression.softmax.probabilities(tiles, &mut chain.eta);
-        chain.unlabeled = unlabeled;
-        chain.regression = Some((regression, Offsets::new(graph, k)));
+        let shares = normalised(counts(&classes, settings.k, 1.0));
+        let regression = Regression::new(graph, settings, &classes, &mut rng);
+        let mut chain = Self::of(graph, classes, &shares, ARBITRARY, rng, settings.stage);
+        let eta = regression.softmax.of_first(settings.tiles, graph.len());
+        (chain.eta, chain.is_held) = (eta.into_values(), settings.holds_regression);
+        chain.regression = Some((regression, Offsets::new(graph, settings.k)));
         arbitrary::settle(&mut chain.links, ARBITRARY);
         chain
     }
@@ -148,29 +97,23 @@ impl<'a> Chain<'a> {
         } else if gains.best() < CLEAR_SIGNAL && graph.is_looped() {
             from_links(graph, eta, &mut rng, stage)?
         } else {
-            (0..graph.len())
-                .map(|i| pick(eta.row(i), &mut rng) as u8)
-                .collect()
+            pick_each(eta.values(), eta.columns(), &mut rng)
         };
         join_groups(graph, &mut classes);
         // Where the columns contradict many links, these are not like the fit's.
         let least =
             Some(gains.least_rho()).filter(|&least| graph.links.len() >= FEW && least > SMALL);
         let rho = least.map_or(rho, |least| Some(least.max(rho.unwrap_or(0.0))));
-        let [arbitrary, sound] = rho.map_or([0.0; 2], |rho| {
-            [rho, 1.0 - rho].map(|share| share * PRIOR_LINKS)
-        });
-        let prior = [ARBITRARY[0] + arbitrary, ARBITRARY[1] + sound];
-        let mut chain = Self::of(graph, classes, shares, prior, rng, stage);
+        let [arbitrary, sound] = rho.map_or([0.0; 2], |rho| [rho, 1.0 - rho]);
+        let [a, b] = [
+            arbitrary * PRIOR_LINKS + ARBITRARY[0],
+            sound * PRIOR_LINKS + ARBITRARY[1],
+        ];
+        let mut chain = Self::of(graph, classes, shares, [a, b], rng, stage);
         // At a lower ρ the chain would freeze before the classes had settled.
-        chain
-            .links
-            .set_rho(SMALL.max(prior[0] / (prior[0] + prior[1])));
-        Ok(Self {
-            eta: eta.values().to_vec(),
-            given: Some(shares.to_vec()),
-            ..chain
-        })
+        chain.links.set_rho(SMALL.max(a / (a + b)));
+        (chain.eta, chain.given) = (eta.values().to_vec(), Some(shares.to_vec()));
+        Ok(chain)
     }
 
     fn of(
@@ -181,24 +124,18 @@ impl<'a> Chain<'a> {
         rng: Rng,
         stage: &'a Stage,
     ) -> Self {
-        let dependence = if graph.has_triangles() {
-            dependence(graph, &classes, shares.len())
-        } else {
-            0.0
-        };
-        let links = Links::new(graph, classes, shares, Worths::new(graph, dependence));
+        let found = (graph.has_triangles()).then(|| dependence(graph, &classes, shares.len()));
+        let worths = Worths::new(graph, found.unwrap_or(0.0));
         Self {
-            links,
+            links: Links::new(graph, classes, shares, worths),
             blocks: Blocks::default(),
             regression: None,
-            unlabeled: None,
             is_held: false,
             sweeps: 0,
             eta: Vec::new(),
             field: Vec::new(),
             given: None,
             prior_of_rho,
-            dependence,
             trace: Trace::default(),
             rng,
             stage,
@@ -206,18 +143,18 @@ impl<'a> Chain<'a> {
     }
 
     /// Moves the regression to the scale and offsets that the links prefer.
-    pub fn calibrate(&mut self, tiles: &Tiles) -> Result<()> {
-        let softmax = self
-            .regression
-            .as_ref()
-            .map(|(regression, _)| calibrated(self.links.graph, tiles, regression.softmax.clone()));
-        softmax.map_or(Ok(()), |(softmax, rho)| self.follow(softmax, rho, tiles))
+    pub fn calibrate(&mut self) -> Result<()> {
+        let Some((Regression { tiles, softmax, .. }, _)) = &self.regression else {
+            return Ok(());
+        };
+        let (softmax, rho) = calibrated(self.links.graph, tiles, softmax.clone());
+        self.follow(softmax, rho)
     }
 
     /// Sets the regression and ρ, and has the classes follow before either moves again.
-    pub fn follow(&mut self, softmax: Softmax, rho: f64, tiles: &Tiles) -> Result<()> {
+    pub fn follow(&mut self, softmax: Softmax, rho: f64) -> Result<()> {
         let was_held = self.is_held;
-        self.hold(softmax, tiles);
+        self.hold(softmax);
         if let Some((regression, _)) = &mut self.regression {
             regression.adopt(&mut self.rng);
         }
@@ -228,9 +165,9 @@ impl<'a> Chain<'a> {
     }
 
     /// Sets the regression, which then stays as it is.
-    pub fn hold(&mut self, softmax: Softmax, tiles: &Tiles) {
-        softmax.probabilities(tiles, &mut self.eta);
+    pub fn hold(&mut self, softmax: Softmax) {
         if let Some((regression, _)) = &mut self.regression {
+            softmax.probabilities(regression.tiles, &mut self.eta);
             regression.softmax = softmax;
         }
         self.is_held = true;
@@ -243,26 +180,24 @@ impl<'a> Chain<'a> {
             let is_settling = self.given.is_some() && 2 * sweep < sweeps;
             self.sweep(true, is_settling)?;
             if (sweeps - sweep) % 12 == 4 && !self.is_held {
-                self.regression
-                    .iter_mut()
-                    .for_each(|(regression, _)| regression.measure());
+                self.regression.iter_mut().for_each(|own| own.0.measure());
             }
             // Someone who is classed wrongly fails all their links, which looks like dependence until the classes settle.
-            if (sweeps - sweep) % 4 == 1 && (2 * sweep >= sweeps || self.dependence > 0.0) {
-                self.set_dependence(dependence(
-                    self.links.graph,
-                    &self.links.classes,
-                    self.links.k,
-                ));
+            if (sweeps - sweep) % 4 == 1 && (2 * sweep >= sweeps || self.dependence() > 0.0) {
+                let links = &self.links;
+                self.set_dependence(dependence(links.graph, &links.classes, links.k));
             }
         }
         self.trace = Trace::default();
         Ok(())
     }
 
+    pub fn dependence(&self) -> f64 {
+        self.links.worths.dependence
+    }
+
     pub fn set_dependence(&mut self, dependence: f64) {
-        if dependence != self.dependence {
-            self.dependence = dependence;
+        if dependence != self.dependence() {
             self.links.worths = Worths::new(self.links.graph, dependence);
             self.links.count();
         }
@@ -272,55 +207,39 @@ impl<'a> Chain<'a> {
     pub fn run(&mut self, sweeps: usize) -> Result<()> {
         for _ in 0..sweeps {
             self.sweep(false, false)?;
-            let (softmax, scale, offsets) = match &self.regression {
-                Some((regression, offsets)) => (
-                    regression.softmax.clone(),
-                    regression.scale,
-                    offsets.clone(),
-                ),
-                None => (Softmax::flat(2, 0), 0.0, Offsets::default()),
+            let mut draw = Draw {
+                classes: self.links.classes.clone(),
+                arbitrary_share: self.links.arbitrary_share(),
+                ..Draw::default()
             };
-            let classes = self.links.classes.clone();
-            let arbitrary_share = self.links.arbitrary_share();
-            self.trace.draws.push(Draw {
-                classes,
-                arbitrary_share,
-                softmax,
-                scale,
-                offsets,
-            });
+            if let Some((regression, offsets)) = &self.regression {
+                (draw.softmax, draw.scale) = (regression.softmax.clone(), regression.scale);
+                draw.offsets = offsets.clone();
+            }
+            self.trace.draws.push(draw);
         }
         Ok(())
     }
 
     /// Sets the logarithm of all that bears on each person's class but their links.
     fn redraw_field(&mut self, adapting: bool, is_settling: bool) {
-        let Self {
-            links,
-            eta,
-            field,
-            rng,
-            trace,
-            ..
-        } = self;
+        let (links, eta, field, rng) = (&self.links, &mut self.eta, &mut self.field, &mut self.rng);
         let (graph, k) = (links.graph, links.k);
         if let Some((regression, _)) = self.regression.as_mut().filter(|_| !self.is_held) {
-            if let Some(unlabeled) = self.unlabeled {
-                regression.redraw_design(unlabeled, links.arbitrary_share(), rng);
-            }
+            regression.redraw_design(links.arbitrary_share(), rng);
             regression.redraw(graph, &links.classes, eta, adapting, rng);
         }
         field.clone_from(eta);
         if let Some((_, offsets)) = &mut self.regression {
-            trace.eta.resize(eta.len(), 0.0);
-            axpy(&mut trace.eta, 1.0, eta);
+            self.trace.eta.resize(eta.len(), 0.0);
+            axpy(&mut self.trace.eta, 1.0, eta);
             offsets.redraw(graph, &links.classes, field, adapting, rng);
         }
         let counted = if is_settling { &[] } else { &links.classes[..] };
         let by_degree = Degrees::count(graph, counted, k).redraw(self.given.as_deref(), rng);
         for (field, person) in field.chunks_exact_mut(k).zip(&graph.people) {
             let factors = by_degree.row(person.bin as usize);
-            (field.iter_mut().zip(factors)).for_each(|(own, factor)| *own = *own * factor + 1e-200);
+            zip(&mut *field, factors).for_each(|(own, factor)| *own = *own * factor + 1e-200);
             if let Some(label) = person.known {
                 (0..k).for_each(|class| field[class] *= told(label, class, k));
             }
@@ -369,11 +288,7 @@ pub(crate) fn told(label: u8, class: usize, k: usize) -> f64 {
 
 /// Gives each group the class of its first member.
 fn join_groups(graph: &Graph, classes: &mut [u8]) {
-    for link in graph
-        .links
-        .iter()
-        .filter(|link| graph.kind(link) == crate::model::Kind::Group)
-    {
-        classes[link.b as usize] = classes[link.a as usize];
+    for [first, member] in graph.pairs(Kind::Group) {
+        classes[member] = classes[first];
     }
 }

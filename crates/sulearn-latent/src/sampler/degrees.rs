@@ -7,7 +7,7 @@ use statrs::function::gamma::ln_gamma;
 
 use crate::linalg::Matrix;
 use crate::model::Graph;
-use crate::statistics::{Rng, dirichlet, normalised, pick, softmax};
+use crate::statistics::{Rng, add_short, dirichlet, normalise, normalised, pick, softmax};
 use crate::tuning::{FEW, POOLING};
 
 /// The people of each bin and class. A bin of few people counts as empty.
@@ -34,11 +34,7 @@ impl Degrees {
     }
 
     pub fn shares(&self) -> Vec<f64> {
-        normalised(
-            (0..self.0.columns())
-                .map(|k| 0.5 + self.bins().map(|(_, counts, _)| counts[k]).sum::<f64>())
-                .collect(),
-        )
+        normalised(self.0.column_sums().into_iter().map(|people| 0.5 + people))
     }
 
     /// The log-posterior of each α of [`POOLING`], and last of the infinite one, up to a constant. The
@@ -65,32 +61,15 @@ impl Degrees {
         let mut factors = Matrix::from_fn(Graph::BINS, k, |_, _| 1.0);
         softmax(&mut chances);
         if let Some(alpha) = POOLING.get(pick(&chances, rng)) {
-            let draw = |(bin, counts, people): (usize, &[f64], f64)| {
-                (
-                    bin,
-                    people,
-                    dirichlet(
-                        counts
-                            .iter()
-                            .zip(&shares)
-                            .map(|(n, share)| n + alpha * share),
-                        rng,
-                    ),
-                )
-            };
-            let drawn: Vec<_> = self.bins().map(draw).collect();
-            let mean = normalised(
-                (0..k)
-                    .map(|k| {
-                        drawn
-                            .iter()
-                            .map(|(_, people, theta)| people * theta[k])
-                            .sum()
-                    })
-                    .collect(),
-            );
-            for (bin, _, theta) in &drawn {
-                (0..k).for_each(|k| factors[(*bin, k)] = theta[k] / given.unwrap_or(&mean)[k]);
+            let mut mean = vec![0.0; k];
+            for (bin, counts, people) in self.bins() {
+                let theta = dirichlet((0..k).map(|c| counts[c] + alpha * shares[c]), rng);
+                add_short(&mut mean, people, &theta);
+                factors.row_mut(bin).copy_from_slice(&theta);
+            }
+            normalise(&mut mean);
+            for (bin, ..) in self.bins() {
+                (0..k).for_each(|c| factors[(bin, c)] /= given.unwrap_or(&mean)[c]);
             }
         }
         factors
@@ -100,10 +79,11 @@ impl Degrees {
 #[test]
 fn bins_are_pooled_unless_their_classes_differ() {
     let factors = |rows: [[f64; 2]; 2]| {
-        let counts = Matrix::from_fn(Graph::BINS, 2, |bin, k| {
-            rows.get(bin).map_or(0.0, |row| row[k])
-        });
-        let rng = &mut crate::statistics::generator(0, "test", 0);
+        let count = |bin: usize, k: usize| rows.get(bin).map_or(0.0, |row| row[k]);
+        let (counts, rng) = (
+            Matrix::from_fn(Graph::BINS, 2, count),
+            &mut crate::testing::rng(),
+        );
         crate::statistics::mean((0..400).map(|_| Degrees(counts.clone()).redraw(None, rng)[(1, 0)]))
     };
     assert!((factors([[700.0, 300.0], [70.0, 30.0]]) - 1.0).abs() < 0.01);

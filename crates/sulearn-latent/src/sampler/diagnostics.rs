@@ -1,45 +1,23 @@
 //! Whether the chains agree: split R-hat (Gelman and Rubin, 1992), and effective draws by batch means.
 
-use super::Trace;
+use super::{Draw, Trace};
 use crate::Convergence;
-use crate::statistics::{mean, variance};
+use crate::linalg::Matrix;
+use crate::statistics::{counts, mean, normalised, variance};
 use crate::tuning::ENOUGH;
 
 /// The worst over the classes' shares in a population of which these people are a sample.
 pub(crate) fn convergence(traces: &[&Trace], k: usize) -> Convergence {
-    let shares_of = |classes: &[u8]| {
-        let mut counts = vec![0_u32; k];
-        classes
-            .iter()
-            .for_each(|&class| counts[class as usize] += 1);
-        counts
-            .into_iter()
-            .map(|count| f64::from(count) / classes.len() as f64)
-            .collect::<Vec<f64>>()
+    let by_class = |half: &[Draw]| {
+        let shares = |draw: &Draw| normalised(counts(&draw.classes, k, 0.0));
+        Matrix::new(half.len(), k, half.iter().flat_map(shares).collect()).transpose()
     };
-    let chains: Vec<Vec<_>> = traces
-        .iter()
-        .map(|trace| {
-            trace
-                .draws
-                .iter()
-                .map(|draw| shares_of(&draw.classes))
-                .collect()
-        })
-        .collect();
+    let length = traces[0].draws.len() / 2;
+    let halves = traces.iter().flat_map(|own| own.draws.chunks_exact(length));
+    let halves: Vec<Matrix> = halves.map(by_class).collect();
     // Chains that differ by a fraction of a point agree well enough, however many people there are.
     let people = traces[0].draws[0].classes.len().min(ENOUGH / 3);
-    let of_class = |class: usize| {
-        let halves = chains
-            .iter()
-            .flat_map(|chain| chain.chunks_exact(chain.len() / 2));
-        of_halves(
-            &halves
-                .map(|half| half.iter().map(|shares| shares[class]).collect())
-                .collect::<Vec<_>>(),
-            people,
-        )
-    };
+    let of_class = |c| of_halves(&Vec::from_iter(halves.iter().map(|own| own.row(c))), people);
     let worse = |a: Convergence, b: Convergence| Convergence {
         rhat: a.rhat.max(b.rhat),
         effective_draws: a.effective_draws.min(b.effective_draws),
@@ -49,7 +27,7 @@ pub(crate) fn convergence(traces: &[&Trace], k: usize) -> Convergence {
 
 /// A draw of the population's share is one of the sample's share plus sampling error, which adds to the variance
 /// within each chain. So chains that differ in a few people are not said to disagree.
-fn of_halves(halves: &[Vec<f64>], people: usize) -> Convergence {
+fn of_halves(halves: &[&[f64]], people: usize) -> Convergence {
     let means = halves.iter().map(|half| mean(half.iter().copied()));
     let (share, between) = (mean(means.clone()), variance(means));
     let sampling = (share * (1.0 - share) + 1.0 / people as f64) / people as f64;
@@ -63,15 +41,10 @@ fn of_halves(halves: &[Vec<f64>], people: usize) -> Convergence {
 
 #[test]
 fn chains_at_different_shares_disagree_and_are_worth_one_draw_each() {
-    let apart = of_halves(
-        &[vec![0.6; 50], vec![0.6; 50], vec![0.7; 50], vec![0.7; 50]],
-        1000,
-    );
+    let apart = of_halves(&[&[0.6; 50], &[0.6; 50], &[0.7; 50], &[0.7; 50]], 1000);
     // The means have the variance 0.01/3, and a sample of 1,000 has 0.65 × 0.35/1000.
-    assert!(
-        (apart.rhat - (1.0 + 0.01 / 3.0 / 0.0002275_f64).sqrt()).abs() < 0.01
-            && apart.effective_draws < 4.5
-    );
-    let together = of_halves(&[vec![0.6; 50], vec![0.601; 50]], 1000);
+    assert!((apart.rhat - (1.0 + 0.01 / 3.0 / 0.0002275_f64).sqrt()).abs() < 0.01);
+    assert!(apart.effective_draws < 4.5);
+    let together = of_halves(&[&[0.6; 50], &[0.601; 50]], 1000);
     assert!(together.rhat < 1.01 && together.effective_draws == 100.0);
 }

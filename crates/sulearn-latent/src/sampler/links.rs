@@ -4,6 +4,8 @@
 //! With H the weight of the ends that hold in a slot and class, the log-likelihood is Σ H·J + Σ ω·ln ρ, where
 //! J = ½·ln(1 + (1 − ρ)/(ρ·c)). The chance c follows from the class's share of the slot's ends.
 
+use itertools::izip;
+
 use super::Worths;
 use crate::model::{Graph, Kind, Link};
 use crate::tuning::PRIOR_ENDS;
@@ -29,7 +31,6 @@ pub(super) struct Links<'a> {
 
 #[derive(Clone, Copy)]
 pub(super) struct Slot {
-    pub layer: usize,
     kind: Kind,
     /// Its ends with the prior's, and that times (1 − ρ)/ρ.
     total: f64,
@@ -40,22 +41,22 @@ impl Slot {
     /// J, for a class with so many `ends`.
     #[inline(always)]
     pub fn coupling(&self, ends: f64) -> f64 {
-        let strangers = if self.kind == Kind::Dissimilar {
-            self.total - ends
-        } else {
-            ends
-        };
-        0.5 * (1.0 + self.odds / strangers.max(1e-9)).ln()
+        0.5 * (1.0 + self.odds / self.strangers(ends).max(1e-9)).ln()
+    }
+
+    /// The ends with which a link would hold.
+    #[inline(always)]
+    fn strangers(&self, ends: f64) -> f64 {
+        match self.kind {
+            Kind::Dissimilar => self.total - ends,
+            _ => ends,
+        }
     }
 
     /// J once the class's `ends` have grown by `more`, given its `coupling` now. A small change needs no logarithm.
     #[inline(always)]
     pub fn moved(&self, coupling: f64, ends: f64, more: f64) -> f64 {
-        let (strangers, change) = if self.kind == Kind::Dissimilar {
-            (self.total - ends, -more)
-        } else {
-            (ends, more)
-        };
+        let (strangers, change) = (self.strangers(ends), self.kind.sign() * more);
         if change.abs() > 0.02 * strangers {
             return self.coupling(ends + more);
         }
@@ -65,29 +66,24 @@ impl Slot {
     }
 
     pub fn at(self, rho: f64) -> Self {
-        Self {
-            odds: self.total * (1.0 - rho) / rho,
-            ..self
-        }
+        let odds = self.total * (1.0 - rho) / rho;
+        Self { odds, ..self }
     }
 }
 
 impl<'a> Links<'a> {
     pub fn new(graph: &'a Graph, classes: Vec<u8>, shares: &[f64], worths: Worths) -> Self {
-        let rho = vec![NEVER; graph.layers.len()];
-        let (ends, holding, couplings, slots) = Default::default();
-        let (k, shares) = (shares.len(), shares.to_vec());
         let mut links = Self {
             graph,
-            k,
+            k: shares.len(),
             classes,
             worths,
-            rho,
-            ends,
-            holding,
-            couplings,
-            slots,
-            shares,
+            rho: vec![NEVER; graph.layers.len()],
+            ends: Vec::new(),
+            holding: Vec::new(),
+            couplings: Vec::new(),
+            slots: Vec::new(),
+            shares: shares.to_vec(),
         };
         links.count();
         links
@@ -103,19 +99,15 @@ impl<'a> Links<'a> {
 
     #[inline(always)]
     pub fn holds(&self, link: &Link) -> bool {
-        self.graph
-            .kind(link)
-            .holds(self.classes[link.a as usize], self.classes[link.b as usize])
+        let [a, b] = link.people().map(|i| self.classes[i]);
+        self.graph.kind(link).holds(a, b)
     }
 
     /// Counts afresh, as is needed once the worths change.
     pub fn count(&mut self) {
         let (graph, k) = (self.graph, self.k);
-        let prior: Vec<f64> = self
-            .shares
-            .iter()
-            .map(|share| share * PRIOR_ENDS / graph.cells as f64)
-            .collect();
+        let prior = |share: &f64| share * PRIOR_ENDS / graph.cells as f64;
+        let prior: Vec<f64> = self.shares.iter().map(prior).collect();
         (self.ends, self.holding) = (prior.repeat(graph.slots()), vec![0.0; graph.slots() * k]);
         for link in &graph.links {
             let (weight, holds) = (self.weight(link), f64::from(self.holds(link)));
@@ -125,54 +117,54 @@ impl<'a> Links<'a> {
                 self.holding[at] += weight * holds;
             }
         }
-        let slot = |(at, ends): (usize, &[f64])| {
-            let layer = at % graph.layers.len();
-            Slot {
-                layer,
-                kind: graph.layers[layer],
-                total: ends.iter().sum(),
-                odds: 0.0,
-            }
+        let slot = |(ends, &kind): (&[f64], &Kind)| {
+            let (total, odds) = (ends.iter().sum(), 0.0);
+            Slot { kind, total, odds }
         };
-        self.slots = self.ends.chunks(k).enumerate().map(slot).collect();
+        let kinds = graph.layers.iter().cycle();
+        self.slots = self.ends.chunks(k).zip(kinds).map(slot).collect();
         self.couple();
     }
 
     /// Sets ρ in every layer that can be arbitrary.
     pub fn set_rho(&mut self, rho: f64) {
-        self.rho = self
-            .graph
-            .layers
-            .iter()
-            .map(|&kind| if kind == Kind::Group { NEVER } else { rho })
-            .collect();
+        self.open_layers().for_each(|layer| self.rho[layer] = rho);
         self.couple();
+    }
+
+    /// The layers that can be arbitrary.
+    pub fn open_layers(&self) -> impl Iterator<Item = usize> + use<'a> {
+        let layers = &self.graph.layers;
+        (0..layers.len()).filter(|&layer| layers[layer] != Kind::Group)
+    }
+
+    pub fn slots_of(&self, layer: usize) -> impl Iterator<Item = usize> {
+        (layer..self.slots.len()).step_by(self.rho.len())
     }
 
     /// Finds J afresh, as is needed once ρ changes.
     pub fn couple(&mut self) {
-        self.slots
-            .iter_mut()
-            .for_each(|slot| *slot = slot.at(self.rho[slot.layer]));
-        let slots = self.slots.iter().zip(self.ends.chunks(self.k));
-        self.couplings = slots
-            .flat_map(|(slot, ends)| ends.iter().map(|&ends| slot.coupling(ends)))
-            .collect();
+        self.couplings.clear();
+        let rho = self.rho.iter().cycle();
+        for (slot, &rho, ends) in izip!(&mut self.slots, rho, self.ends.chunks(self.k)) {
+            *slot = slot.at(rho);
+            (self.couplings).extend(ends.iter().map(|&ends| slot.coupling(ends)));
+        }
     }
 
     /// Σ ω over a layer.
     pub fn size(&self, layer: usize) -> f64 {
-        let own = self.slots.iter().filter(|slot| slot.layer == layer);
-        (own.map(|slot| slot.total).sum::<f64>() - PRIOR_ENDS).max(0.0) / 2.0
+        let totals = self.slots_of(layer).map(|at| self.slots[at].total);
+        (totals.sum::<f64>() - PRIOR_ENDS).max(0.0) / 2.0
     }
 
     /// The mean of ρ over the links that can be arbitrary.
     pub fn arbitrary_share(&self) -> f64 {
-        let layers = (0..self.rho.len()).filter(|&layer| self.graph.layers[layer] != Kind::Group);
-        let sizes = layers.map(|layer| (self.size(layer), self.rho[layer]));
-        let (total, arbitrary) = sizes.fold((1e-9, 0.0), |(total, sum), (size, rho)| {
-            (total + size, sum + size * rho)
-        });
+        let (mut total, mut arbitrary) = (1e-9, 0.0);
+        for layer in self.open_layers() {
+            total += self.size(layer);
+            arbitrary += self.size(layer) * self.rho[layer];
+        }
         arbitrary / total
     }
 }

@@ -5,12 +5,14 @@
 //! odds c·r(x), where c is the ratio of their numbers, as in a case-control study. That says far more of
 //! W than the few pairs of a small class do. In the nominated design r is 1. Which design holds is drawn in each sweep.
 
+use std::iter::zip;
+
 use rand::RngExt;
 
 use super::softmax::{Softmax, UNMARKED, sum_of_logs, widened};
 use crate::linalg::Matrix;
 use crate::model::{LANES, Lanes, Tiles};
-use crate::statistics::{Rng, normalised};
+use crate::statistics::{Rng, counts, normalised};
 use crate::summary::population;
 
 pub(crate) struct Membership<'a> {
@@ -24,10 +26,7 @@ pub(crate) struct Membership<'a> {
 impl<'a> Membership<'a> {
     /// The random design, for so many `members` with these `shares` of the classes, where the model finds `rho`.
     fn new(tiles: [&'a Tiles; 2], members: f64, shares: &[f64], rho: f64) -> Self {
-        let ratios = population(rho, shares)
-            .into_iter()
-            .zip(shares)
-            .map(|(pi, m)| (pi / m) as f32);
+        let ratios = zip(population(rho, shares), shares).map(|(pi, m)| (pi / m) as f32);
         Self {
             tiles,
             odds: (tiles[1].len as f64 / members) as f32,
@@ -49,16 +48,10 @@ impl<'a> Membership<'a> {
         rho: f64,
         rng: &mut Rng,
     ) -> Option<Self> {
-        let mut counts = vec![0.5; softmax.floor.len()];
-        let classes = marks
-            .as_flattened()
-            .iter()
-            .filter(|&&mark| mark != UNMARKED);
-        let members = classes
-            .inspect(|&&class| counts[class as usize] += 1.0)
-            .count()
-            .max(1);
-        let random = Self::new(tiles, members as f64, &normalised(counts), rho);
+        let mut classes = marks.concat();
+        classes.retain(|&mark| mark != UNMARKED);
+        let shares = normalised(counts(&classes, softmax.floor.len(), 0.5));
+        let random = Self::new(tiles, classes.len().max(1) as f64, &shares, rho);
         (rng.random::<f64>() * (1.0 + (-random.gain(softmax, marks)).exp()) < 1.0).then_some(random)
     }
 
@@ -70,17 +63,12 @@ impl<'a> Membership<'a> {
 
     /// Σ ln r over the unlabeled points less Σ ln(1 + c·r) over all, and its gradient in W.
     pub fn log_likelihood(&self, softmax: &Softmax, marks: &[[u8; LANES]]) -> (f64, Matrix) {
-        let keep = (1.0 - softmax.floor.iter().sum::<f64>()) as f32;
-        let of_floor: f32 = (softmax.floor.iter().zip(&self.ratios))
-            .map(|(&floor, ratio)| floor as f32 * ratio)
-            .sum();
+        let keep = softmax.logistic_part() as f32;
+        let of_floor = zip(&softmax.floor, &self.ratios).map(|(&own, ratio)| own as f32 * ratio);
+        let of_floor: f32 = of_floor.sum();
         let (mut value, mut sums) = (0.0, vec![0.0; softmax.weights.values().len()]);
         for (tiles, is_unlabeled) in self.tiles.into_iter().zip([false, true]) {
-            let people = if is_unlabeled {
-                tiles.len
-            } else {
-                marks.len() * LANES
-            };
+            let people = [marks.len() * LANES, tiles.len][usize::from(is_unlabeled)];
             softmax.for_each_tile(
                 tiles,
                 people,
@@ -103,9 +91,7 @@ impl<'a> Membership<'a> {
                     value += sum_of_logs(&terms);
                     let rows = &mut values[..softmax.weights.rows()];
                     for (own, ratio) in rows.iter_mut().zip(&self.ratios) {
-                        (0..LANES).for_each(|lane| {
-                            own[lane] *= keep * slopes[lane] * (ratio - mean[lane])
-                        });
+                        (0..LANES).for_each(|i| own[i] *= keep * slopes[i] * (ratio - mean[i]));
                     }
                     Tiles::add(tile, rows, &mut sums);
                 },
@@ -128,10 +114,7 @@ fn the_likelihood_is_that_of_who_is_unlabeled_and_its_gradient_is_its_slope() {
         let r = |score: f64| 2.0 - 1.2 / (1.0 + (-score).exp());
         (r(-w) / (1.0 + r(-w)) / (1.0 + r(w))).ln()
     };
-    let softmax = Softmax {
-        weights: Matrix::new(1, 2, vec![0.7, 0.0]),
-        floor: vec![0.0; 2],
-    };
+    let softmax = crate::testing::logistic(&[0.7, 0.0]);
     let (value, gradient) = membership.log_likelihood(&softmax, &[[0; LANES]]);
     assert!((value - exact(0.7)).abs() < 1e-5);
     assert!((gradient[(0, 0)] - (exact(0.7001) - exact(0.6999)) / 0.0002).abs() < 1e-5);

@@ -13,11 +13,13 @@ mod membership;
 mod offsets;
 mod regression;
 mod softmax;
+mod trace;
 
-pub(crate) use chain::{Chain, Draw, Settings, Trace, told};
+pub(crate) use chain::{Chain, Settings, told};
 pub(crate) use degrees::Degrees;
 pub(crate) use dependence::{Worths, dependence};
 pub(crate) use diagnostics::convergence;
 pub(crate) use membership::Membership;
 pub(crate) use offsets::Offsets;
-pub(crate) use softmax::Softmax;
+pub(crate) use softmax::{Softmax, reordered};
+pub(crate) use trace::{Draw, Trace};

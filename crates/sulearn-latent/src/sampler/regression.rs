@@ -9,17 +9,20 @@
 
 use faer::linalg::triangular_inverse::invert_lower_triangular;
 use faer::{Mat, Par, Side};
+use itertools::izip;
 use rand::RngExt;
 
+use super::Settings;
 use super::membership::Membership;
 use super::softmax::{Softmax, UNMARKED};
-use crate::linalg::{Matrix, axpy, squared_norm};
+use crate::linalg::{Matrix, best, squared_norm};
 use crate::model::{Graph, LANES, Tiles};
-use crate::statistics::{Rng, dirichlet, gamma, normal};
+use crate::statistics::{Rng, dirichlet, gamma, normal, remove_means};
 use crate::tuning::{CONSTANT, ENOUGH, FLOOR, LEAPS, MANY, PERSISTENCE, TAILS};
 
 pub(super) struct Regression<'a> {
-    tiles: &'a Tiles,
+    pub tiles: &'a Tiles,
+    unlabeled: Option<&'a Tiles>,
     pub softmax: Softmax,
     /// τ for each feature, and s.
     precisions: Vec<f64>,
@@ -37,24 +40,19 @@ pub(super) struct Regression<'a> {
 
 impl<'a> Regression<'a> {
     /// Settles on the `classes` by Newton's method. The prior's scale is drawn under the Laplace approximation.
-    pub fn new(
-        graph: &Graph,
-        tiles: &'a Tiles,
-        classes: &[u8],
-        k: usize,
-        allowed: Vec<f64>,
-        rng: &mut Rng,
-    ) -> Self {
-        let softmax = Softmax::flat(k, tiles.dim);
+    pub fn new(graph: &Graph, settings: Settings<'a>, classes: &[u8], rng: &mut Rng) -> Self {
+        let (tiles, links) = (settings.tiles, graph.links.len().max(1) as f64);
+        let softmax = Softmax::flat(settings.k, tiles.dim);
         let mut own = Self {
             tiles,
+            unlabeled: settings.unlabeled,
             step: 0.7 * (softmax.weights.values().len() as f64).powf(-0.25),
             momentum: noise(&softmax.weights, rng),
             softmax,
             precisions: [vec![1.0; tiles.dim - 1], vec![1.0 / CONSTANT]].concat(),
             scale: 1.0,
-            allowed,
-            whitening: Matrix::zeros(0, 0),
+            allowed: settings.penalties.iter().map(|own| own * links).collect(),
+            whitening: Matrix::default(),
             membership: None,
             marks: Vec::new(),
         };
@@ -65,15 +63,11 @@ impl<'a> Regression<'a> {
                 own.measure();
             }
             let (height, gradient) = own.with_prior(likelihood.clone());
-            let direction = gradient.product_with_transpose(&own.whitening);
+            let direction =
+                (gradient.product_with_transpose(&own.whitening)).product(&own.whitening);
             let start = own.softmax.weights.clone();
             for halvings in 0..6 {
-                own.softmax.weights = start.clone();
-                add(
-                    &mut own.softmax.weights,
-                    0.5_f64.powi(halvings),
-                    &direction.product(&own.whitening),
-                );
+                own.softmax.weights = start.clone().plus(0.5_f64.powi(halvings), &direction);
                 likelihood = own.log_likelihood();
                 if own.with_prior(likelihood.clone()).0 > height {
                     break;
@@ -81,11 +75,7 @@ impl<'a> Regression<'a> {
             }
             if round > 1 {
                 let mode = own.softmax.weights.clone();
-                add(
-                    &mut own.softmax.weights,
-                    1.0,
-                    &noise(&mode, rng).product(&own.whitening),
-                );
+                own.softmax.weights = noise(&mode, rng).product(&own.whitening).plus(1.0, &mode);
                 own.redraw_prior(rng);
                 own.softmax.weights = mode;
             }
@@ -100,8 +90,7 @@ impl<'a> Regression<'a> {
     }
 
     fn mark(&mut self, graph: &Graph, classes: &[u8]) {
-        self.marks
-            .resize(graph.len().min(MANY).div_ceil(LANES), [UNMARKED; LANES]);
+        (self.marks).resize(graph.len().min(MANY).div_ceil(LANES), [UNMARKED; LANES]);
         let people = graph.people.iter().zip(classes);
         for (mark, (person, &class)) in self.marks.as_flattened_mut().iter_mut().zip(people) {
             *mark = if person.bin > 0 { class } else { UNMARKED };
@@ -120,9 +109,8 @@ impl<'a> Regression<'a> {
                 + f64::from(i == j) * self.precisions[i]
         };
         let curvature = Mat::from_fn(dim, dim, curvature);
-        let mut inverse = Mat::from_fn(dim, dim, |i, j| {
-            f64::from(i == j) / curvature[(i, i)].sqrt()
-        });
+        let diagonal = |i, j| f64::from(i == j) / curvature[(i, i)].sqrt();
+        let mut inverse = Mat::from_fn(dim, dim, diagonal);
         if let Ok(factor) = curvature.llt(Side::Lower) {
             invert_lower_triangular(inverse.as_mut(), factor.L(), Par::Seq);
         }
@@ -131,32 +119,23 @@ impl<'a> Regression<'a> {
 
     fn log_likelihood(&self) -> (f64, Matrix) {
         let (value, gradient) = self.softmax.log_likelihood(self.tiles, &self.marks);
-        match self
-            .membership
-            .as_ref()
-            .map(|own| own.log_likelihood(&self.softmax, &self.marks))
-        {
-            Some((more, slopes)) => (value + more, gradient.plus(1.0, &slopes)),
-            None => (value, gradient),
-        }
+        let Some(membership) = &self.membership else {
+            return (value, gradient);
+        };
+        let (more, slopes) = membership.log_likelihood(&self.softmax, &self.marks);
+        (value + more, gradient.plus(1.0, &slopes))
     }
 
-    /// Draws the design, in which the `unlabeled` points may have a say.
-    pub fn redraw_design(&mut self, unlabeled: &'a Tiles, rho: f64, rng: &mut Rng) {
-        self.membership = Membership::draw(
-            [self.tiles, unlabeled],
-            &self.softmax,
-            &self.marks,
-            rho,
-            rng,
-        );
+    /// Draws the design, in which the unlabeled points may have a say.
+    pub fn redraw_design(&mut self, rho: f64, rng: &mut Rng) {
+        let draw = |tiles| Membership::draw(tiles, &self.softmax, &self.marks, rho, rng);
+        self.membership = self.unlabeled.map(|own| [self.tiles, own]).and_then(draw);
     }
 
     /// Adds the prior to a log-likelihood and its gradient.
     fn with_prior(&self, (mut value, mut gradient): (f64, Matrix)) -> (f64, Matrix) {
-        for class in 0..gradient.rows() {
-            let priors = self.softmax.weights.row(class).iter().zip(&self.precisions);
-            for (slope, (w, precision)) in gradient.row_mut(class).iter_mut().zip(priors) {
+        for (slopes, weights) in gradient.each_row_mut().zip(self.softmax.weights.each_row()) {
+            for (slope, w, precision) in izip!(slopes, weights, &self.precisions) {
                 value -= precision * w * w / 2.0;
                 *slope -= precision * w;
             }
@@ -170,17 +149,9 @@ impl<'a> Regression<'a> {
         let before = height - squared_norm(self.momentum.values()) / 2.0;
         for leap in 0..=LEAPS {
             let kick = if leap % LEAPS == 0 { step / 2.0 } else { step };
-            add(
-                &mut self.momentum,
-                kick,
-                &gradient.product_with_transpose(&self.whitening),
-            );
+            (self.momentum).add(kick, &gradient.product_with_transpose(&self.whitening));
             if leap < LEAPS {
-                add(
-                    &mut self.softmax.weights,
-                    step,
-                    &self.momentum.product(&self.whitening),
-                );
+                (self.softmax.weights).add(step, &self.momentum.product(&self.whitening));
                 (height, gradient) = self.with_prior(self.log_likelihood());
             }
         }
@@ -199,20 +170,10 @@ impl<'a> Regression<'a> {
         self.mark(graph, classes);
         let (old, fresh) = (&self.momentum, noise(&self.momentum, rng));
         let renewed = (1.0 - PERSISTENCE * PERSISTENCE).sqrt();
-        let (rows, dim) = (old.rows(), old.columns());
-        self.momentum = Matrix::from_fn(rows, dim, |i, j| {
-            PERSISTENCE * old[(i, j)] + renewed * fresh[(i, j)]
-        });
-        let if_rejected = (
-            self.softmax.weights.clone(),
-            Matrix::from_fn(rows, dim, |i, j| -self.momentum[(i, j)]),
-        );
+        self.momentum = old.map(|own| PERSISTENCE * own).plus(renewed, &fresh);
+        let if_rejected = (self.softmax.weights.clone(), self.momentum.map(|own| -own));
         let fall = self.leapfrog(self.step * rng.random_range(0.6..1.4));
-        let chance = if fall.is_finite() {
-            fall.min(0.0).exp()
-        } else {
-            0.0
-        };
+        let chance = f64::from(fall.is_finite()) * fall.min(0.0).exp();
         if rng.random::<f64>() >= chance {
             (self.softmax.weights, self.momentum) = if_rejected;
         }
@@ -228,11 +189,7 @@ impl<'a> Regression<'a> {
     fn redraw_prior(&mut self, rng: &mut Rng) {
         let (weights, features) = (&self.softmax.weights, self.tiles.dim - 1);
         let free = (weights.rows().max(2) - 1) as f64;
-        let squares = |j: usize| {
-            (0..weights.rows())
-                .map(|class| weights[(class, j)].powi(2))
-                .sum::<f64>()
-        };
+        let squares = |j: usize| weights.each_row().map(|own| own[j].powi(2)).sum::<f64>();
         if self.allowed.is_empty() {
             for (j, precision) in self.precisions.iter_mut().enumerate() {
                 let scale = if j < features { self.scale } else { CONSTANT };
@@ -244,8 +201,7 @@ impl<'a> Regression<'a> {
             let total: f64 = (0..features).map(squares).sum();
             let height =
                 |&precision: &f64| free * features as f64 * precision.ln() - precision * total;
-            let precision =
-                self.allowed[crate::linalg::first_greatest(self.allowed.iter().map(height))];
+            let precision = best(self.allowed.clone(), height);
             self.precisions[..features].fill(precision);
             self.scale = 1.0 / precision;
         }
@@ -255,25 +211,18 @@ impl<'a> Regression<'a> {
     fn redraw_floor(&mut self, graph: &Graph, classes: &[u8], eta: &mut [f64], rng: &mut Rng) {
         let (old, k) = (&self.softmax.floor, self.softmax.floor.len());
         let mut sources = [vec![FLOOR[0]; k], vec![FLOOR[1]]].concat();
-        let people = graph
-            .people
-            .iter()
-            .zip(classes)
-            .zip(eta.chunks_exact(k))
-            .take(MANY);
-        for ((_, &class), eta) in people.filter(|((person, _), _)| person.bin > 0) {
-            let class = class as usize;
-            sources[if rng.random::<f64>() * eta[class] < old[class] {
-                class
-            } else {
-                k
-            }] += 1.0;
+        for (person, &class, eta) in izip!(&graph.people, classes, eta.chunks_exact(k)).take(MANY) {
+            if person.bin > 0 {
+                let is_of_floor = rng.random::<f64>() * eta[class as usize] < old[class as usize];
+                sources[if is_of_floor { class as usize } else { k }] += 1.0;
+            }
         }
         let mut new = dirichlet(sources.into_iter(), rng);
-        let ratio = new.pop().unwrap_or(1.0) / (1.0 - old.iter().sum::<f64>());
+        let ratio = new.pop().unwrap_or(1.0) / self.softmax.logistic_part();
         for eta in eta.chunks_exact_mut(k) {
-            (eta.iter_mut().zip(old.iter().zip(&new)))
-                .for_each(|(eta, (old, new))| *eta = new + ratio * (*eta - old).max(0.0));
+            for (eta, old, new) in izip!(eta, old, &new) {
+                *eta = new + ratio * (*eta - old).max(0.0);
+            }
         }
         self.softmax.floor = new;
     }
@@ -281,49 +230,42 @@ impl<'a> Regression<'a> {
 
 /// Standard normal, on the weights that are shaped `like` these and sum to 0 over the classes.
 fn noise(like: &Matrix, rng: &mut Rng) -> Matrix {
-    let (rows, dim) = (like.rows(), like.columns());
-    let free = Matrix::new(rows, dim, (0..rows * dim).map(|_| normal(rng)).collect());
-    let centre = free.combine(&vec![f64::from(rows > 1) / rows as f64; rows]);
-    Matrix::from_fn(rows, dim, |class, j| free[(class, j)] - centre[j])
-}
-
-fn add(sum: &mut Matrix, times: f64, term: &Matrix) {
-    (0..sum.rows()).for_each(|row| axpy(sum.row_mut(row), times, term.row(row)));
+    let mut noise = like.map(|_| normal(rng));
+    if like.rows() > 1 {
+        remove_means(&mut noise, |_| 0, 1);
+    }
+    noise
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::statistics::{generator, mean, variance};
+    use crate::statistics::{mean, variance};
 
     #[test]
     fn the_draws_of_a_weight_match_its_posterior_by_quadrature() {
         // Sixty people at z = ±1, of whom 24 of 30 and 9 of 30 are of the first class. τ is 1, and ε is held.
         let z: Vec<f64> = (0..60).map(|i| if i < 30 { 1.0 } else { -1.0 }).collect();
-        let classes: Vec<u8> = (0..60)
-            .map(|i| u8::from(!(i < 24 || (30..39).contains(&i))))
-            .collect();
-        let grid = (-150..150)
-            .flat_map(|w| (-150..150).map(move |b| (f64::from(w) / 50.0, f64::from(b) / 50.0)));
-        let height = |w: f64, b: f64| {
+        let class = |i| u8::from(!(i < 24 || (30..39).contains(&i)));
+        let classes: Vec<u8> = (0..60).map(class).collect();
+        let steps = (-150..150).map(|step| f64::from(step) / 50.0);
+        let [mut mass, mut first, mut second] = [0.0; 3];
+        for (w, b) in itertools::iproduct!(steps.clone(), steps) {
             let eta = |score: f64| 0.005 + 0.99 / (1.0 + (-score).exp());
-            let counts = [(b + w, 24), (-b - w, 6), (b - w, 9), (w - b, 21)];
-            counts
-                .map(|(score, n)| eta(score).powi(n))
-                .iter()
-                .product::<f64>()
-                * (-w * w / 2.0 - b * b / 8.0).exp()
-        };
-        let [mass, first, second] = [0, 1, 2].map(|power| {
-            grid.clone()
-                .map(|(w, b)| w.powi(power) * height(w, b))
-                .sum::<f64>()
-        });
+            let mut height = (-w * w / 2.0 - b * b / 8.0).exp();
+            for (score, people) in [(b + w, 24), (-b - w, 6), (b - w, 9), (w - b, 21)] {
+                height *= eta(score).powi(people);
+            }
+            [mass, first, second] = [mass + height, first + w * height, second + w * w * height];
+        }
 
         let graph = Graph::new(&[Some(0); 60], Vec::new(), Vec::new());
-        let tiles = Tiles::new(&z, 60);
-        let rng = &mut generator(0, "test", 0);
-        let mut regression = Regression::new(&graph, &tiles, &classes, 2, vec![1.0], rng);
+        let (tiles, stage) = (Tiles::new(&z, 60), crate::Monitor::default().stage("", 0));
+        let (settings, rng) = (
+            Settings::new(&tiles, 2, &[1.0], &stage),
+            &mut crate::testing::rng(),
+        );
+        let mut regression = Regression::new(&graph, settings, &classes, rng);
         let mut draw = |sweep: usize| {
             regression.softmax.floor = vec![0.005; 2];
             regression.redraw(&graph, &classes, &mut [0.0; 120], sweep < 50, rng);
@@ -332,10 +274,7 @@ mod tests {
         let draws: Vec<f64> = (0..5000).map(&mut draw).skip(50).collect();
         // The posterior's standard deviation is 0.3, so these are five standard errors or more.
         assert!((mean(draws.iter().copied()) - first / mass).abs() < 0.03);
-        assert!(
-            (variance(draws.iter().copied()) / (second / mass - (first / mass).powi(2)) - 1.0)
-                .abs()
-                < 0.15
-        );
+        let exact = second / mass - (first / mass).powi(2);
+        assert!((variance(draws) / exact - 1.0).abs() < 0.15);
     }
 }

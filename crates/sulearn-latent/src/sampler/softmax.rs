@@ -4,14 +4,15 @@ use std::array::from_fn;
 
 use sulearn_core::model::Classes;
 
+use super::Draw;
 use crate::linalg::{Matrix, vectorised};
 use crate::model::{LANES, Lanes, Tiles};
-use crate::statistics::mean;
+use crate::statistics::{gather, mean};
 
 /// The mark of someone who has no say in W.
 pub(super) const UNMARKED: u8 = u8::MAX;
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Softmax {
     /// One row for each class, and they sum to 0. Two classes have one row: the log-odds of the first.
     pub weights: Matrix,
@@ -28,22 +29,24 @@ impl Softmax {
     }
 
     /// The mean of several draws.
-    pub fn mean(draws: &[&Self]) -> Self {
-        let first = draws[0];
-        let weight = |i, j| mean(draws.iter().map(|draw| draw.weights[(i, j)]));
-        let floor = |class| mean(draws.iter().map(|draw| draw.floor[class]));
+    pub fn mean(draws: &[&Draw]) -> Self {
+        let (first, all) = (&draws[0].softmax, || draws.iter().map(|draw| &draw.softmax));
+        let weight = |i, j| mean(all().map(|own| own.weights[(i, j)]));
+        let floor = |class| mean(all().map(|own| own.floor[class]));
         Self {
             weights: Matrix::from_fn(first.weights.rows(), first.weights.columns(), weight),
             floor: (0..first.floor.len()).map(floor).collect(),
         }
     }
 
+    /// 1 − Σε.
+    pub fn logistic_part(&self) -> f64 {
+        1.0 - self.floor.iter().sum::<f64>()
+    }
+
     /// Numbers the classes so that class c is the one that was `order[c]`.
     pub fn renumber(&mut self, order: &[usize]) {
-        let by_feature = Classes(order.len()).reordered(self.weights.transpose().values(), order);
-        self.weights =
-            Matrix::new(self.weights.columns(), self.weights.rows(), by_feature).transpose();
-        self.floor = order.iter().map(|&class| self.floor[class]).collect();
+        (self.weights, self.floor) = (reordered(&self.weights, order), gather(&self.floor, order));
     }
 
     /// Calls `visit` with each tile of the first `people`, its number, and its softmax(W·z) class after class.
@@ -72,8 +75,7 @@ impl Softmax {
 
     /// Writes η for as many people as `eta` has room for, person after person.
     pub fn probabilities(&self, tiles: &Tiles, eta: &mut [f64]) {
-        let k = self.floor.len();
-        let keep = 1.0 - self.floor.iter().sum::<f64>();
+        let (k, keep) = (self.floor.len(), self.logistic_part());
         self.for_each_tile(
             tiles,
             eta.len() / k,
@@ -97,7 +99,7 @@ impl Softmax {
 
     /// Σ ln η(y) and its gradient in W. `marks` holds each tile's classes y.
     pub fn log_likelihood(&self, tiles: &Tiles, marks: &[[u8; LANES]]) -> (f64, Matrix) {
-        let keep = (1.0 - self.floor.iter().sum::<f64>()) as f32;
+        let keep = self.logistic_part() as f32;
         let mut sums = vec![0.0; self.weights.values().len()];
         let mut value = 0.0;
         self.for_each_tile(
@@ -112,11 +114,8 @@ impl Softmax {
                     for lane in 0..LANES {
                         let (is_theirs, share) = (marks[lane] == class, keep * own[lane]);
                         part[lane] = if is_theirs { share } else { part[lane] };
-                        eta[lane] = if is_theirs {
-                            floor as f32 + share
-                        } else {
-                            eta[lane]
-                        };
+                        let whole = floor as f32 + share;
+                        eta[lane] = if is_theirs { whole } else { eta[lane] };
                     }
                 }
                 value += sum_of_logs(&eta);
@@ -155,6 +154,12 @@ impl Softmax {
         );
         widened(&sums, tiles.dim)
     }
+}
+
+/// The same `weights`, where class c is the one that was `order[c]`.
+pub(crate) fn reordered(weights: &Matrix, order: &[usize]) -> Matrix {
+    let by_feature = Classes(order.len()).reordered(weights.transpose().values(), order);
+    Matrix::new(weights.columns(), weights.rows(), by_feature).transpose()
 }
 
 /// Turns each person's scores into probabilities. None is under e⁻³⁰ of the greatest, so that no product is subnormal.

@@ -1,11 +1,13 @@
 //! A short chain, and what it makes of the links.
 
+use std::iter::zip;
+
 use crate::Result;
 use crate::linalg::{Matrix, matching};
 use crate::model::Graph;
 use crate::sampler::{Chain, Draw, Settings, Softmax, Trace, Worths, told};
 use crate::start::{Gains, Strangers};
-use crate::statistics::{Rng, mean, remove_means};
+use crate::statistics::{Rng, greatest, mean, remove_means};
 use crate::tuning::{SWEEPS, WARM_UP};
 
 pub(super) struct Pilot {
@@ -23,64 +25,38 @@ impl Pilot {
         let mut chain = Chain::new(graph, settings, classes, rng);
         // A held regression leaves only the classes to settle.
         let affordable = (SWEEPS.0 / 2 / graph.len()).clamp(WARM_UP / 4, WARM_UP / 2);
-        let sweeps = if settings.holds_regression {
-            1
-        } else {
-            affordable
-        };
-        if !settings.holds_regression && graph.is_sparse() {
-            chain.calibrate(settings.tiles)?;
+        let is_held = settings.holds_regression;
+        let sweeps = if is_held { 1 } else { affordable };
+        if !is_held && graph.is_sparse() {
+            chain.calibrate()?;
         }
         chain.warm_up(sweeps)?;
         chain.run(sweeps)?;
+        let traces = std::slice::from_ref(&chain.trace);
         Ok(Self {
-            posterior: Trace::mean([&chain.trace], settings.k, |trace| &trace.posterior),
-            eta: Trace::mean([&chain.trace], settings.k, |trace| &trace.eta),
-            softmax: Softmax::mean(
-                &chain
-                    .trace
-                    .draws
-                    .iter()
-                    .map(|draw| &draw.softmax)
-                    .collect::<Vec<_>>(),
-            ),
+            posterior: Trace::mean(traces, settings.k, |trace| &trace.posterior),
+            eta: Trace::mean(traces, settings.k, |trace| &trace.eta),
+            softmax: Softmax::mean(&Trace::pooled(traces)),
             last: chain.trace.draws.swap_remove(sweeps - 1),
-            dependence: chain.dependence,
+            dependence: chain.dependence(),
         })
     }
 
-    /// The composite log-likelihood ratio of the links of some `people`, by everyone's columns.
-    pub fn by_columns(
-        &self,
-        graph: &Graph,
-        people: impl Iterator<Item = usize>,
-        worths: &Worths,
-    ) -> Gains {
-        Gains::of_people(graph, &self.eta, people, worths)
-    }
-
-    /// The same, with all of a person's links taken together, and with their partners classed by their own links too.
-    pub fn by_links(
-        &self,
-        graph: &Graph,
-        people: impl Iterator<Item = usize>,
-        worths: &Worths,
-    ) -> Gains {
+    /// The log-likelihood ratio of the links of some `people`. All of a person's links are taken together, and their
+    /// partners are classed by their own links too.
+    pub fn by_links(&self, graph: &Graph, people: &[usize], worths: &Worths) -> Gains {
         let (strangers, mut gains) = (Strangers::new(graph, &self.posterior), Gains::default());
         let mut joint = vec![0.0; self.eta.columns()];
-        for i in people {
+        for &i in people {
             gains.add(|rho| {
-                joint
-                    .iter_mut()
-                    .zip(self.eta.row(i))
-                    .for_each(|(joint, eta)| *joint = eta.ln());
+                zip(&mut joint, self.eta.row(i)).for_each(|(joint, eta)| *joint = eta.ln());
                 for link in graph.links_of(i) {
                     let ratios = strangers.ratios(&link, self.posterior.row(link.b as usize));
-                    joint.iter_mut().zip(ratios).for_each(|(joint, ratio)| {
-                        *joint += worths.of(&link) * (rho + (1.0 - rho) * ratio).ln()
-                    });
+                    for (joint, ratio) in zip(&mut joint, ratios) {
+                        *joint += worths.of(&link) * (rho + (1.0 - rho) * ratio).ln();
+                    }
                 }
-                let top = joint.iter().copied().fold(f64::MIN, f64::max);
+                let top = greatest(&joint);
                 (top + joint.iter().map(|own| (own - top).exp()).sum::<f64>().ln()) / 2.0
             });
         }
@@ -89,31 +65,19 @@ impl Pilot {
 
     /// What a start is chosen by. The links alone favour any split of a sparse graph, and the communities of a dense one.
     pub fn worth(&self, graph: &Graph, worths: &Worths) -> f64 {
-        self.by_columns(graph, 0..graph.len(), worths).best() + self.by_labels(graph)
+        let everyone = Vec::from_iter(0..graph.len());
+        Gains::of_people(graph, &self.eta, &everyone, worths).best() + self.by_labels(graph)
     }
 
     /// The log-likelihood ratio of the known labels, by the columns.
     fn by_labels(&self, graph: &Graph) -> f64 {
         let k = self.eta.columns();
-        let known = graph
-            .people
-            .iter()
-            .enumerate()
-            .filter_map(|(i, person)| Some((i, person.known?)));
-        let chance = |i: usize, label: u8| {
-            self.eta
-                .row(i)
-                .iter()
-                .enumerate()
-                .map(|(class, eta)| eta * told(label, class, k))
-                .sum::<f64>()
-        };
-        let usual: Vec<f64> = (0..k as u8)
-            .map(|label| mean(known.clone().map(|(i, _)| chance(i, label))))
-            .collect();
-        known
-            .map(|(i, label)| (chance(i, label) / usual[label as usize]).ln())
-            .sum()
+        let term = |i, label, class| self.eta[(i, class)] * told(label, class, k);
+        let chance = |i, label| (0..k).map(|class| term(i, label, class)).sum::<f64>();
+        let usual = |label| mean(graph.known().map(|(i, _)| chance(i, label)));
+        let usual: Vec<f64> = (0..k as u8).map(usual).collect();
+        let gain = |(i, label)| (chance(i, label) / usual[label as usize]).ln();
+        graph.known().map(gain).sum()
     }
 
     /// Which of its classes each of `other`'s is, and their correlations.
@@ -130,21 +94,13 @@ impl Pilot {
             products[(a, b)] / (squares[0][(a, a)] * squares[1][(b, b)] + 1e-100).sqrt()
         });
         let order = matching(&correlations);
-        let found = order
-            .iter()
-            .enumerate()
-            .map(|(a, &b)| correlations[(a, b)])
-            .collect();
+        let found = (0..k).map(|a| correlations[(a, order[a])]).collect();
         (order, found)
     }
 
     /// Numbers the classes so that class c is the one that was `order[c]`.
     pub fn renumber(&mut self, order: &[usize]) {
-        for matrix in [&mut self.posterior, &mut self.eta] {
-            *matrix = Matrix::from_fn(matrix.rows(), order.len(), |i, class| {
-                matrix[(i, order[class])]
-            });
-        }
+        (self.posterior, self.eta) = (self.posterior.select(order), self.eta.select(order));
         self.softmax.renumber(order);
         self.last.renumber(order);
     }

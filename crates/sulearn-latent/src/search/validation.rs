@@ -5,9 +5,10 @@
 use rayon::prelude::*;
 
 use super::pilot::Pilot;
-use crate::linalg::{Matrix, first_greatest};
-use crate::model::Graph;
-use crate::sampler::{Draw, Membership, Settings, Worths};
+use super::starts::Trial;
+use crate::linalg::Matrix;
+use crate::model::{Graph, Tiles};
+use crate::sampler::{Draw, Membership, Worths};
 use crate::start::{Embedding, Gains, Strangers};
 use crate::statistics::{Rng, generator, mean, normalised, self_normalised, student, wilson};
 use crate::tuning::{CHAINS, RELIABLE_ACCURACY, SAME_SPLIT, SIGNAL, SMALL};
@@ -33,101 +34,74 @@ pub(crate) struct Validation {
     pub has_rival: bool,
 }
 
-impl Validation {
+impl Trial<'_> {
     /// Holds out each fold from a start of the same kind as that of the `lead`.
-    pub(super) fn of_lead(
-        graph: &Graph,
-        settings: Settings<'_>,
-        (lead, starter): (&Pilot, &Starter<'_>),
-        worths: &Worths,
-        seed: u64,
-    ) -> Result<Self> {
-        let (k, classes) = (settings.k, &lead.last.classes);
+    pub fn of_lead(self, lead: &Pilot, starter: &Starter, worths: &Worths) -> Result<Validation> {
+        let (graph, settings, classes) = (self.graph, self.settings, &lead.last.classes);
         // Classes that only the links support count only if the links fit the model.
         let trusts_links =
             !settings.holds_regression && !graph.is_network() && lead.dependence < SMALL / 2.0;
         // A fold's pilot starts from the classes that `start` finds among the rest.
         let hold_out = |fold: usize, start: &dyn Fn(&Graph, &mut Rng) -> Result<Vec<u8>>| {
             let is_out = |i: usize| graph.fold(i, CHAINS) == fold;
-            let unlabeled = settings
-                .unlabeled
-                .map(|all| [false, true].map(|out| all.part(|i| (i % CHAINS == fold) == out)));
-            let settings = Settings {
-                unlabeled: unlabeled.as_ref().map(|[rest, _]| rest),
-                ..settings
-            };
-            let (rest, mut rng) = (graph.without(is_out), generator(seed, "fold", fold));
+            let parts =
+                |all: &Tiles| [false, true].map(|out| all.part(|i| (i % CHAINS == fold) == out));
+            let (unlabeled, mut settings) = (settings.unlabeled.map(parts), settings);
+            settings.unlabeled = unlabeled.as_ref().map(|[rest, _]| rest);
+            let (rest, mut rng) = (graph.without(is_out), generator(self.seed, "fold", fold));
             let mut pilot = Pilot::new(&rest, settings, start(&rest, &mut rng)?, rng)?;
 
-            let people = (0..graph.len()).filter(|&i| is_out(i));
-            let by_columns = pilot.by_columns(graph, people.clone(), worths);
-            let gain = if trusts_links {
-                pilot.by_links(graph, people.clone(), worths)
-            } else {
-                by_columns
-            };
+            let people: Vec<usize> = (0..graph.len()).filter(|&i| is_out(i)).collect();
+            let by_columns = Gains::of_people(graph, &pilot.eta, &people, worths);
+            let by_links = trusts_links.then(|| pilot.by_links(graph, &people, worths));
             let membership = unlabeled.as_ref().map_or(0.0, |[_, out]| {
-                let shares = normalised(pilot.eta.combine(&vec![1.0; graph.len()]));
-                Membership::held_out(
-                    [&settings.tiles.part(is_out), out],
-                    &pilot.softmax,
-                    &shares,
+                let (shares, rho) = (
+                    normalised(pilot.eta.column_sums()),
                     pilot.last.arbitrary_share,
-                )
+                );
+                let members = settings.tiles.part(is_out);
+                Membership::held_out([&members, out], &pilot.softmax, &shares, rho)
             });
             let (order, likeness) = pilot.match_with(lead);
             pilot.renumber(&order);
             // So that a chain can start from this draw.
-            people.for_each(|i| pilot.last.classes[i] = classes[i]);
+            (people.iter()).for_each(|&i| pilot.last.classes[i] = classes[i]);
             Ok(Fold {
                 pilot,
-                gain,
+                gain: by_links.unwrap_or(by_columns),
                 by_columns,
                 membership,
                 likeness,
             })
         };
         let alone = |rest: &Graph, rng: &mut Rng| {
-            Ok(starter(
-                &Embedding::new(rest, settings.tiles, settings.stage)?,
-                rng,
-            ))
+            Embedding::new(rest, settings.tiles, settings.stage).map(|own| starter(&own, rng))
         };
-        let mut folds = (0..CHAINS)
-            .into_par_iter()
-            .map(|fold| hold_out(fold, &alone))
-            .collect::<Result<Vec<Fold>>>()?;
+        let folds = (0..CHAINS).into_par_iter().map(|at| hold_out(at, &alone));
+        let mut folds = folds.collect::<Result<Vec<Fold>>>()?;
 
         // The lead has seen every link, so a fold may follow it only once the signal is shown.
         let mut rivals = 0;
         if total(&folds, |fold| fold.gain).max(total(&folds, |fold| fold.by_columns)) >= SIGNAL {
-            let dissenting = folds
-                .par_iter_mut()
-                .enumerate()
-                .filter(|(_, fold)| fold.likeness.iter().any(|&own| own < SAME_SPLIT));
+            let all = folds.par_iter_mut().enumerate();
             let follow = |(at, fold): (usize, &mut Fold)| {
                 let own = std::mem::replace(fold, hold_out(at, &|_, _| Ok(classes.clone()))?);
-                Ok(usize::from(
-                    mean(own.likeness) < SAME_SPLIT
-                        && own.gain.best() > (1.0 - SMALL) * fold.gain.best(),
-                ))
+                let is_as_good = own.gain.best() > (1.0 - SMALL) * fold.gain.best();
+                Ok(usize::from(is_as_good && mean(own.likeness) < SAME_SPLIT))
             };
+            let dissenting = all.filter(|(_, fold)| are_apart(&fold.likeness));
             rivals = dissenting.map(follow).sum::<Result<usize>>()?;
         }
         let by_columns = total(&folds, |fold| fold.by_columns);
         let has_rival = 2 * rivals >= CHAINS;
-        Ok(Self {
-            k,
-            // Links that allow several splits say nothing of which is meant.
-            gain: if has_rival {
-                by_columns
-            } else {
-                by_columns.max(total(&folds, |fold| fold.gain))
-            },
+        // Links that allow several splits say nothing of which is meant.
+        let by_links = (!has_rival).then(|| total(&folds, |fold| fold.gain));
+        let held_out = |i, class| folds[graph.fold(i, CHAINS)].pilot.eta[(i, class)];
+        Ok(Validation {
+            k: settings.k,
+            gain: by_links.map_or(by_columns, |gain| gain.max(by_columns)),
             by_columns,
-            held_out: Matrix::from_fn(graph.len(), k, |i, class| {
-                folds[graph.fold(i, CHAINS)].pilot.eta[(i, class)]
-            }),
+            held_out: Matrix::from_fn(graph.len(), settings.k, held_out),
             dependence: lead.dependence,
             classes: lead.last.classes.clone(),
             held: Vec::new(),
@@ -135,42 +109,22 @@ impl Validation {
             has_rival,
         })
     }
+}
 
-    /// Numbers the held-out classes so that class c is the one that was `order[c]`.
-    pub fn renumber(&mut self, order: &[usize]) {
-        self.held_out = Matrix::from_fn(self.held_out.rows(), self.k, |i, class| {
-            self.held_out[(i, order[class])]
-        });
-    }
-
+impl Validation {
     /// Whether the known rows, each held out, leave no doubt that these are their classes.
     pub fn is_borne_out(&self, graph: &Graph) -> bool {
-        let known = graph
-            .people
-            .iter()
-            .enumerate()
-            .filter_map(|(i, person)| Some((i, person.known?)));
-        let agree: Vec<f64> = known
-            .map(|(i, label)| f64::from(likeliest(&self.held_out, i) == label as usize))
-            .collect();
-        !agree.is_empty()
-            && wilson(
-                mean(agree.iter().copied()),
-                agree.len() as f64,
-                student(usize::MAX),
-            )[0] >= RELIABLE_ACCURACY
+        let (classes, rows) = (self.held_out.argmax(), graph.known().count());
+        let agrees = |(i, label): (usize, u8)| f64::from(classes[i] == label as usize);
+        let share = mean(graph.known().map(agrees));
+        rows > 0 && wilson(share, rows as f64, student(usize::MAX))[0] >= RELIABLE_ACCURACY
     }
 
     /// How often held-out probabilities `eta` class partners as their link says.
     pub fn agreement(&self, graph: &Graph, eta: &Matrix) -> Agreement {
-        let strangers = Strangers::new(graph, eta);
-        let classes: Vec<usize> = (0..graph.len()).map(|i| likeliest(eta, i)).collect();
-        let classed = Strangers::new(
-            graph,
-            &Matrix::from_fn(graph.len(), self.k, |i, class| {
-                f64::from(classes[i] == class)
-            }),
-        );
+        let (strangers, classes) = (Strangers::new(graph, eta), eta.argmax());
+        let classed = Matrix::from_fn(graph.len(), self.k, |i, c| f64::from(classes[i] == c));
+        let classed = Strangers::new(graph, &classed);
         let (mut observed, mut chance, mut excesses) = (0.0, 0.0, Vec::new());
         for link in &graph.links {
             let (kind, [a, b]) = (graph.kind(link), link.people());
@@ -183,19 +137,14 @@ impl Validation {
             pairs,
             observed: observed / pairs as f64,
             chance: chance / pairs as f64,
-            z: self_normalised(excesses.into_iter()),
+            z: self_normalised(excesses),
         }
     }
 
     /// The composite gain of held-out probabilities `eta`.
     pub fn gain_of(&self, graph: &Graph, eta: &Matrix) -> f64 {
-        Gains::of_people(
-            graph,
-            eta,
-            0..graph.len(),
-            &Worths::new(graph, self.dependence),
-        )
-        .best()
+        let worths = Worths::new(graph, self.dependence);
+        Gains::of_people(graph, eta, &Vec::from_iter(0..graph.len()), &worths).best()
     }
 }
 
@@ -215,6 +164,7 @@ fn total(folds: &[Fold], gains: impl Fn(&Fold) -> Gains) -> f64 {
     of_links.best() + of_members.max(0.0)
 }
 
-fn likeliest(probabilities: &Matrix, i: usize) -> usize {
-    first_greatest(probabilities.row(i).iter().copied())
+/// Whether two splits differ, given each class's correlation between them.
+pub(super) fn are_apart(likeness: &[f64]) -> bool {
+    likeness.iter().any(|&own| own < SAME_SPLIT)
 }

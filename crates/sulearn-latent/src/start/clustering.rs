@@ -1,5 +1,7 @@
 //! Classes to start from: clusters in the embedding.
 
+use std::iter::zip;
+
 use rayon::prelude::*;
 
 use super::embedding::{Embedding, smoothed};
@@ -9,7 +11,7 @@ use crate::linalg::{Matrix, axpy, best, first_greatest, matching, squared_norm};
 use crate::model::{Graph, Tiles};
 use crate::monitor::Stage;
 use crate::options::MOST_CLASSES;
-use crate::statistics::{Rng, generator, normal};
+use crate::statistics::{Rng, generator, normal, rename};
 use crate::tuning::RUNS;
 
 /// How one start reads the embedding.
@@ -18,45 +20,43 @@ pub(crate) struct Start {
     /// Z is divided by its variances to this power, so ½ whitens it.
     pub(super) whitening: f64,
     /// Whether it keeps two directions more than the K − 1 in which K classes can differ.
-    pub(super) is_wide: bool,
-    /// Whether the links then have the last word, which finds classes that the columns hardly show.
-    pub(super) follows_links: bool,
-    /// Whether it reads only the columns in which partners are clearly alike, which finds a few among many.
-    pub(super) is_selective: bool,
-    /// Whether large clusters then draw in the people near them, which finds classes of unequal sizes.
-    is_uneven: bool,
+    is_wide: bool,
+    pub(super) reading: Reading,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Reading {
+    Plain,
+    /// The links then have the last word, which finds classes that the columns hardly show.
+    Linked,
+    /// Only the columns in which partners are clearly alike are read, which finds a few among many.
+    Selective,
+    /// Large clusters then draw in the people near them, which finds classes of unequal sizes.
+    Uneven,
 }
 
 impl Start {
-    const fn new(whitening: f64, is_wide: bool, is_uneven: bool) -> Self {
+    const fn new(whitening: f64, is_wide: bool, reading: Reading) -> Self {
         Self {
             whitening,
             is_wide,
-            follows_links: false,
-            is_selective: false,
-            is_uneven,
+            reading,
         }
     }
 
-    pub const LINKED: Self = Self {
-        follows_links: true,
-        ..Self::new(0.25, false, false)
-    };
-    pub const SELECTIVE: Self = Self {
-        is_selective: true,
-        ..Self::new(0.0, false, false)
-    };
+    pub const LINKED: Self = Self::new(0.25, false, Reading::Linked);
+    pub const SELECTIVE: Self = Self::new(0.0, false, Reading::Selective);
     pub const USUAL: [Self; 4] = [
-        Self::new(0.5, false, false),
+        Self::new(0.5, false, Reading::Plain),
         Self::LINKED,
-        Self::new(0.25, true, false),
-        Self::new(0.0, true, true),
+        Self::new(0.25, true, Reading::Plain),
+        Self::new(0.0, true, Reading::Uneven),
     ];
     pub const OF_NETWORKS: [Self; 4] = [
-        Self::new(0.0, false, true),
-        Self::new(0.25, false, true),
-        Self::new(0.0, true, true),
-        Self::new(0.25, true, true),
+        Self::new(0.0, false, Reading::Uneven),
+        Self::new(0.25, false, Reading::Uneven),
+        Self::new(0.0, true, Reading::Uneven),
+        Self::new(0.25, true, Reading::Uneven),
     ];
 }
 
@@ -71,32 +71,24 @@ impl Embedding<'_> {
     fn runs(&self, start: Start, k: usize, runs: usize, rng: &mut Rng) -> Vec<Clustering> {
         let directions = if start.is_wide { k + 1 } else { k - 1 };
         let mut points = self.points(start, directions);
-        let are_unit = points.columns() > 1 && (k > 2 || start.is_uneven);
-        for i in (0..points.rows()).filter(|_| are_unit) {
-            let length = squared_norm(points.row(i)).sqrt() + 1e-12;
-            points.row_mut(i).iter_mut().for_each(|x| *x /= length);
+        let is_uneven = start.reading == Reading::Uneven && points.columns() > 1;
+        if is_uneven || k > 2 && points.columns() > 1 {
+            for point in points.each_row_mut() {
+                let length = squared_norm(point).sqrt() + 1e-12;
+                point.iter_mut().for_each(|x| *x /= length);
+            }
         }
-        let known: Vec<Option<u8>> = self
-            .people
-            .iter()
-            .map(|&i| self.graph.people[i].known)
-            .collect();
+        let known = Vec::from_iter(self.people.iter().map(|&i| self.graph.people[i].known));
         // One kind of start begins from the known rows.
-        let seeds = if start.is_wide && start.whitening > 0.0 {
-            &known[..]
-        } else {
-            &[]
-        };
+        let is_seeded = start.is_wide && start.whitening > 0.0;
+        let seeds = if is_seeded { &known[..] } else { &[] };
         let run = |_| {
-            let found = k_means(&points, k, seeds, are_unit && start.is_uneven, rng);
-            let labelled = found
-                .classes
-                .iter()
-                .zip(&known)
-                .filter_map(|(&class, label)| Some((class, (*label)?)));
+            let found = k_means(&points, k, seeds, is_uneven, rng);
+            let labelled = zip(&found.classes, &known).filter_map(|(&a, &b)| Some((a, b?)));
             let (names, mut classes) = (best_names(labelled, k), vec![0; self.graph.len()]);
-            (self.people.iter().zip(found.classes))
-                .for_each(|(&i, class)| classes[i] = names[class as usize] as u8);
+            for (&i, class) in zip(&self.people, found.classes) {
+                classes[i] = names[class as usize] as u8;
+            }
             Clustering { classes, ..found }
         };
         (0..runs).map(run).collect()
@@ -111,17 +103,14 @@ impl Embedding<'_> {
         let all: Vec<Vec<Vec<u8>>> = starts.par_iter().enumerate().map(runs_of).collect();
         let classes = consensus(&all.concat(), k);
         let replicate = |at: usize| {
-            let voters: Vec<_> = all
-                .iter()
-                .map(|runs| &runs[at])
-                .chain([&classes])
-                .cloned()
-                .collect();
+            let mut voters: Vec<_> = all.iter().map(|runs| runs[at].clone()).collect();
+            voters.push(classes.clone());
             aligned(&consensus(&voters, k), &classes, k)
         };
+        let replicates = (0..runs).map(replicate).collect();
         Vote {
-            replicates: (0..runs).map(replicate).collect(),
             classes,
+            replicates,
         }
     }
 
@@ -140,24 +129,15 @@ fn best_names(paired: impl Iterator<Item = (u8, u8)>, k: usize) -> Vec<usize> {
 
 /// The same `classes`, numbered to be most `like` some others.
 fn aligned(classes: &[u8], like: &[u8], k: usize) -> Vec<u8> {
-    let names = best_names(classes.iter().copied().zip(like.iter().copied()), k);
-    classes
-        .iter()
-        .map(|&class| names[class as usize] as u8)
-        .collect()
+    let names = best_names(zip(classes, like).map(|(&a, &b)| (a, b)), k);
+    Vec::from_iter(classes.iter().map(|&class| names[class as usize] as u8))
 }
 
 /// Each person's commonest class over several `runs`, which are first numbered like the most typical of them.
 fn consensus(runs: &[Vec<u8>], k: usize) -> Vec<u8> {
     let agreement = |one: &&Vec<u8>| {
-        let with = |other: &Vec<u8>| {
-            aligned(other, one, k)
-                .iter()
-                .zip(*one)
-                .filter(|(a, b)| a == b)
-                .count()
-        };
-        runs.iter().map(with).sum::<usize>() as f64
+        let both = runs.iter().flat_map(|run| zip(aligned(run, one, k), *one));
+        both.filter(|(a, b)| a == *b).count() as f64
     };
     let vote = |lead: Vec<u8>, _| {
         let runs: Vec<Vec<u8>> = runs.iter().map(|run| aligned(run, &lead, k)).collect();
@@ -178,17 +158,10 @@ pub(crate) fn from_partners(graph: &Graph, eta: &Matrix, stage: &Stage) -> Resul
     let k = eta.columns();
     let shares = eta.combine(&vec![1.0 / graph.len() as f64; graph.len()]);
     let excess = |(eta, share): (&f64, &f64)| ((eta - share) / (share + 1e-9).sqrt()) as f32;
-    let excesses: Vec<f32> = eta
-        .values()
-        .iter()
-        .zip(shares.iter().cycle())
-        .map(excess)
-        .collect();
+    let excesses = Vec::from_iter(zip(eta.values(), shares.iter().cycle()).map(excess));
     let greatest = |own: &[f32]| first_greatest(own.iter().copied().map(f64::from)) as u8;
-    Ok(smoothed(graph, &excesses, k, stage)?
-        .chunks(k)
-        .map(greatest)
-        .collect())
+    let around = smoothed(graph, &excesses, k, stage)?;
+    Ok(around.chunks(k).map(greatest).collect())
 }
 
 /// The classes that the links suggest, numbered as the probabilities `eta` best allow.
@@ -199,21 +172,14 @@ pub(crate) fn from_links(
     stage: &Stage,
 ) -> Result<Vec<u8>> {
     let k = eta.columns();
-    let noisy: Vec<f64> = eta.values().iter().map(|eta| eta + normal(rng)).collect();
-    let classes = Embedding::new(graph, &Tiles::new(&noisy, graph.len()), stage)?.start(
-        Start::LINKED,
-        k,
-        rng,
-    );
+    let noisy = Tiles::new(eta.map(|eta| eta + normal(rng)).values(), graph.len());
+    let mut classes = Embedding::new(graph, &noisy, stage)?.start(Start::LINKED, k, rng);
     let mut agreement = Matrix::zeros(k, k);
-    for (i, &class) in classes.iter().enumerate() {
-        axpy(agreement.row_mut(class as usize), 1.0, eta.row(i));
+    for (&class, eta) in zip(&classes, eta.each_row()) {
+        axpy(agreement.row_mut(class as usize), 1.0, eta);
     }
-    let names = matching(&agreement);
-    Ok(classes
-        .into_iter()
-        .map(|class| names[class as usize] as u8)
-        .collect())
+    rename(&mut classes, &matching(&agreement));
+    Ok(classes)
 }
 
 #[test]

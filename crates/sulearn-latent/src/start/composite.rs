@@ -3,11 +3,15 @@
 //! Seen from a, a link has the ratio r = Σ ηₐ(k)·h_b(k)/c(k) to one with a stranger. Here h is η for a similar link and
 //! 1 − η for a dissimilar one, and c is the mean of h over the strangers. So r has the mean 1 if partners are unrelated.
 
+use std::iter::zip;
+
+use itertools::iproduct;
+
 use crate::Design;
 use crate::linalg::{Matrix, best, dot, ln_each};
 use crate::model::{Graph, Link};
 use crate::sampler::Worths;
-use crate::statistics::{normalise, spread};
+use crate::statistics::{add_short, greatest, normalise, some_of};
 use crate::tuning::{ARBITRARY, SMALL};
 
 /// The classes' shares in each slot.
@@ -23,58 +27,36 @@ impl<'a> Strangers<'a> {
         Self::among(graph, eta, ends(graph))
     }
 
-    fn among(
-        graph: &'a Graph,
-        eta: &Matrix,
-        members: impl Iterator<Item = (usize, usize)>,
-    ) -> Self {
+    fn among(graph: &'a Graph, eta: &Matrix, members: impl Iterator<Item = [usize; 2]>) -> Self {
         let mut shares = Matrix::from_fn(graph.slots(), eta.columns(), |_, _| 1e-9);
-        members.for_each(|(i, slot)| {
-            shares
-                .row_mut(slot)
-                .iter_mut()
-                .zip(eta.row(i))
-                .for_each(|(sum, eta)| *sum += eta)
-        });
-        let sizes = (0..graph.slots())
-            .map(|slot| normalise(shares.row_mut(slot)))
-            .collect();
+        members.for_each(|[i, slot]| add_short(shares.row_mut(slot), 1.0, eta.row(i)));
         Self {
             graph,
+            sizes: shares.each_row_mut().map(normalise).collect(),
             shares,
-            sizes,
         }
     }
 
     /// h_b(k)/c(k) for each class k, where the far end of the link has the probabilities `theirs`.
     #[inline]
-    pub fn ratios<'r>(
-        &'r self,
-        link: &Link,
-        theirs: &'r [f64],
-    ) -> impl Iterator<Item = f64> + use<'r> {
+    pub fn ratios(&self, link: &Link, theirs: &[f64]) -> impl Iterator<Item = f64> {
         let kind = self.graph.kind(link);
         let shares = self.shares.row(self.graph.slot(link.b, link.layer));
-        theirs
-            .iter()
-            .zip(shares)
-            .map(move |(&eta, &share)| kind.chance(eta) / kind.chance(share))
+        zip(theirs, shares).map(move |(&eta, &share)| kind.chance(eta) / kind.chance(share))
     }
 
     pub fn ratio(&self, link: &Link, eta: &Matrix) -> f64 {
-        self.ratios(link, eta.row(link.b as usize))
-            .zip(eta.row(link.a as usize))
-            .map(|(ratio, eta)| ratio * eta)
+        let [own, theirs] = link.people().map(|i| eta.row(i));
+        zip(self.ratios(link, theirs), own)
+            .map(|(r, eta)| r * eta)
             .sum()
     }
 }
 
 /// Each link end's person and slot.
-fn ends(graph: &Graph) -> impl Iterator<Item = (usize, usize)> {
-    graph
-        .links
-        .iter()
-        .flat_map(|link| [link.a, link.b].map(|i| (i as usize, graph.slot(i, link.layer))))
+fn ends(graph: &Graph) -> impl Iterator<Item = [usize; 2]> {
+    let ends = |link: &Link| [link.a, link.b].map(|i| [i as usize, graph.slot(i, link.layer)]);
+    graph.links.iter().flat_map(ends)
 }
 
 /// Log-likelihood ratios at several shares of arbitrary links, of which the best counts.
@@ -87,14 +69,10 @@ impl Gains {
     /// Of some `links` with their weights, where `eta` holds everyone's probabilities.
     pub fn of(graph: &Graph, eta: &Matrix, links: impl Iterator<Item = (Link, f64)>) -> Self {
         let strangers = Strangers::new(graph, eta);
-        let (ratios, weights): (Vec<f64>, Vec<f64>) = links
-            .map(|(link, weight)| (strangers.ratio(&link, eta), weight))
-            .unzip();
+        let links = links.map(|(link, weight)| (strangers.ratio(&link, eta), weight));
+        let (ratios, weights): (Vec<f64>, Vec<f64>) = links.unzip();
         Self(Self::RHO.map(|rho| {
-            let mut terms: Vec<f64> = ratios
-                .iter()
-                .map(|ratio| rho + (1.0 - rho) * ratio)
-                .collect();
+            let mut terms = Vec::from_iter(ratios.iter().map(|ratio| rho + (1.0 - rho) * ratio));
             ln_each(&mut terms);
             dot(&terms, &weights)
         }))
@@ -102,21 +80,13 @@ impl Gains {
 
     /// Of at most so many of the links, each of weight 1.
     pub fn of_some(graph: &Graph, eta: &Matrix, most: usize) -> Self {
-        Self::of(
-            graph,
-            eta,
-            spread(graph.links.len(), most).map(|at| (graph.links[at], 1.0)),
-        )
+        let links = some_of(&graph.links, most);
+        Self::of(graph, eta, links.map(|&link| (link, 1.0)))
     }
 
     /// Of the links of some `people`. Each end counts half.
-    pub fn of_people(
-        graph: &Graph,
-        eta: &Matrix,
-        people: impl Iterator<Item = usize>,
-        worths: &Worths,
-    ) -> Self {
-        let links = people.flat_map(|i| graph.links_of(i));
+    pub fn of_people(graph: &Graph, eta: &Matrix, people: &[usize], worths: &Worths) -> Self {
+        let links = people.iter().flat_map(|&i| graph.links_of(i));
         Self::of(graph, eta, links.map(|link| (link, worths.of(&link) / 2.0)))
     }
 
@@ -132,29 +102,19 @@ impl Gains {
 
     /// The best once ρ's prior is added, and that ρ.
     pub fn with_prior(self) -> (f64, f64) {
-        let prior =
-            |rho: f64| (ARBITRARY[0] - 1.0) * rho.ln() + (ARBITRARY[1] - 1.0) * (1.0 - rho).ln();
-        best(
-            self.0
-                .iter()
-                .zip(Self::RHO)
-                .map(|(gain, rho)| (gain + prior(rho), rho))
-                .collect(),
-            |own| own.0,
-        )
+        let [a, b] = ARBITRARY.map(|shape| shape - 1.0);
+        let at = |(gain, rho): (f64, f64)| (gain + a * rho.ln() + b * (1.0 - rho).ln(), rho);
+        best(zip(self.0, Self::RHO).map(at).collect(), |own| own.0)
     }
 
     /// The least ρ that is not clearly worse than the best.
     pub fn least_rho(self) -> f64 {
-        Self::RHO[self
-            .0
-            .iter()
-            .position(|gain| *gain > self.best() - 1.0)
-            .unwrap_or(0)]
+        let is_close = |gain: &f64| *gain > self.best() - 1.0;
+        Self::RHO[self.0.iter().position(is_close).unwrap_or(0)]
     }
 
     pub fn best(self) -> f64 {
-        self.0.into_iter().fold(f64::MIN, f64::max)
+        greatest(&self.0)
     }
 }
 
@@ -169,15 +129,13 @@ pub(crate) fn log_likelihood(
     design: Design,
 ) -> (f64, Matrix) {
     let (k, layers) = (eta.columns(), graph.layers.len());
-    let members: Vec<(usize, usize)> = match design {
-        Design::Random => (0..eta.rows() * layers)
-            .map(|at| (at / layers, cells[at / layers] * layers + at % layers))
-            .collect(),
+    let in_layer = |(i, layer): (usize, usize)| [i, cells[i] * layers + layer];
+    let members: Vec<[usize; 2]> = match design {
+        Design::Random => iproduct!(0..eta.rows(), 0..layers).map(in_layer).collect(),
         _ => ends(graph).collect(),
     };
     let strangers = Strangers::among(graph, eta, members.iter().copied());
-    let mut value = 0.0;
-    let mut slopes = Matrix::zeros(eta.rows(), k);
+    let (mut value, mut slopes) = (0.0, Matrix::zeros(eta.rows(), k));
     let mut of_shares = Matrix::zeros(graph.slots(), k);
     for link in &graph.links {
         let (kind, [a, b]) = (graph.kind(link), link.people());
@@ -186,24 +144,13 @@ pub(crate) fn log_likelihood(
             let slot = graph.slot(b as u32, link.layer);
             let shares = strangers.shares.row(slot);
             let any: f64 = shares.iter().map(|&share| share * kind.chance(share)).sum();
-            (0..k).map(move |class| {
-                (
-                    a,
-                    b,
-                    slot,
-                    class,
-                    if design == Design::Random {
-                        any
-                    } else {
-                        kind.chance(shares[class])
-                    },
-                )
+            (0..k).map(move |class| match design {
+                Design::Random => (a, b, slot, class, any),
+                _ => (a, b, slot, class, kind.chance(shares[class])),
             })
         });
-        let ratio: f64 = terms
-            .clone()
-            .map(|(a, b, _, class, c)| eta[(a, class)] * kind.chance(eta[(b, class)]) / c / 2.0)
-            .sum();
+        let term = |(a, b, _, class, c)| eta[(a, class)] * kind.chance(eta[(b, class)]) / c / 2.0;
+        let ratio: f64 = terms.clone().map::<f64, _>(term).sum();
         let density = SMALL + (1.0 - SMALL) * ratio;
         value += density.ln() / graph.links.len() as f64;
         for (a, b, slot, class, c) in terms {
@@ -220,9 +167,9 @@ pub(crate) fn log_likelihood(
             }
         }
     }
-    for (i, slot) in members {
-        (slopes.row_mut(i).iter_mut().zip(of_shares.row(slot)))
-            .for_each(|(slope, own)| *slope += own / strangers.sizes[slot]);
+    for [i, slot] in members {
+        let part = 1.0 / strangers.sizes[slot];
+        add_short(slopes.row_mut(i), part, of_shares.row(slot));
     }
     (value, slopes)
 }

@@ -1,5 +1,7 @@
 //! Lloyd's k-means, from the greedy k-means++ seeds of Arthur and Vassilvitskii (2007).
 
+use std::iter::zip;
+
 use crate::linalg::{Matrix, best, first_greatest, squared_norm};
 use crate::statistics::{Rng, normalised, pick, spread};
 use crate::tuning::{ENOUGH, WARM_UP};
@@ -22,10 +24,8 @@ pub(super) fn k_means(
     rng: &mut Rng,
 ) -> Clustering {
     if points.values().is_empty() {
-        return Clustering {
-            classes: (0..points.rows()).map(|i| (i % k) as u8).collect(),
-            cost: 0.0,
-        };
+        let classes = (0..points.rows()).map(|i| (i % k) as u8).collect();
+        return Clustering { classes, cost: 0.0 };
     }
     let few: Vec<usize> = spread(points.rows(), ENOUGH).collect();
     let few = Matrix::from_fn(few.len(), points.columns(), |i, j| points[(few[i], j)]);
@@ -37,11 +37,11 @@ pub(super) fn k_means(
         for _ in 0..WARM_UP {
             let found = assign(&few, &centres, by_size.then_some(&sizes));
             sizes = recentre(&mut centres, &few, found.classes.into_iter().map(Some));
-            if (std::mem::replace(&mut before, found.cost) - found.cost).abs()
-                < if by_size { 1e-5 } else { 1e-3 } * found.cost
-            {
+            let tolerance = if by_size { 1e-5 } else { 1e-3 };
+            if (before - found.cost).abs() < tolerance * found.cost {
                 break;
             }
+            before = found.cost;
         }
     }
     assign(points, &centres, uneven.then_some(&sizes))
@@ -49,35 +49,23 @@ pub(super) fn k_means(
 
 /// Fills in the `centres` whose `sizes` are 0. Each is the best of a few points, drawn by squared distance.
 fn seeds(points: &Matrix, mut centres: Matrix, sizes: &[f64], rng: &mut Rng) -> Matrix {
-    let squares: Vec<f64> = (0..points.rows())
-        .map(|i| squared_norm(points.row(i)))
-        .collect();
-    let closer = |distances: &[f64], centre: &[f64]| -> Vec<f64> {
-        let products = points
-            .product(&Matrix::new(centre.len(), 1, centre.to_vec()))
-            .into_values();
+    let squares: Vec<f64> = points.each_row().map(squared_norm).collect();
+    let closer = |distances: &[f64], centre: &[f64]| {
+        let products = points.product(&Matrix::new(centre.len(), 1, centre.to_vec()));
         let square = squared_norm(centre);
-        let own = products
-            .into_iter()
-            .zip(&squares)
-            .map(|(product, own)| own - 2.0 * product + square);
-        own.zip(distances)
-            .map(|(own, distance)| distance.min(own.max(0.0)))
-            .collect()
+        let own = zip(products.values(), &squares).map(|(dot, own)| own - 2.0 * dot + square);
+        Vec::from_iter(zip(own, distances).map(|(own, least)| least.min(own.max(0.0))))
     };
-    let given = (0..sizes.len()).filter(|&c| sizes[c] > 0.0);
-    let mut distances = given.fold(vec![1e100; points.rows()], |distances, c| {
-        closer(&distances, centres.row(c))
-    });
+    let mut distances = vec![1e100; points.rows()];
+    for c in (0..sizes.len()).filter(|&c| sizes[c] > 0.0) {
+        distances = closer(&distances, centres.row(c));
+    }
     for c in (0..sizes.len()).filter(|&c| sizes[c] == 0.0) {
         let chances = normalised(distances.clone());
-        let tried = (0..2 + sizes.len().ilog2())
-            .map(|_| pick(&chances, rng))
-            .map(|i| (i, closer(&distances, points.row(i))));
-        let (point, reduced) = best(tried.collect(), |(_, distances)| {
-            -distances.iter().sum::<f64>()
-        });
-        centres.row_mut(c).copy_from_slice(points.row(point));
+        let tried = (0..2 + sizes.len().ilog2()).map(|_| points.row(pick(&chances, rng)));
+        let tried = tried.map(|point| (point, closer(&distances, point)));
+        let (point, reduced) = best(tried.collect(), |own| -own.1.iter().sum::<f64>());
+        centres.row_mut(c).copy_from_slice(point);
         distances = reduced;
     }
     centres
@@ -85,9 +73,7 @@ fn seeds(points: &Matrix, mut centres: Matrix, sizes: &[f64], rng: &mut Rng) -> 
 
 /// Puts each point with its nearest centre or, given the clusters' `sizes`, with the one that draws it most.
 fn assign(points: &Matrix, centres: &Matrix, sizes: Option<&Vec<f64>>) -> Clustering {
-    let halves: Vec<f64> = (0..centres.rows())
-        .map(|c| squared_norm(centres.row(c)) / 2.0)
-        .collect();
+    let halves = Vec::from_iter(centres.each_row().map(|own| squared_norm(own) / 2.0));
     let lines: Vec<[f64; 2]> = match sizes {
         Some(sizes) => sizes.iter().map(|size| [size.sqrt(), 0.0]).collect(),
         None => halves.iter().map(|half| [1.0, -half]).collect(),
@@ -100,27 +86,21 @@ fn assign(points: &Matrix, centres: &Matrix, sizes: Option<&Vec<f64>>) -> Cluste
         cost -= 2.0 * (products[(i, c)] - halves[c]);
         c as u8
     };
-    Clustering {
-        classes: (0..points.rows()).map(class).collect(),
-        cost,
-    }
+    let classes = (0..points.rows()).map(class).collect();
+    Clustering { classes, cost }
 }
 
 /// Moves each centre that has points to their mean, and returns how many each has.
 fn recentre(
     centres: &mut Matrix,
     points: &Matrix,
-    classes: impl Iterator<Item = Option<u8>>,
+    of: impl Iterator<Item = Option<u8>>,
 ) -> Vec<f64> {
     let mut sizes = vec![0.0; centres.rows()];
-    for (i, c) in classes
-        .enumerate()
-        .filter_map(|(i, c)| Some((i, c? as usize)))
-    {
+    for (point, c) in zip(points.each_row(), of).filter_map(|(x, c)| Some((x, c? as usize))) {
         sizes[c] += 1.0;
         let part = 1.0 / sizes[c];
-        (centres.row_mut(c).iter_mut().zip(points.row(i)))
-            .for_each(|(mean, x)| *mean += part * (x - *mean));
+        zip(centres.row_mut(c), point).for_each(|(mean, x)| *mean += part * (x - *mean));
     }
     sizes
 }
@@ -130,9 +110,7 @@ fn separate_clumps_are_found_and_known_points_number_them() {
     let points = Matrix::from_fn(90, 2, |i, j| {
         [[0.0, 0.0], [9.0, 0.0], [0.0, 9.0]][i % 3][j] + ((i * (j + 2)) as f64).sin()
     });
-    let rng = &mut crate::statistics::generator(0, "test", 0);
-    assert_eq!(
-        k_means(&points, 3, &[Some(2), Some(0)], false, rng).classes,
-        [2, 0, 1].repeat(30)
-    );
+    let rng = &mut crate::testing::rng();
+    let found = k_means(&points, 3, &[Some(2), Some(0)], false, rng);
+    assert_eq!(found.classes, [2, 0, 1].repeat(30));
 }

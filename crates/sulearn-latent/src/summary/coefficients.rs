@@ -4,63 +4,43 @@ use std::ops::Range;
 
 use sulearn_core::model::Model;
 
-use super::survey::Domains;
 use super::{Sampled, Survey};
 use crate::Coefficient;
-use crate::linalg::{Matrix, Row, dot};
-use crate::model::{Basis, Study};
+use crate::fit::Inference;
+use crate::linalg::{Row, dot, multiply};
+use crate::model::Study;
+use crate::sampler::{Draw, Trace};
 use crate::statistics::{mean, student, variance};
 use crate::tuning::{MANY, NARROW, PAIRS_PER_CLASS};
 
 /// There are none unless the scores are linear in the columns, and there are enough links for each.
 pub(crate) fn coefficients<M: Model>(
-    study: &Study<'_>,
-    survey: &Survey,
-    basis: &Basis<M>,
-    sampled: &Sampled,
+    fit: &Inference<M>,
     columns: &[Range<usize>],
 ) -> Vec<Coefficient> {
-    let draws: Vec<_> = sampled
-        .traces
-        .iter()
-        .flat_map(|trace| &trace.draws)
-        .map(|draw| &draw.softmax.weights)
-        .collect();
-    let width = draws[0].rows();
-    let is_linear = basis.model.is_identity() && !basis.scaling.unit_length;
-    let is_enough = |features: &&Vec<usize>| {
-        features.len() * width <= NARROW.min(study.graph.links.len() / PAIRS_PER_CLASS)
-    };
-    let Some(features) = basis
-        .features
-        .as_ref()
-        .filter(|_| is_linear)
-        .filter(is_enough)
-    else {
+    let (study, basis) = (&fit.study, &fit.search.basis);
+    let (Some(sampled), Some(features)) = (&fit.sampled, &basis.features) else {
         return Vec::new();
     };
+    let draws = Trace::pooled(&sampled.traces);
+    let width = draws[0].softmax.weights.rows();
+    let room = NARROW.min(study.graph.links.len() / PAIRS_PER_CLASS);
+    if !basis.is_linear() || features.len() * width > room {
+        return Vec::new();
+    }
     let linked = &study.rows[..study.graph.len().min(MANY)];
-    let categories: Vec<_> = columns
-        .iter()
-        .filter_map(|column| Some((column, level_shares(linked, column)?)))
-        .collect();
-    let (effects, t) = design_effects(study, survey, sampled);
+    let category = |column: &Range<usize>| Some((column.clone(), level_shares(linked, column)?));
+    let categories: Vec<_> = columns.iter().filter_map(category).collect();
+    let (effects, t) = design_effects(study, &fit.survey, sampled);
     let mut all = Vec::new();
     for class in 0..width {
-        let own_units = |weights: &&Matrix| {
-            let mut own: Vec<f64> = basis
-                .on_features(weights.row(class))
-                .iter()
-                .zip(&basis.scaling.factor)
-                .map(|(w, factor)| w * factor)
-                .collect();
+        let own_units = |draw: &&Draw| {
+            let mut own = basis.on_features(draw.softmax.weights.row(class));
+            multiply(&mut own, &basis.scaling.factor);
             // Raising all of a category's levels would only move the constant, so each is set against their mean.
             for (levels, shares) in &categories {
-                let (own, mean) = (&mut own[levels.start..levels.end], |own: &[f64]| {
-                    dot(own, shares)
-                });
-                let mean = mean(own);
-                own.iter_mut().for_each(|w| *w -= mean);
+                let mean = dot(&own[levels.clone()], shares);
+                own[levels.clone()].iter_mut().for_each(|w| *w -= mean);
             }
             own
         };
@@ -89,36 +69,22 @@ fn design_effects(study: &Study<'_>, survey: &Survey, sampled: &Sampled) -> (Vec
         return (vec![1.0; tiles.dim], student(usize::MAX));
     }
     let people = tiles.len.min(MANY);
-    let eta = draw.softmax.of_first(tiles, people);
-    let z = tiles.rows(&(0..people).collect::<Vec<_>>());
-    let mut linked = Survey(
-        survey
-            .0
-            .iter()
-            .filter(|own| own.person < people)
-            .copied()
-            .collect(),
+    let (eta, z) = (
+        draw.softmax.of_first(tiles, people),
+        tiles.first_rows(people),
     );
+    let mut linked = Survey(survey.0.clone());
+    linked.0.retain(|own| own.person < people);
     linked.0.iter_mut().for_each(|own| own.weight = 1.0);
     let score = |at: usize, j: usize| {
         let i = linked.0[at].person;
         (f64::from(draw.classes[i] == 0) - eta[(i, 0)]) * z[(i, j)]
     };
-    let (clustered, freedom) = Domains {
-        survey: &linked,
-        count: 1,
-        width: z.columns(),
-        of: |_| Some(0),
-    }
-    .variances(score);
-    let simple =
-        |j: usize| variance((0..linked.0.len()).map(|at| score(at, j))) / linked.0.len() as f64;
-    (
-        (0..z.columns())
-            .map(|j| (clustered[(0, j)] / simple(j)).max(1.0))
-            .collect(),
-        student(freedom[0]),
-    )
+    let (clustered, freedom) = linked.whole(z.columns()).variances(score);
+    let size = linked.0.len();
+    let simple = |j| variance((0..size).map(|at| score(at, j))) / size as f64;
+    let effects = (0..z.columns()).map(|j| (clustered[(0, j)] / simple(j)).max(1.0));
+    (effects.collect(), student(freedom[0]))
 }
 
 /// The share of `rows` at each level, if these `features` are indicators of which each row has one.

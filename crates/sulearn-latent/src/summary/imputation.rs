@@ -1,5 +1,8 @@
 //! Everyone's class, in each of the draws that are kept. People in no pair are scored for these draws alone.
 
+use std::iter::zip;
+
+use itertools::iproduct;
 use rayon::prelude::*;
 
 use super::shift::{Shift, arbitrary_at_random, rates};
@@ -7,7 +10,9 @@ use crate::linalg::{Matrix, add, axpy, dot, inverse};
 use crate::model::{Graph, Kind, Study, Tiles};
 use crate::monitor::Stage;
 use crate::sampler::{Draw, Trace};
-use crate::statistics::{generator, mean, normalise, pick};
+use crate::statistics::{
+    add_short, gather, generator, mean, normalise, pick, pick_each, rename, tilt,
+};
 use crate::tuning::{CHAINS, ENOUGH, FEW};
 use crate::{Options, Posterior, Result};
 
@@ -20,10 +25,8 @@ pub(crate) struct Sampled {
 
 impl Sampled {
     pub fn renumber(&mut self, order: &[usize]) {
-        self.traces
-            .iter_mut()
-            .flat_map(|trace| &mut trace.draws)
-            .for_each(|draw| draw.renumber(order));
+        let draws = self.traces.iter_mut().flat_map(|trace| &mut trace.draws);
+        draws.for_each(|draw| draw.renumber(order));
     }
 }
 
@@ -40,12 +43,9 @@ pub(crate) struct Imputation {
 fn kept(traces: &[Trace], least: usize) -> Vec<&Draw> {
     let mut sweeps: Vec<usize> = (0..traces[0].draws.len()).collect();
     sweeps.sort_by_key(|sweep| sweep.reverse_bits());
-    let all = sweeps
-        .iter()
-        .rev()
-        .flat_map(|&sweep| traces.iter().map(move |trace| &trace.draws[sweep]));
-    all.take(sweeps.len().min(ENOUGH / FEW * 2).max(least).max(FEW))
-        .collect()
+    let count = sweeps.len().min(ENOUGH / FEW * 2).max(least).max(FEW);
+    let all = iproduct!(sweeps.into_iter().rev(), traces).take(count);
+    all.map(|(sweep, trace)| &trace.draws[sweep]).collect()
 }
 
 impl Imputation {
@@ -55,11 +55,7 @@ impl Imputation {
             let rng = &mut generator(options.seed, "imputation", number);
             study.rows.iter().map(|_| pick(shares, rng) as u8).collect()
         };
-        let probabilities = Matrix::new(
-            study.rows.len(),
-            shares.len(),
-            shares.repeat(study.rows.len()),
-        );
+        let probabilities = Matrix::from_fn(study.rows.len(), shares.len(), |_, c| shares[c]);
         let pairs = pairs(study, &[], &probabilities);
         Self {
             probabilities,
@@ -71,13 +67,10 @@ impl Imputation {
 
     /// Of the linked people alone.
     pub fn of_linked(study: &Study<'_>, traces: &[Trace], k: usize, options: &Options) -> Self {
-        let all: Vec<&Draw> = traces.iter().flat_map(|trace| &trace.draws).collect();
+        let (all, kept) = (Trace::pooled(traces), kept(traces, options.draws));
         let probabilities = Trace::mean(traces, k, |trace| &trace.posterior);
         Self {
-            draws: kept(traces, options.draws)
-                .into_iter()
-                .map(|draw| draw.classes.clone())
-                .collect(),
+            draws: kept.iter().map(|draw| draw.classes.clone()).collect(),
             arbitrary_share: mean(all.iter().map(|draw| draw.arbitrary_share)),
             pairs: pairs(study, &all, &probabilities),
             probabilities,
@@ -97,27 +90,18 @@ impl Imputation {
             let mut sum = Vec::new();
             for (number, draw) in (batch * size..).zip(draws) {
                 let (eta, rng) = (eta(number)?, &mut generator(seed, "imputation", number));
-                draw.extend(eta.chunks_exact(k).map(|eta| pick(eta, rng) as u8));
+                draw.extend(pick_each(&eta, k, rng));
                 sum.resize(eta.len(), 0.0);
                 axpy(&mut sum, 1.0 / count as f64, &eta);
             }
             Ok(sum)
         };
-        let batches = self
-            .draws
-            .par_chunks_mut(size)
-            .enumerate()
-            .map(of_batch)
-            .collect::<Result<Vec<_>>>()?;
-        let all = [
-            self.probabilities.values(),
-            &batches.into_iter().reduce(add).unwrap_or_default(),
-        ]
-        .concat();
-        Ok(Self {
-            probabilities: Matrix::new(all.len() / k, k, all),
-            ..self
-        })
+        let batches = self.draws.par_chunks_mut(size).enumerate().map(of_batch);
+        let batches = batches.collect::<Result<Vec<_>>>()?;
+        let mut all = self.probabilities.into_values();
+        all.extend(batches.into_iter().reduce(add).unwrap_or_default());
+        self.probabilities = Matrix::new(all.len() / k, k, all);
+        Ok(self)
     }
 
     /// Of everyone. If the unpaired `may_be_selected` by their columns, half of the draws shift nothing.
@@ -150,12 +134,7 @@ impl Imputation {
                 Shift::new(study, draw, &paired, (&unpaired, &weights)).draw(options.design, rng);
             let mut eta = unpaired.into_values();
             if !may_be_selected || (number / CHAINS).is_multiple_of(2) {
-                for eta in eta.chunks_exact_mut(k) {
-                    eta.iter_mut()
-                        .zip(&odds)
-                        .for_each(|(eta, odds)| *eta *= odds);
-                    normalise(eta);
-                }
+                eta.chunks_exact_mut(k).for_each(|eta| tilt(eta, &odds));
             }
             stage.poll().map(|()| eta)
         })
@@ -165,53 +144,33 @@ impl Imputation {
     /// the share of arbitrary links under the random design. `shares` are the population's.
     pub fn for_random_design(&self, graph: &Graph, shares: &[f64]) -> (f64, f64) {
         let mut ends = vec![0.0; shares.len()];
-        let similar = graph
-            .links
-            .iter()
-            .filter(|link| graph.kind(link) == Kind::Similar);
-        similar
-            .flat_map(|link| link.people())
-            .for_each(|i| axpy(&mut ends, 1.0, self.probabilities.row(i)));
+        for i in graph.pairs(Kind::Similar).flatten() {
+            add_short(&mut ends, 1.0, self.probabilities.row(i));
+        }
         let (links, found) = (normalise(&mut ends) / 2.0, self.arbitrary_share);
         if links == 0.0 {
             return (0.0, found);
         }
-        let logs: Vec<f64> = rates(found, &ends, shares)
-            .into_iter()
-            .map(|rate| rate.max(1e-100).ln())
-            .collect();
-        (
-            links * dot(&ends, &logs),
-            arbitrary_at_random(found, &ends, shares),
-        )
+        let mut logs = rates(found, &ends, shares);
+        logs.iter_mut().for_each(|own| *own = own.max(1e-100).ln());
+        let arbitrary = arbitrary_at_random(found, &ends, shares);
+        (links * dot(&ends, &logs), arbitrary)
     }
 
     /// Numbers the classes so that class c is the one that was `order[c]`.
     pub fn renumber(&mut self, order: &[usize]) {
-        let place = inverse(order);
-        self.probabilities = Matrix::from_fn(self.probabilities.rows(), order.len(), |i, class| {
-            self.probabilities[(i, order[class])]
-        });
-        self.draws
-            .iter_mut()
-            .flatten()
-            .for_each(|class| *class = place[*class as usize] as u8);
+        self.probabilities = self.probabilities.select(order);
+        (self.draws.iter_mut()).for_each(|draw| rename(draw, &inverse(order)));
     }
 
     /// The same by row.
     pub fn posterior(&self, study: &Study<'_>) -> Posterior {
         let rows = &study.person_of[..study.sample.unlabeled.len()];
+        let probabilities = rows.iter().flat_map(|&i| self.probabilities.row(i));
+        let draws = self.draws.par_iter().map(|draw| gather(draw, rows));
         Posterior {
-            probabilities: rows
-                .iter()
-                .flat_map(|&i| self.probabilities.row(i))
-                .map(|p| p.min(1.0))
-                .collect(),
-            draws: self
-                .draws
-                .par_iter()
-                .map(|draw| rows.iter().map(|&i| draw[i]).collect())
-                .collect(),
+            probabilities: probabilities.map(|p| p.min(1.0)).collect(),
+            draws: draws.collect(),
             pairs: self.pairs.clone(),
             arbitrary_share: self.arbitrary_share,
         }
@@ -222,24 +181,17 @@ impl Imputation {
 /// which ranks the pairs that held in all.
 fn pairs(study: &Study<'_>, draws: &[&Draw], probabilities: &Matrix) -> Vec<f64> {
     let count = draws.len();
-    let by_person: Vec<u8> = (0..study.graph.len())
-        .flat_map(|i| draws.iter().map(move |draw| draw.classes[i]))
-        .collect();
-    let chance = |(pair, kind): &([usize; 2], Kind)| match pair.map(|point| study.person_of[point])
-    {
-        [a, b] if a == b => kind.chance(1.0),
-        [a, b] => {
-            let same: u32 = (by_person[a * count..][..count]
-                .iter()
-                .zip(&by_person[b * count..]))
-            .map(|(a, b)| u32::from(a == b))
-            .sum();
-            kind.chance(
-                (f64::from(same) + dot(probabilities.row(a), probabilities.row(b)))
-                    / (count + 1) as f64,
-            )
-            .clamp(0.0, 1.0)
+    let of_person = |i| draws.iter().map(move |draw| draw.classes[i]);
+    let by_person: Vec<u8> = (0..study.graph.len()).flat_map(of_person).collect();
+    let chance = |(pair, kind): &([usize; 2], Kind)| {
+        let [a, b] = pair.map(|point| study.person_of[point]);
+        if a == b {
+            return kind.chance(1.0);
         }
+        let both = zip(&by_person[a * count..][..count], &by_person[b * count..]);
+        let same: u32 = both.map(|(a, b)| u32::from(a == b)).sum();
+        let same = f64::from(same) + dot(probabilities.row(a), probabilities.row(b));
+        kind.chance(same / (count + 1) as f64).clamp(0.0, 1.0)
     };
     study.pairs.par_iter().map(chance).collect()
 }

@@ -8,7 +8,7 @@ mod shares;
 mod shift;
 mod survey;
 
-pub(crate) use classifier::{classifier, flat_classifier, recalls};
+pub(crate) use classifier::{classifier, recalls};
 pub(crate) use coefficients::coefficients;
 pub(crate) use imputation::{Imputation, Sampled};
 pub(crate) use profiles::profiles;

@@ -1,22 +1,25 @@
 //! The classes' shares, in all and within subgroups. An interval is Wilson's, at the size of sample that would have
 //! the same variance (Korn and Graubard, 1998).
 
+use std::iter::zip;
+
 use rayon::prelude::*;
 
-use super::survey::{Domains, some, total_variance};
+use super::survey::{total_variance, within};
 use super::{Imputation, Survey};
 use crate::linalg::Matrix;
 use crate::model::Study;
-use crate::statistics::{mean, student, variance, wilson};
+use crate::statistics::{normalised, student, variance, wilson};
 use crate::tuning::{CROWD, FEW, SMALL};
 use crate::{Estimate, Share, Subgroup};
 
-/// The shares in each of some domains: their posterior means, their draws, and their variances in a few draws.
+/// The shares in each of some domains: their posterior means, their draws, and their sampling variances.
 struct Found {
     means: Matrix,
     totals: Vec<f64>,
     draws: Vec<Matrix>,
-    within: Vec<(Matrix, Vec<usize>)>,
+    within: Matrix,
+    freedom: Vec<usize>,
 }
 
 impl Found {
@@ -26,85 +29,53 @@ impl Found {
         count: usize,
         of: impl Fn(usize) -> Option<usize> + Sync,
     ) -> Self {
-        let (width, person) = (imputation.probabilities.columns(), |at: usize| {
-            survey.0[at].person
-        });
-        let domains = Domains {
-            survey,
-            count,
-            width,
-            of,
-        };
-        let (means, totals) =
-            domains.means(|at, class| imputation.probabilities[(person(at), class)]);
-        let is_of =
-            |draw: &[u8], at: usize, class: usize| f64::from(draw[person(at)] as usize == class);
-        let draws = imputation
-            .draws
-            .par_iter()
-            .map(|draw| domains.means(|at, class| is_of(draw, at, class)).0)
-            .collect();
-        let within = some(&imputation.draws)
-            .map(|draw| domains.variances(|at, class| is_of(draw, at, class)))
-            .collect();
+        let (posterior, draws) = (&imputation.probabilities, &imputation.draws);
+        let domains = survey.divided(count, posterior.columns(), of);
+        let (means, totals) = domains.means(|at, c| posterior[(survey.0[at].person, c)]);
+        let is_of = |draw: &[u8], at: usize, c| f64::from(draw[survey.0[at].person] as usize == c);
+        let of_draw = |draw: &Vec<u8>| domains.means(|at, c| is_of(draw, at, c)).0;
+        let (within, freedom) = within(draws, |own| domains.variances(|at, c| is_of(own, at, c)));
         Self {
             means,
             totals,
-            draws,
+            draws: draws.par_iter().map(of_draw).collect(),
             within,
+            freedom,
         }
     }
 
-    fn sampling_variance(&self, at: (usize, usize)) -> f64 {
-        mean(self.within.iter().map(|(variances, _)| variances[at]))
-    }
-
     fn shares(&self, domain: usize) -> Vec<Share> {
-        let freedom = self.within[0].1[domain];
+        let freedom = self.freedom[domain];
         let (t, units) = (student(freedom), (freedom + 1) as f64);
         let share = |class: usize| {
             let (at, share) = ((domain, class), self.means[(domain, class)].clamp(0.0, 1.0));
-            let total = total_variance(
-                self.draws.iter().map(|means| means[at]),
-                [self.sampling_variance(at)].into_iter(),
-            );
+            let total = total_variance(self.draws.iter().map(|means| means[at]), self.within[at]);
             // Where all are of one class, the variance says nothing and the size is the number of units.
             let size = (share * (1.0 - share) + 1e-9) / (total + 1e-9 / units);
-            Share {
-                share,
-                interval: wilson(share, size, t),
-            }
+            let interval = wilson(share, size, t);
+            Share { share, interval }
         };
         (0..self.means.columns()).map(share).collect()
     }
 
     /// A level's shares less those of the other levels together. The two are sampled independently.
     fn differences(&self, level: usize) -> Vec<Estimate> {
-        let others = || (0..self.totals.len()).filter(move |&other| other != level);
-        let rest = others().map(|other| self.totals[other]).sum::<f64>();
-        let t = student(self.within[0].1[level]);
-        let of_class = |class: usize| {
-            let difference = |means: &Matrix| {
-                means[(level, class)]
-                    - others()
-                        .map(|other| self.totals[other] / rest * means[(other, class)])
-                        .sum::<f64>()
-            };
-            let theirs: f64 = others()
-                .map(|other| {
-                    (self.totals[other] / rest).powi(2) * self.sampling_variance((other, class))
-                })
-                .sum();
-            let total = self.sampling_variance((level, class))
-                + theirs
-                + variance(self.draws.iter().map(difference));
-            let estimate = difference(&self.means);
+        let mut weights = self.totals.clone();
+        weights[level] = 0.0;
+        let mut contrast = Vec::from_iter(normalised(weights).iter().map(|part| -part));
+        contrast[level] = 1.0;
+        let squares: Vec<f64> = contrast.iter().map(|part| part * part).collect();
+        let (means, within) = (self.means.combine(&contrast), self.within.combine(&squares));
+        let draws = Vec::from_iter(self.draws.iter().map(|own| own.combine(&contrast)));
+        let t = student(self.freedom[level]);
+        let of_class = |c: usize| {
+            let error = (within[c] + variance(draws.iter().map(|own| own[c]))).sqrt();
             Estimate {
-                estimate,
-                interval: [-t, t].map(|t| (estimate + t * total.sqrt()).clamp(-1.0, 1.0)),
+                estimate: means[c],
+                interval: [-t, t].map(|t| (means[c] + t * error).clamp(-1.0, 1.0)),
             }
         };
-        (0..self.means.columns()).map(of_class).collect()
+        (0..means.len()).map(of_class).collect()
     }
 }
 
@@ -116,15 +87,9 @@ pub(crate) fn shares(survey: &Survey, imputation: &Imputation) -> Vec<Share> {
 pub(crate) fn share_profile(share: &Share) -> Vec<[f64; 2]> {
     let logit = |share: f64| ((share + 1e-6) / (1.0 - share + 1e-6)).ln();
     let [low, high] = share.interval.map(logit);
-    let point = |z: f64| {
-        [
-            1.0 / (1.0 + (-(low + high) / 2.0 - z * (high - low) / 3.92).exp()),
-            (-z * z / 2.0).exp(),
-        ]
-    };
-    (-40..=40)
-        .map(|step| point(f64::from(step) / 10.0))
-        .collect()
+    let share = |z: f64| 1.0 / (1.0 + (-(low + high) / 2.0 - z * (high - low) / 3.92).exp());
+    let scores = (-40..=40).map(|step| f64::from(step) / 10.0);
+    scores.map(|z| [share(z), (-z * z / 2.0).exp()]).collect()
 }
 
 /// Every level of every subgroup. Without an `imputation`, none has shares.
@@ -137,57 +102,31 @@ pub(crate) fn subgroups(
     for (column, levels) in study.sample.about.subgroups.iter().enumerate() {
         let count = levels.iter().flatten().max().map_or(0, |last| last + 1);
         let (mut rows, mut seen) = (vec![0.0; count], vec![0; count]);
-        levels.iter().enumerate().for_each(|(point, level)| {
-            level
-                .iter()
-                .for_each(|&level| rows[level] += study.stands_for(point))
-        });
+        for (point, level) in levels.iter().enumerate() {
+            (level.iter()).for_each(|&level| rows[level] += study.stands_for(point));
+        }
         let level_at = |at: usize| levels.get(survey.0[at].point).copied().flatten();
-        (0..survey.0.len())
-            .filter_map(level_at)
-            .for_each(|level| seen[level] += 1);
-        let found = imputation.map(|imputation| {
-            (
-                Found::new(survey, imputation, count, level_at),
-                survey.mean(&imputation.probabilities),
-            )
-        });
+        ((0..survey.0.len()).filter_map(level_at)).for_each(|level| seen[level] += 1);
+        let found = imputation.map(|own| Found::new(survey, own, count, level_at));
+        let overall = imputation.map_or(Vec::new(), |own| survey.mean(&own.probabilities));
+        let shown = |level: usize| found.as_ref().filter(|_| seen[level] >= FEW);
+        let is_withheld = |level: usize| {
+            let shares = shown(level).map_or(&[][..], |found| found.means.row(level));
+            zip(shares, &overall).any(|(&share, &usual)| gives_away(share, usual, rows[level]))
+        };
+        // A difference from the other levels would tell what a withheld one's share is.
+        let (is_any_withheld, total) = ((0..count).any(is_withheld), seen.iter().sum::<usize>());
         for level in (0..count).filter(|&level| rows[level] > 0.0) {
-            let (shares, differences) = Default::default();
-            let mut own = Subgroup {
+            let found = shown(level).filter(|_| !is_withheld(level));
+            let compared = found.filter(|_| !is_any_withheld && total - seen[level] >= FEW);
+            all.push(Subgroup {
                 column,
                 level,
                 rows: rows[level].round() as usize,
-                shares,
-                differences,
-                is_withheld: false,
-            };
-            if let Some((found, overall)) = found.as_ref().filter(|_| seen[level] >= FEW) {
-                own.is_withheld = found
-                    .means
-                    .row(level)
-                    .iter()
-                    .zip(overall)
-                    .any(|(&share, &usual)| gives_away(share, usual, rows[level]));
-                if !own.is_withheld {
-                    own.shares = found.shares(level);
-                    own.differences = if seen.iter().sum::<usize>() - seen[level] >= FEW {
-                        found.differences(level)
-                    } else {
-                        Vec::new()
-                    };
-                }
-            }
-            all.push(own);
-        }
-        // A difference from the other levels would tell what a withheld one's share is.
-        if all
-            .iter()
-            .any(|own| own.column == column && own.is_withheld)
-        {
-            all.iter_mut()
-                .filter(|own| own.column == column)
-                .for_each(|own| own.differences.clear());
+                shares: found.map_or(Vec::new(), |found| found.shares(level)),
+                differences: compared.map_or(Vec::new(), |found| found.differences(level)),
+                is_withheld: is_withheld(level),
+            });
         }
     }
     all

@@ -5,10 +5,12 @@
 //! how the classes differ in degree: 0 in the nominated design, a known amount in the random one, or else Normal(0, Σ/(α + 1))
 //! for each α of [`POOLING`], where Σ is the covariance of one person's class.
 
+use std::iter::zip;
+
 use nalgebra::{DMatrix, DVector};
 
 use crate::Design;
-use crate::linalg::{Matrix, axpy, squared_norm};
+use crate::linalg::{Matrix, axpy, dot, squared_norm, sum};
 use crate::model::{Graph, Kind, Study};
 use crate::sampler::{Degrees, Draw};
 use crate::statistics::{Rng, normal, normalised, pick, softmax};
@@ -32,12 +34,9 @@ fn mean_of(eta: &Matrix, weights: &[f64]) -> (DVector<f64>, DMatrix<f64>) {
     let centred = Matrix::from_fn(some, free, |i, class| eta[(i, class)] - mean[class]);
     let squares = centred.inner(&centred);
     let scale = squared_norm(&weights) / some.max(1) as f64;
-    (
-        DVector::from_column_slice(&mean[..free]),
-        DMatrix::from_fn(free, free, |a, b| {
-            scale * squares[(a, b)] + 1e-12 * f64::from(a == b)
-        }),
-    )
+    let covariance = |a, b| scale * squares[(a, b)] + 1e-12 * f64::from(a == b);
+    let mean = DVector::from_column_slice(&mean[..free]);
+    (mean, DMatrix::from_fn(free, free, covariance))
 }
 
 impl Shift {
@@ -71,23 +70,13 @@ impl Shift {
         if !graph.layers.contains(&Kind::Dissimilar) {
             let (weight, population) = random_design(&degrees, graph, draw);
             // Where pairs name rows, the unpaired are what the population has left.
-            let ratio = if study.has_own_members {
-                0.0
-            } else {
-                graph.len() as f64 / weights.iter().sum::<f64>()
-            };
-            let expected = population
-                .iter()
-                .zip(&shares)
-                .map(|(all, linked)| (all + ratio * (all - linked)).max(0.0));
+            let ratio =
+                f64::from(!study.has_own_members) * graph.len() as f64 / sum(weights).max(1e-100);
+            let left = |(all, linked): (&f64, &f64)| (all + ratio * (all - linked)).max(0.0);
+            let expected = normalised(zip(&population, &shares).map(left));
             let alpha = 2.0 * graph.len() as f64 / (1.0 + ratio).powi(2);
             parts.push((Some(Design::Nominated), 0.0, shares.clone(), f64::INFINITY));
-            parts.push((
-                Some(Design::Random),
-                weight,
-                normalised(expected.collect()),
-                alpha,
-            ));
+            parts.push((Some(Design::Random), weight, expected, alpha));
         }
         Self {
             shares,
@@ -100,26 +89,19 @@ impl Shift {
 
     /// Draws the factor by which each class's odds shift.
     pub fn draw(mut self, design: Option<Design>, rng: &mut Rng) -> Vec<f64> {
-        self.parts
-            .retain(|part| part.0.is_none() || design.is_none() || part.0 == design);
-        let (shares, free) = (&self.shares, self.shares.len() - 1);
-        let one = DMatrix::from_fn(free, free, |a, b| {
-            shares[a] * (f64::from(a == b) - shares[b])
-        });
+        (self.parts).retain(|part| part.0.is_none() || design.is_none() || part.0 == design);
+        let (shares, free, m) = (&self.shares, self.shares.len() - 1, &self.response);
+        let covariance = |a: usize, b: usize| shares[a] * (f64::from(a == b) - shares[b]);
+        let one = DMatrix::from_fn(free, free, covariance);
         let weigh = |(_, weight, expected, alpha): &(_, f64, Vec<f64>, f64)| {
             let centre = DVector::from_fn(free, |class, _| expected[class] - shares[class]);
             let prior = &one / (alpha + 1.0);
-            let total =
-                (&self.response * &prior * self.response.transpose() + &self.noise).cholesky()?;
-            let surprise = &self.difference - &self.response * &centre;
-            let weight =
-                weight - surprise.dot(&total.solve(&surprise)) / 2.0 - total.ln_determinant() / 2.0;
-            let gain = total.solve(&(&self.response * &prior)).transpose();
-            Some((
-                weight,
-                centre + &gain * surprise,
-                &prior - gain * &self.response * &prior,
-            ))
+            let total = (m * &prior * m.transpose() + &self.noise).cholesky()?;
+            let surprise = &self.difference - m * &centre;
+            let misfit = surprise.dot(&total.solve(&surprise)) + total.ln_determinant();
+            let gain = total.solve(&(m * &prior)).transpose();
+            let centre = centre + &gain * surprise;
+            Some((weight - misfit / 2.0, centre, &prior - gain * m * &prior))
         };
         let Some(weighed) = self.parts.iter().map(weigh).collect::<Option<Vec<_>>>() else {
             return vec![1.0; free + 1];
@@ -128,15 +110,10 @@ impl Shift {
         softmax(&mut chances);
         let (_, centre, covariance) = &weighed[pick(&chances, rng)];
         let noise = DVector::from_fn(free, |_, _| normal(rng));
-        let change = covariance
-            .clone()
-            .cholesky()
-            .map_or(centre.clone(), |factor| centre + factor.l() * noise);
+        let factor = covariance.clone().cholesky();
+        let change = factor.map_or(centre.clone(), |factor| centre + factor.l() * noise);
         let changes = change.iter().copied().chain([-change.sum()]);
-        changes
-            .zip(shares)
-            .map(|(change, share)| (1.0 + change / share).max(0.01))
-            .collect()
+        Vec::from_iter(zip(changes, shares).map(|(change, share)| (1.0 + change / share).max(0.01)))
     }
 }
 
@@ -149,21 +126,15 @@ pub(super) fn arbitrary_at_random(found: f64, ends: &[f64], shares: &[f64]) -> f
 /// The rate t = ρ + (1 − ρ)·π/Σπ² at which each class is paired in the random design.
 pub(super) fn rates(found: f64, ends: &[f64], shares: &[f64]) -> Vec<f64> {
     let rho = arbitrary_at_random(found, ends, shares);
-    shares
-        .iter()
-        .map(|share| rho + (1.0 - rho) * share / squared_norm(shares))
-        .collect()
+    let rate = |share: &f64| rho + (1.0 - rho) * share / squared_norm(shares);
+    shares.iter().map(rate).collect()
 }
 
 /// The population's shares π in the random design, where a class's share of the link `ends` is π·t.
 pub(crate) fn population(found: f64, ends: &[f64]) -> Vec<f64> {
     let closer = |pi: Vec<f64>, _| {
-        let terms = pi.iter().zip(rates(found, ends, &pi)).zip(ends);
-        normalised(
-            terms
-                .map(|((pi, rate), ends)| (pi * ends / rate).sqrt())
-                .collect(),
-        )
+        let rates = rates(found, ends, &pi);
+        normalised((0..pi.len()).map(|c| (pi[c] * ends[c] / rates[c]).sqrt()))
     };
     (0..10).fold(ends.to_vec(), closer)
 }
@@ -179,29 +150,18 @@ fn random_design(degrees: &Degrees, graph: &Graph, draw: &Draw) -> (f64, Vec<f64
     let population = population(rho, &ends);
     let rates = rates(rho, &ends, &population);
     let within = |a: &[f64], bin: usize| {
-        normalised(
-            a.iter()
-                .zip(&rates)
-                .map(|(a, rate)| a * rate.powi(Graph::degree_of_bin(bin) as i32))
-                .collect(),
-        )
+        normalised((0..k).map(|c| a[c] * rates[c].powi(Graph::degree_of_bin(bin) as i32)))
     };
     let closer = |a: Vec<f64>, _| {
         let mut fitted = vec![1e-9; k];
-        degrees
-            .bins()
-            .for_each(|(bin, _, size)| axpy(&mut fitted, size, &within(&a, bin)));
-        normalised(
-            (0..k)
-                .map(|class| a[class] * overall[class] / fitted[class])
-                .collect(),
-        )
+        (degrees.bins()).for_each(|(bin, _, size)| axpy(&mut fitted, size, &within(&a, bin)));
+        normalised((0..k).map(|c| a[c] * overall[c] / fitted[c]))
     };
     let a = (0..10).fold(overall.clone(), closer);
     let of_bin = |(bin, counts, _): (usize, &[f64], f64)| {
-        (within(&a, bin).iter().zip(counts).zip(&overall))
-            .map(|((own, n), usual)| n * (own / usual).max(1e-100).ln())
-            .sum::<f64>()
+        let logs =
+            zip(within(&a, bin), &overall).map(|(own, usual)| (own / usual).max(1e-100).ln());
+        dot(counts, &Vec::from_iter(logs))
     };
     (degrees.bins().map(of_bin).sum(), population)
 }
@@ -209,8 +169,7 @@ fn random_design(degrees: &Degrees, graph: &Graph, draw: &Draw) -> (f64, Vec<f64
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::sampler::{Offsets, Softmax};
-    use crate::statistics::{generator, mean};
+    use crate::statistics::mean;
     use crate::{Pairs, Points, Sample};
 
     /// The mean shift of the first class's odds. It is 84.5% of 2,000 members, and this `share` of as many others.
@@ -219,48 +178,32 @@ mod tests {
         let x: Vec<f64> = (0..4000).map(f64::from).collect();
         let [table, members] =
             [&x[..2000], &x[2000..]].map(|values| Points::new(values, 1).unwrap());
-        let study = Study::new(
-            &Sample::new(table).with_similar(Pairs::Points(members)),
-            &crate::Options::default(),
-        )
-        .unwrap();
+        let sample = Sample::new(table).with_similar(Pairs::Points(members));
+        let study = Study::new(&sample, &crate::Options::default()).unwrap();
         let eta = |share: f64| {
-            Matrix::from_fn(2000, 2, |i, class| {
-                0.5 + if ((i as f64) < 2000.0 * share) == (class == 0) {
-                    signal
-                } else {
-                    -signal
-                }
+            let is_own = |i, class| ((i as f64) < 2000.0 * share) == (class == 0);
+            Matrix::from_fn(2000, 2, |i, c| {
+                0.5 + if is_own(i, c) { signal } else { -signal }
             })
         };
-        let classes = (0..2000).map(|i| u8::from(i >= 1690)).collect();
         let draw = Draw {
-            classes,
-            arbitrary_share: 0.0,
-            softmax: Softmax::flat(2, 1),
-            scale: 1.0,
-            offsets: Offsets::default(),
+            classes: (0..2000).map(|i| u8::from(i >= 1690)).collect(),
+            ..Draw::default()
         };
-        let rng = &mut generator(0, "test", 0);
-        mean((0..200).map(|_| {
-            Shift::new(&study, &draw, &eta(0.845), (&eta(share), &[1.0; 2000])).draw(design, rng)[0]
-        }))
+        let shift = || Shift::new(&study, &draw, &eta(0.845), (&eta(share), &[1.0; 2000]));
+        let rng = &mut crate::testing::rng();
+        mean((0..200).map(|_| shift().draw(design, rng)[0]))
     }
 
     #[test]
     fn the_shift_is_that_of_the_shares_or_else_the_design_s() {
         for share in [0.845, 0.7, 0.3] {
-            assert!(
-                (shifted(share, 0.4, None) - share / 0.845).abs() < 0.01,
-                "{share}"
-            );
+            let found = shifted(share, 0.4, None);
+            assert!((found - share / 0.845).abs() < 0.01, "{share}");
         }
         // 0.7²/(0.7² + 0.3²) is 0.845. With columns that say nothing, the design has over half of the weight.
-        assert!((0.7 / 0.845..(1.0 + 0.7 / 0.845) / 2.0).contains(&shifted(
-            0.3,
-            0.0,
-            Some(Design::Random)
-        )));
+        let found = shifted(0.3, 0.0, Some(Design::Random));
+        assert!((0.7 / 0.845..(1.0 + 0.7 / 0.845) / 2.0).contains(&found));
         assert!((shifted(0.3, 0.0, Some(Design::Nominated)) - 1.0).abs() < 0.02);
     }
 }

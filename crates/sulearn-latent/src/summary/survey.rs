@@ -4,9 +4,12 @@
 //! spread of those sums within strata. Over M draws of the classes, the variance is Ū + (1 + 1/M)·B, where B is that of
 //! Q between the draws (Rubin, 1987). So where the pairs fix every class, the interval is a direct question's.
 
+use rayon::prelude::*;
+
 use crate::linalg::Matrix;
-use crate::model::{Study, Units};
-use crate::statistics::{mean, spread, variance};
+use crate::model::Study;
+use crate::statistics::{greatest, some_of, variance};
+use crate::tuning::CHAINS;
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Respondent {
@@ -21,23 +24,18 @@ pub(crate) struct Respondent {
 pub(crate) struct Survey(pub Vec<Respondent>);
 
 impl Survey {
-    pub fn new(study: &Study<'_>, units: &Units) -> Self {
-        let largest = (0..study.population())
-            .map(|point| study.weight(point))
-            .fold(0.0, f64::max);
-        let respondent = |(point, &unit)| Respondent {
-            unit,
+    /// `units` holds each point's stratum and unit.
+    pub fn new(study: &Study<'_>, units: &[[usize; 2]]) -> Self {
+        let weights = Vec::from_iter((0..units.len()).map(|point| study.weight(point)));
+        let largest = greatest(&weights);
+        let respondent = |point: usize| Respondent {
+            unit: units[point],
             point,
             person: study.person_of[point],
-            weight: study.weight(point) / largest,
+            weight: weights[point] / largest,
         };
-        let mut all: Vec<Respondent> = units
-            .of_point
-            .iter()
-            .enumerate()
-            .map(respondent)
-            .filter(|own| own.weight > 0.0)
-            .collect();
+        let mut all: Vec<Respondent> = (0..units.len()).map(respondent).collect();
+        all.retain(|own| own.weight > 0.0);
         all.sort_unstable_by_key(|own| (own.unit, own.person));
         Self(all)
     }
@@ -52,36 +50,40 @@ impl Survey {
         let keep = |own: &Respondent| {
             let before = passed.floor();
             passed += own.weight / step;
-            (passed.floor() > before).then(|| Respondent {
-                weight: passed.floor() - before,
-                ..*own
-            })
+            let weight = passed.floor() - before;
+            (weight > 0.0).then_some(Respondent { weight, ..*own })
         };
         Self(self.0.iter().filter_map(keep).collect())
     }
 
     /// The weighted mean of everyone's row of `values`.
     pub fn mean(&self, values: &Matrix) -> Vec<f64> {
-        let everyone = Domains {
+        let value = |at: usize, j| values[(self.0[at].person, j)];
+        self.whole(values.columns()).means(value).0.into_values()
+    }
+
+    /// Everyone as one domain.
+    pub(super) fn whole(&self, width: usize) -> Domains<'_, impl Fn(usize) -> Option<usize>> {
+        self.divided(1, width, |_| Some(0))
+    }
+
+    pub(super) fn divided<D>(&self, count: usize, width: usize, of: D) -> Domains<'_, D> {
+        Domains {
             survey: self,
-            count: 1,
-            width: values.columns(),
-            of: |_| Some(0),
-        };
-        everyone
-            .means(|at, j| values[(self.0[at].person, j)])
-            .0
-            .into_values()
+            count,
+            width,
+            of,
+        }
     }
 }
 
 /// The respondents, divided into `count` domains, each with `width` values.
 pub(super) struct Domains<'s, D> {
-    pub survey: &'s Survey,
-    pub count: usize,
-    pub width: usize,
+    survey: &'s Survey,
+    count: usize,
+    width: usize,
     /// The domain of the respondent at each place.
-    pub of: D,
+    of: D,
 }
 
 impl<D: Fn(usize) -> Option<usize>> Domains<'_, D> {
@@ -91,18 +93,13 @@ impl<D: Fn(usize) -> Option<usize>> Domains<'_, D> {
         for (at, own) in self.survey.0.iter().enumerate() {
             if let Some(domain) = (self.of)(at) {
                 totals[domain] += own.weight;
-                sums.row_mut(domain)
-                    .iter_mut()
-                    .enumerate()
-                    .for_each(|(j, sum)| *sum += own.weight * value(at, j));
+                for (j, sum) in sums.row_mut(domain).iter_mut().enumerate() {
+                    *sum += own.weight * value(at, j);
+                }
             }
         }
-        (
-            Matrix::from_fn(self.count, self.width, |domain, j| {
-                sums[(domain, j)] / totals[domain].max(1e-300)
-            }),
-            totals,
-        )
+        let mean = |domain: usize, j| sums[(domain, j)] / totals[domain].max(1e-300);
+        (Matrix::from_fn(self.count, self.width, mean), totals)
     }
 
     /// U, and each domain's degrees of freedom: its units less its strata.
@@ -115,13 +112,14 @@ impl<D: Fn(usize) -> Option<usize>> Domains<'_, D> {
             let mut squares = Matrix::zeros(self.count, width);
             let (mut units, mut own_units) = (0.0, vec![0_usize; self.count]);
             for unit in stratum.chunk_by(|a, b| a.unit == b.unit) {
-                for (place, domain) in
-                    (at..at + unit.len()).filter_map(|place| Some((place, (self.of)(place)?)))
-                {
-                    let part = self.survey.0[place].weight / totals[domain];
-                    (0..width).for_each(|j| {
-                        within[(domain, j)] += part * (value(place, j) - means[(domain, j)])
-                    });
+                for (place, own) in (at..).zip(unit) {
+                    let Some(domain) = (self.of)(place) else {
+                        continue;
+                    };
+                    let part = own.weight / totals[domain];
+                    for j in 0..width {
+                        within[(domain, j)] += part * (value(place, j) - means[(domain, j)]);
+                    }
                     if !touched.contains(&domain) {
                         touched.push(domain);
                     }
@@ -136,20 +134,13 @@ impl<D: Fn(usize) -> Option<usize>> Domains<'_, D> {
                 }
                 (at, units) = (at + unit.len(), units + 1.0);
             }
-            for (domain, own) in own_units
-                .into_iter()
-                .enumerate()
-                .filter(|(_, own)| *own > 0)
-            {
-                freedom[domain] += own - 1;
+            for domain in (0..self.count).filter(|&domain| own_units[domain] > 0) {
+                freedom[domain] += own_units[domain] - 1;
                 for j in 0..width {
                     // A stratum of one unit is set against the overall mean, which errs on the wide side.
                     let (sum, square) = (sums[(domain, j)], squares[(domain, j)]);
-                    variances[(domain, j)] += if units > 1.0 {
-                        (units * square - sum * sum).max(0.0) / (units - 1.0)
-                    } else {
-                        square
-                    };
+                    let spread = (units * square - sum * sum).max(0.0) / (units - 1.0);
+                    variances[(domain, j)] += if units > 1.0 { spread } else { square };
                 }
             }
         }
@@ -157,38 +148,36 @@ impl<D: Fn(usize) -> Option<usize>> Domains<'_, D> {
     }
 }
 
-/// Rubin's total variance, from Q in each draw and U in some.
+/// Rubin's total variance, from Q in each draw and the mean of U.
 pub(super) fn total_variance(
     means: impl ExactSizeIterator<Item = f64> + Clone,
-    within: impl Iterator<Item = f64>,
+    within: f64,
 ) -> f64 {
-    mean(within) + (1.0 + 1.0 / means.len() as f64) * variance(means)
+    within + (1.0 + 1.0 / means.len() as f64) * variance(means)
 }
 
-/// The draws on which U is found. It varies little between them.
-pub(super) fn some(draws: &[Vec<u8>]) -> impl Iterator<Item = &Vec<u8>> {
-    spread(draws.len(), crate::tuning::CHAINS).map(|at| &draws[at])
+/// The mean of U, which varies so little between the `draws` that a few are enough; and the degrees of freedom.
+pub(super) fn within(
+    draws: &[Vec<u8>],
+    variances: impl Fn(&Vec<u8>) -> (Matrix, Vec<usize>) + Sync + Send,
+) -> (Matrix, Vec<usize>) {
+    let some: Vec<_> = some_of(draws, CHAINS).collect();
+    let mut all: Vec<_> = some.into_par_iter().map(variances).collect();
+    let (count, (first, freedom)) = (all.len() as f64, all.remove(0));
+    let total = all.iter().fold(first, |sum, own| sum.plus(1.0, &own.0));
+    (total.map(|sum| sum / count), freedom)
 }
 
 #[test]
 fn the_variance_is_that_of_the_cluster_means() {
     // Three clusters of two, whose means are 1, ½ and 0: the variance of their mean is ¼ / 3.
-    let survey = Survey(
-        (0..6)
-            .map(|point| Respondent {
-                unit: [0, point / 2],
-                point,
-                person: point,
-                weight: 1.0,
-            })
-            .collect(),
-    );
-    let (variances, freedom) = Domains {
-        survey: &survey,
-        count: 1,
-        width: 1,
-        of: |_| Some(0),
-    }
-    .variances(|at, _| f64::from(at < 3));
+    let respondent = |point| Respondent {
+        unit: [0, point / 2],
+        point,
+        person: point,
+        weight: 1.0,
+    };
+    let survey = Survey((0..6).map(respondent).collect());
+    let (variances, freedom) = survey.whole(1).variances(|at, _| f64::from(at < 3));
     assert!((variances[(0, 0)] - 1.0 / 12.0).abs() < 1e-15 && freedom == [2]);
 }
