@@ -29,13 +29,14 @@ impl fmt::Display for Place {
 }
 
 /// Why something could not be read, fitted or written.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{}", self.worded(as_fields))]
 pub struct Error {
     code: &'static str,
     input: bool,
     finding: String,
     remedies: Vec<Remedy>,
-    file: Option<String>,
+    pub(crate) file: Option<String>,
     place: Option<Place>,
 }
 
@@ -78,10 +79,6 @@ impl Error {
     pub(crate) fn in_file(mut self, file: impl fmt::Display) -> Self {
         self.file.get_or_insert_with(|| file.to_string());
         self
-    }
-
-    pub(crate) fn names_a_file(&self) -> bool {
-        self.file.is_some()
     }
 
     /// Names the row, unless one is named already.
@@ -145,11 +142,3 @@ impl From<sulearn::Error> for Error {
         }
     }
 }
-
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.worded(as_fields))
-    }
-}
-
-impl std::error::Error for Error {}

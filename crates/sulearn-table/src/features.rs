@@ -132,22 +132,21 @@ impl Features {
 
     /// Keeps the rows that are marked, in place.
     pub(crate) fn retain(&mut self, marks: &[bool]) {
-        let mut kept = self.emptied(0);
         let mut end = 0;
+        self.len = 0;
         for row in (0..marks.len()).filter(|&row| marks[row]) {
             let span = self.span(row);
             self.values.copy_within(span.clone(), end);
+            self.len += 1;
             if self.is_sparse() {
                 self.columns.copy_within(span.clone(), end);
-                kept.offsets.push(end + span.len());
+                self.offsets[self.len] = end + span.len();
             }
-            kept.len += 1;
             end += span.len();
         }
         self.values.truncate(end);
         self.columns.truncate(end);
-        self.offsets = kept.offsets;
-        self.len = kept.len;
+        self.offsets.truncate(self.len + 1);
     }
 
     /// Visits each stored value with its feature, and may change it.

@@ -160,7 +160,7 @@ impl<'a> Drafter<'a> {
 
     fn add_dense(&self, row: &Row, drafts: &mut Features, words: &mut Words) {
         for (at, (slot, value)) in self.slots.iter().zip(drafts.dense_row()).enumerate() {
-            let cell = row.cells.listed.get(slot.column).unwrap_or(&Cell::EMPTY);
+            let cell = row.listed.get(slot.column).unwrap_or(&Cell::EMPTY);
             let word = || add_word(words, at, *cell, row.place);
             *value = slot.plain_number(*cell).unwrap_or_else(word);
         }
@@ -174,14 +174,13 @@ impl<'a> Drafter<'a> {
         };
         // A LIBSVM label follows the columns.
         let width = self.where_listed.len();
-        let listed = row.cells.stored().take_while(|&(at, _)| at < width);
+        let listed = row.stored().take_while(|&(at, _)| at < width);
         if self.is_verbatim {
             return listed.for_each(|(at, cell)| drafts.push(at, value(at, cell)));
         }
         let listed = listed.filter_map(|(at, cell)| Some((self.where_listed[at]? as usize, cell)));
-        let cell = |at: usize| *row.cells.get(self.slots[at].column).unwrap_or(&Cell::EMPTY);
-        let all = listed.chain(self.always.iter().map(|&at| (at, cell(at))));
-        for (at, cell) in all.sorted_unstable_by_key(|&(at, _)| at) {
+        let others = (self.always.iter()).map(|&at| (at, row.cell(self.slots[at].column)));
+        for (at, cell) in listed.chain(others).sorted_unstable_by_key(|&(at, _)| at) {
             drafts.push(at, value(at, cell));
         }
     }

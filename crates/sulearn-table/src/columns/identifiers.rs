@@ -97,10 +97,10 @@ impl Ids {
         };
         let look_up = |row: Row| {
             let find = |&key: &usize| {
-                let text = row.cells[key].text();
+                let text = row.cell(key).text();
                 Some((key, wanted.get(text.strip_suffix(".0").unwrap_or(&text))?))
             };
-            let number = column.and_then(|column| row.cells[column].text().parse::<f64>().ok());
+            let number = column.and_then(|column| row.cell(column).text().parse::<f64>().ok());
             Ok([(number, ids.keys.iter().filter_map(find).collect_vec())])
         };
         data.for_each(last + 1, look_up, |(number, found)| {

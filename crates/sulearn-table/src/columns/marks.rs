@@ -204,7 +204,7 @@ impl<'a> Marks<'a> {
             }
             block.for_each_row(|row| {
                 for (column, clues) in &mut self.columns {
-                    if let cell @ Cell::Text(_) = row.cells[*column]
+                    if let cell @ Cell::Text(_) = row.cell(*column)
                         && !missing.iter().any(|code| *code == cell.typed())
                     {
                         clues.add(&cell.typed(), row.place);

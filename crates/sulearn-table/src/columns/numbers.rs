@@ -1,29 +1,11 @@
 //! The numbers of one column, summed up in a single pass.
 
+use itertools::Itertools;
+
 /// How many distinct values are counted at each end: enough for some codes, and the answers beside them.
 const END_VALUES: usize = 12;
 /// From here on, every number is whole.
 const WHOLE: f64 = (1_u64 << 52) as f64;
-
-/// The least distinct values so far, rising, with their counts.
-#[derive(Debug, Clone, Default)]
-struct End(Vec<(f64, usize)>);
-
-impl End {
-    /// Adds a value if it is among them. Returns the greatest that can be.
-    fn add(&mut self, value: f64) -> f64 {
-        let at = self.0.iter().filter(|(other, _)| *other < value).count();
-        match self.0.get_mut(at) {
-            Some((other, count)) if *other == value => *count += 1,
-            _ if at == END_VALUES => {}
-            _ => {
-                self.0.truncate(END_VALUES - 1);
-                self.0.insert(at, (value, 1));
-            }
-        }
-        (self.0.get(END_VALUES - 1)).map_or(f64::INFINITY, |last| last.0)
-    }
-}
 
 /// The figures that every number changes.
 #[derive(Debug, Clone, Copy, Default)]
@@ -46,8 +28,8 @@ pub(crate) struct Numbers {
     pub running: Running,
     /// The count of each whole number from −9 to 9.
     small: [u32; 19],
-    /// Of the other values, the least, and the negatives of the greatest.
-    ends: [End; 2],
+    /// Of the other values, the least and the greatest distinct ones, rising, with their counts.
+    ends: Vec<(f64, usize)>,
     /// A value between these two is at neither end.
     middle: [f64; 2],
 }
@@ -85,12 +67,14 @@ impl Numbers {
 
     #[cold]
     fn add_to_ends(&mut self, value: f64) {
-        let is_first = self.ends[0].0.is_empty();
-        if is_first || value <= self.middle[0] {
-            self.middle[0] = self.ends[0].add(value);
+        let at = self.ends.partition_point(|(other, _)| *other < value);
+        match self.ends.get_mut(at) {
+            Some((other, count)) if *other == value => *count += 1,
+            _ => self.ends.insert(at, (value, 1)),
         }
-        if is_first || value >= self.middle[1] {
-            self.middle[1] = -self.ends[1].add(-value);
+        if self.ends.len() > 2 * END_VALUES {
+            self.ends.remove(END_VALUES);
+            self.middle = [self.ends[END_VALUES - 1].0, self.ends[END_VALUES].0];
         }
     }
 
@@ -106,13 +90,9 @@ impl Numbers {
 
     /// Distinct values with their counts, rising: all those at either end, and the small whole ones.
     pub(crate) fn values(&self) -> Vec<(f64, usize)> {
-        let mut all = self.ends[0].0.clone();
-        all.extend(self.ends[1].0.iter().map(|&(x, count)| (-x, count)));
         let small = (-9..).zip(self.small).filter(|&(_, count)| count > 0);
-        all.extend(small.map(|(x, count)| (f64::from(x), count as usize)));
-        all.sort_by(|a, b| a.0.total_cmp(&b.0));
-        all.dedup();
-        all
+        let small = small.map(|(x, count)| (f64::from(x), count as usize));
+        (small.merge_by(self.ends.iter().copied(), |a, b| a.0 < b.0)).collect()
     }
 
     /// The least and the greatest value.

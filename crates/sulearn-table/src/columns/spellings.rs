@@ -107,7 +107,7 @@ impl Spellings {
     fn settle_labels(&mut self, data: &Data, column: usize) -> Result<()> {
         let (spelling, name) = (self.edit(column), data.quoted(column));
         let signs = data.collect(|row| {
-            let (labels, text) = (&spelling.labels, row.cells[column].text());
+            let (labels, text) = (&spelling.labels, row.cell(column).text());
             let text = text.strip_suffix(".0").unwrap_or(&text);
             let is_label = labels.number(text).is_some();
             Ok((is_label != labels.label(text).is_some()).then_some(is_label))

@@ -28,10 +28,10 @@ struct Line {
 
 impl Line {
     fn new(row: Row, number: impl Fn(usize, Cell) -> Option<f64>) -> Self {
-        let first = row.cells.iter().find(|cell| !cell.is_empty());
+        let first = row.cells().find(|cell| !cell.is_empty());
         let title = first.map_or(String::new(), |cell| loose_level(&cell.text()));
-        let finite = |(at, cell): (usize, &Cell)| number(at, *cell).filter(|x| x.is_finite());
-        let numbers = row.cells.iter().enumerate().map(finite);
+        let finite = |(at, cell): (usize, Cell)| number(at, cell).filter(|x| x.is_finite());
+        let numbers = row.cells().enumerate().map(finite);
         Self {
             place: row.place,
             numbers: numbers.map(|x| x.unwrap_or(f64::NAN)).collect(),

@@ -54,7 +54,7 @@ impl<'a> Weigher<'a> {
         let Self::Column(column, name, spelling) = self else {
             return Ok(self.values().get(row.index).copied());
         };
-        let cell = row.cells[*column];
+        let cell = row.cell(*column);
         match spelling.value(cell) {
             Value::Number(weight) if weight >= 0.0 => Ok(Some(weight)),
             _ => Err(invalid(format!(

@@ -35,7 +35,7 @@ impl Hashes {
             return Ok(());
         }
         let suspect = |row: Row| {
-            let id = row.cells[column].text();
+            let id = row.cell(column).text();
             Ok((repeated.contains(&hash(&id))).then(|| (id.into_owned(), row.place)))
         };
         let mut seen = HashMap::new();

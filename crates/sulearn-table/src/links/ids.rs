@@ -110,7 +110,7 @@ impl<'d> Directory<'d> {
         let data = self.data;
         let mut hashes = Hashes::new();
         let look_up = |row: Row| {
-            let id = row.cells[column].text();
+            let id = row.cell(column).text();
             if id.is_empty() {
                 let message = format!(
                     "the id in column {} is empty; give every row one, and remove any row of totals",

@@ -93,7 +93,7 @@ impl Levels {
         part: Part,
     ) -> Result<Self> {
         let level = |row: Row| {
-            let level = spelling.level(row.cells[column]);
+            let level = spelling.level(row.cell(column));
             match level.filter(|level| !part.is_null(level)) {
                 None if matches!(part, Part::Strata | Part::Cluster) => {
                     let message =

@@ -73,7 +73,8 @@ impl<'a> Line<'a> {
 
     /// The number of cells up to the last that holds something.
     fn extent(self) -> usize {
-        (self.text.trim_end_matches('\t').split_terminator(['\t'])).count()
+        let text = self.text.trim_end_matches('\t');
+        text.bytes().filter(|&byte| byte == b'\t').count() + usize::from(!text.is_empty())
     }
 }
 
@@ -117,8 +118,8 @@ impl<'a> List<'a> {
     /// `data_line` the table's own layout saw no data.
     pub(super) fn find_lines(&mut self, data_line: Option<usize>) {
         let is_id = |cell: &str| self.directory.could_name_a_row(cell);
-        let is_comment = |first: &str| first.starts_with(['#', '%']) && !is_id(first);
-        self.lines.retain(|line| !is_comment(line.cell(0)));
+        let is_comment = |line: &Line| line.text.starts_with(['#', '%']) && !is_id(line.cell(0));
+        self.lines.retain(|line| !is_comment(line));
         let mut above = 0;
         while let (Some(&line), Some(data_line)) = (self.lines.get(above), data_line) {
             let is_early = matches!(line.place, Place::Line(number) if number < data_line);

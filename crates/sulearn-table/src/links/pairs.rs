@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::Given;
 use super::ids::{Directory, UnknownIds, past_the_end};
 use super::list::{Lines, List, wrong_width};
-use crate::cell::{Spelling, Value, canonical, parse_any};
+use crate::cell::{Cell, Spelling, Value, canonical, parse_any};
 use crate::columns::Spellings;
 use crate::error::Place;
 use crate::words::{counted, quoted};
@@ -98,7 +98,7 @@ impl<'a> Named<'a> {
             Some(PairSet::Listed(table)) => {
                 let list = table.as_list(sheet);
                 named.lines = Lines::read(&list, |row, lines| {
-                    lines.push(row.cells.iter().map(|cell| cell.text()), row.place)
+                    lines.push(row.cells().map(Cell::text), row.place)
                 })?;
                 named.remarks = list.remarks_on_source();
                 named.origin = Origin::List(Box::new(list));
@@ -128,9 +128,9 @@ impl<'a> Named<'a> {
         let codes = |&at: &usize| (at, Spelling::with_missing(&declared.missing_only_in(at)));
         let columns: Vec<_> = columns.iter().map(codes).collect();
         let lines = Lines::read(data, |row, lines| {
-            let id = |(at, spelling): &(usize, Spelling)| match spelling.value(row.cells[*at]) {
+            let id = |(at, spelling): &(usize, Spelling)| match spelling.value(row.cell(*at)) {
                 Value::Missing => "".into(),
-                _ => row.cells[*at].text(),
+                _ => row.cell(*at).text(),
             };
             lines.push(columns.iter().map(id), row.place);
         })?;

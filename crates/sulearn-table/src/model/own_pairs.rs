@@ -171,7 +171,7 @@ impl<'a> Ties<'a> {
             };
             let (first, spelling) = (dim, self.table.spellings.of(source));
             let cells = if let Kind::Number { fill } = column.kind {
-                data.collect(|row| match spelling.value(row.cells[source]) {
+                data.collect(|row| match spelling.value(row.cell(source)) {
                     Value::Number(value) => Ok(Some((first, value))),
                     _ => Ok(Some((first, fill))),
                 })?

@@ -202,8 +202,8 @@ pub fn predict(model: &Model, data: &Data, own: &OwnPairs, output: &mut Output) 
 
 /// A row's id in that column, or else its number from 1.
 pub(crate) fn id_of(row: &Row, column: Option<usize>) -> String {
-    match column.and_then(|column| row.cells.get(column)) {
-        Some(id) => id.typed().into_owned(),
+    match column {
+        Some(column) => row.cell(column).typed().into_owned(),
         None => (row.index + 1).to_string(),
     }
 }

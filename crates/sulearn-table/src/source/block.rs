@@ -1,60 +1,43 @@
 //! A few rows of any source, which any thread can cut into cells.
 
-use std::ops::{Index, Range};
+use std::ops::Range;
 
 use super::records::Fields;
 use super::{Column, Data, Source, libsvm};
 use crate::cell::Cell;
 use crate::error::{Place, Result};
 
+/// One row. A sparse one gives 0 for each column that it does not list.
 pub(crate) struct Row<'a> {
     /// From 0.
     pub index: usize,
     pub place: Place,
-    pub cells: Cells<'a>,
-}
-
-/// The cells of one row. A sparse row gives 0 for each column that it does not list.
-#[derive(Clone, Copy)]
-pub(crate) struct Cells<'a> {
-    pub(crate) listed: &'a [Cell<'a>],
+    pub listed: &'a [Cell<'a>],
     /// The column of each listed cell, rising, unless every cell is listed.
     columns: Option<&'a [u32]>,
-    len: usize,
+    width: usize,
 }
 
-impl<'a> Cells<'a> {
+impl<'a> Row<'a> {
+    /// A column past the last is empty.
     #[inline]
-    pub(crate) fn get(&self, column: usize) -> Option<&'a Cell<'a>> {
-        let Some(columns) = self.columns.filter(|_| column < self.len) else {
-            return self.listed.get(column);
-        };
-        let at = columns.binary_search(&(column as u32));
-        Some(at.map_or(&Cell::Number(0.0), |at| &self.listed[at]))
-    }
-
-    pub(crate) fn last(&self) -> Option<&'a Cell<'a>> {
-        self.get(self.len.checked_sub(1)?)
+    pub(crate) fn cell(&self, column: usize) -> Cell<'a> {
+        match self.columns.filter(|_| column < self.width) {
+            Some(columns) => (columns.binary_search(&(column as u32)))
+                .map_or(Cell::Number(0.0), |at| self.listed[at]),
+            None => *self.listed.get(column).unwrap_or(&Cell::EMPTY),
+        }
     }
 
     /// Every cell, the zeros of a sparse row included.
-    pub(crate) fn iter(self) -> impl Iterator<Item = &'a Cell<'a>> {
-        (0..self.len).filter_map(move |column| self.get(column))
+    pub(crate) fn cells(&self) -> impl Iterator<Item = Cell<'a>> {
+        (0..self.width).map(|column| self.cell(column))
     }
 
-    /// The cells that the row lists, with their columns.
-    pub(crate) fn stored(self) -> impl Iterator<Item = (usize, Cell<'a>)> {
-        let column = move |at: usize| self.columns.map_or(at, |columns| columns[at] as usize);
+    /// The cells that it lists, with their columns.
+    pub(crate) fn stored(&self) -> impl Iterator<Item = (usize, Cell<'a>)> {
+        let column = |at: usize| self.columns.map_or(at, |columns| columns[at] as usize);
         (self.listed.iter().enumerate()).map(move |(at, &cell)| (column(at), cell))
-    }
-}
-
-impl<'a> Index<usize> for Cells<'a> {
-    type Output = Cell<'a>;
-
-    #[inline]
-    fn index(&self, column: usize) -> &Cell<'a> {
-        self.get(column).expect("a row has the table's columns")
     }
 }
 
@@ -139,15 +122,12 @@ impl Block<'_> {
             if let Some(body) = data.body.filter(|_| cells.len() != end) {
                 body.trim(&mut cells, data.sheet.is_some())?;
             }
-            let cells = Cells {
-                listed: &cells,
-                columns: listed_width.map(|_| &columns[..]),
-                len: listed_width.unwrap_or(cells.len()),
-            };
             visit(Row {
                 index,
                 place,
-                cells,
+                listed: &cells,
+                columns: listed_width.map(|_| &columns[..]),
+                width: listed_width.unwrap_or(cells.len()),
             })
         };
         for (index, (place, span)) in (self.first..).zip(&self.rows) {

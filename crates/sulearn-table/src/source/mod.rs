@@ -309,7 +309,7 @@ impl<'a> Data<'a> {
 
     /// Names this data's file in an error.
     pub(crate) fn blame(&self, mut error: Error) -> Error {
-        if error.names_a_file() {
+        if error.file.is_some() {
             return error;
         }
         if let (Some(body), Some(line), "not-a-number") = (self.body, error.line(), error.code()) {

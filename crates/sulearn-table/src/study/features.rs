@@ -34,8 +34,7 @@ impl Features {
             Cell::Number(value) => Some((column, value)),
             _ => None,
         };
-        let rows =
-            data.collect(|row| Ok(Some(Vec::from_iter(row.cells.stored().filter_map(number)))))?;
+        let rows = data.collect(|row| Ok(Some(Vec::from_iter(row.stored().filter_map(number)))))?;
         let mut values = features::Features::new(data.names.len(), true);
         for row in rows {
             (row.into_iter()).for_each(|(column, value)| values.push(column, value));
@@ -57,7 +56,7 @@ pub fn texts(data: &Data, name: &str, position: usize) -> Result<Vec<String>> {
         None if position < data.names.len() => position,
         _ => data.column("label", name)?,
     };
-    data.collect(|row| Ok(Some(row.cells[column].text().into_owned())))
+    data.collect(|row| Ok(Some(row.cell(column).text().into_owned())))
 }
 
 /// Labelled data as a dense matrix.

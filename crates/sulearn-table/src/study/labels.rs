@@ -98,7 +98,7 @@ impl Labels {
 
     /// The position of a row's label among the values, or `None` if it is skipped.
     pub(crate) fn of(&self, row: &Row) -> Option<usize> {
-        let cell = *self.column.map_or(row.cells.last(), |c| row.cells.get(c))?;
+        let cell = (self.column.map(|at| row.cell(at))).or(row.listed.last().copied())?;
         let label = self.spelling.level(cell)?;
         self.values.iter().position(|value| *value == label)
     }
@@ -140,7 +140,7 @@ fn count(
     let work = |block: &Block| {
         let mut counts = BTreeMap::<String, usize>::new();
         block.for_each_row(|row| {
-            let cell = row.cells[column];
+            let cell = row.cell(column);
             let is_label = |l: &str| spelling.value(cell) != Value::Na || is_wanted(l);
             if let Some(label) = spelling.level(cell).filter(|label| is_label(label)) {
                 *counts.entry(label.into_owned()).or_default() += 1;

@@ -110,7 +110,7 @@ impl<'a> Pilot<'a> {
     ) -> Result<(Vec<T>, Vec<usize>, Vec<usize>)> {
         let rows = self.data.collect(|row| {
             let value = self.shared.map(|column| {
-                let (cell, spelling) = (row.cells[column], self.spellings.of(column));
+                let (cell, spelling) = (row.cell(column), self.spellings.of(column));
                 match spelling.value(cell) {
                     Value::Number(number) => (Some(number + 0.0), None),
                     _ => (None, spelling.level(cell).map(String::from)),

@@ -41,7 +41,7 @@ pub fn simulate(data: &Data, options: &PilotOptions, study: &Study) -> Result<Si
     let columns = Vec::from_iter((0..data.names.len()).filter(|&c| Some(c) != pilot.labels.column));
     // Each row's id, and its text without the label or a line end.
     let (lines, classes, levels) = pilot.read(|row| {
-        let cell = |&column: &usize| match row.cells[column] {
+        let cell = |&column: &usize| match row.cell(column) {
             cell if Some(column) == pilot.id => cell.typed(),
             cell => feature_text(data, column, cell, pilot.spellings.of(column)),
         };
@@ -133,7 +133,7 @@ fn csv_text<T: AsRef<str>>(cells: impl IntoIterator<Item = T>) -> Vec<u8> {
 
 /// The first and last features are always written, so that every file has the same columns.
 fn libsvm_text(row: &Row, indices: &[String]) -> Vec<u8> {
-    let entry = |column: usize| match row.cells[column] {
+    let entry = |column: usize| match row.cell(column) {
         Cell::Number(value)
             if value != 0.0 || indices[column] == "0" || column + 1 == indices.len() =>
         {
@@ -141,7 +141,7 @@ fn libsvm_text(row: &Row, indices: &[String]) -> Vec<u8> {
         }
         _ => None,
     };
-    let stored = row.cells.stored().map(|(column, _)| column);
+    let stored = row.stored().map(|(column, _)| column);
     let mut columns = BTreeSet::from_iter(stored.chain([0, indices.len() - 1]));
     columns.retain(|&column| column < indices.len());
     String::from_iter(columns.into_iter().filter_map(entry)).into_bytes()

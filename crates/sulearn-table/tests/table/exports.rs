@@ -171,3 +171,19 @@ fn row_numbers_below_an_empty_row_are_ambiguous() {
         3
     );
 }
+
+#[cfg(feature = "parquet")]
+#[test]
+fn row_numbers_below_a_first_row_of_totals_are_ambiguous_in_parquet_too() {
+    use arrow_array::{ArrayRef, Float64Array, RecordBatch};
+
+    let values = [2100.0, 100.0, 600.0, 300.0, 200.0, 500.0, 400.0];
+    let column: ArrayRef = std::sync::Arc::new(Float64Array::from(values.to_vec()));
+    let batch = RecordBatch::try_from_iter([("x", column)]).unwrap();
+    let mut writer = parquet::arrow::ArrowWriter::try_new(vec![], batch.schema(), None).unwrap();
+    writer.write(&batch).unwrap();
+    let (data, pairs) = (open(writer.into_inner().unwrap()), open("2,3\n"));
+    let by_number = fit_with(&data, |t| t.similar = Some(PairSet::Listed(&pairs)));
+    assert_refused(by_number, "ambiguous-row", None, &["row 1", "--id"]);
+    assert_eq!(count(&fit_with(&data, |_| {}).unwrap().1), 6);
+}

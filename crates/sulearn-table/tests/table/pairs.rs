@@ -169,3 +169,16 @@ fn a_contradicted_row_is_named_on_the_terminal_only() {
     assert!(summary.to_html().contains("contradicts"));
     assert!(!(summary.to_html() + &model.to_json()).contains("bob"));
 }
+
+#[test]
+fn two_spellings_of_one_integer_are_two_ids() {
+    let data = open("id,x\n3,1\n3.0,2\n4,5\n5,9\n");
+    let fit = |id: &str| {
+        let pairs = [[id, "4.0"].map(String::from)];
+        let fitted = fit_with(&data, |t| {
+            (t.id, t.similar) = (Some("id".into()), Some(PairSet::Ids(&pairs)))
+        });
+        fitted.unwrap().0
+    };
+    assert_ne!(fit("3").classifier(), fit("3.0").classifier());
+}
