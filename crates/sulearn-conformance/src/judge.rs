@@ -23,7 +23,7 @@ pub struct Failure {
 }
 
 impl Failure {
-    fn new(id: &str, clauses: &[impl ToString], problem: String, mistake: &str) -> Self {
+    pub fn new(id: &str, clauses: &[impl ToString], problem: String, mistake: &str) -> Self {
         Self {
             id: id.into(),
             clauses: clauses.iter().map(ToString::to_string).collect(),
@@ -32,17 +32,6 @@ impl Failure {
             recognised: false,
             request: None,
         }
-    }
-
-    pub fn of_hello(problem: String) -> Self {
-        let mistake = "a crash, a hang, or output that is not one line of JSON";
-        Self::new("hello", &["13.1", "13.2"], problem, mistake)
-    }
-
-    pub fn of_capability(id: &str, lacking: &[String]) -> Self {
-        let problem = format!("hello does not declare {}", lacking.join(" or "));
-        let mistake = "an optional part is missing, which --strict forbids";
-        Self::new(id, &["13.2"], problem, mistake)
     }
 }
 
@@ -69,9 +58,7 @@ fn check(case: &Case, reply: &Reply) -> Result<(), String> {
         (Expect::Error(wanted), Reply::Error { code, .. }) => {
             Err(format!("expected the error `{wanted}`, got `{code}`"))
         }
-        (Expect::Error(wanted), Reply::Ok(_)) => {
-            Err(format!("expected the error `{wanted}`, got an answer"))
-        }
+        (Expect::Error(wanted), _) => Err(format!("expected the error `{wanted}`, got an answer")),
         (_, Reply::Error { code, message }) => {
             Err(format!("a valid request was refused: `{code}` {message:?}"))
         }
@@ -189,14 +176,11 @@ mod tests {
         let passes = |wanted: Value, got: Value| compare("x", &wanted, &got, 1.0).is_ok();
         let range = || json!([{"min": 0.25, "max": 0.5}]);
         assert!(passes(range(), json!([0.25])) && passes(range(), json!([0.5])));
-        for got in [
-            json!([0.24]),
-            json!([0.51]),
-            json!([null]),
-            json!([]),
-            range(),
-        ] {
-            assert!(!passes(range(), got));
+        for got in json!([[0.24], [0.51], [null], [], range()])
+            .as_array()
+            .unwrap()
+        {
+            assert!(!passes(range(), got.clone()));
         }
         assert!(passes(json!({"among": ["a", "b"]}), json!("b")));
         assert!(!passes(json!({"among": ["a", "b"]}), json!("c")));

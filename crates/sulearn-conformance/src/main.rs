@@ -132,7 +132,9 @@ fn examine(mut port: Port, cases: &[Case], strict: bool) -> Report {
                 Some(failure) => report.fail(failure),
             }
         } else if strict {
-            report.fail(Failure::of_capability(&case.id, &lacking));
+            let problem = format!("hello does not declare {}", lacking.join(" or "));
+            let mistake = "an optional part is missing, which --strict forbids";
+            report.fail(Failure::new(&case.id, &["13.2"], problem, mistake));
         } else {
             report.skip(lacking);
         }

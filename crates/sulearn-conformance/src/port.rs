@@ -82,10 +82,8 @@ impl<'a> Port<'a> {
             Err(RecvTimeoutError::Disconnected) => Err("the port ended without replying")?,
             Err(RecvTimeoutError::Timeout) => {
                 self.timeouts += 1;
-                let seconds = self.timeout.as_secs();
-                return Err(format!(
-                    "no reply within {seconds} s; is each line flushed?"
-                ));
+                let time = self.timeout.as_secs();
+                return Err(format!("no reply within {time} s; is each line flushed?"));
             }
         };
         let reply = parse(&line).map_err(|why| {

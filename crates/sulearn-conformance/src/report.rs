@@ -23,7 +23,8 @@ pub struct Report {
 impl Report {
     /// Greets the port, and gives its capabilities unless that fails.
     pub fn greet(&mut self, port: &mut Port) -> Option<Vec<String>> {
-        let refused = |problem| self.fail(Failure::of_hello(problem));
+        let mistake = "a crash, a hang, or output that is not one line of JSON";
+        let refused = |why| self.fail(Failure::new("hello", &["13.1", "13.2"], why, mistake));
         let hello = port.hello().map_err(refused).ok()?;
         self.port = hello.name;
         Some(hello.capabilities)
@@ -73,16 +74,9 @@ impl fmt::Display for Report {
         for (capability, count) in &self.lacking {
             writeln!(f, "unsupported: {capability} ({count})")?;
         }
-        let port = if self.port.is_empty() {
-            "the port"
-        } else {
-            &self.port
-        };
-        write!(
-            f,
-            "{port}: {} passed, {} failed, ",
-            self.passed, self.failed
-        )?;
+        let name = Some(&self.port[..]).filter(|name| !name.is_empty());
+        write!(f, "{}: ", name.unwrap_or("the port"))?;
+        write!(f, "{} passed, {} failed, ", self.passed, self.failed)?;
         writeln!(f, "{} unsupported", self.unsupported)
     }
 }

@@ -65,9 +65,8 @@ pub fn posteriors(shared: &Shared) -> impl Strategy<Value = Value> + use<> {
     // peaks, between which right samplers cross too seldom to agree. A given ρ° keeps it away from 0.
     let found = select(&[0.1, 0.5][..]);
     (graphs(shared), select(&[0.5, 0.8, 0.2][..]), found).prop_map(|(mut request, first, found)| {
-        let others = request["probabilities"][0]
-            .as_array()
-            .map_or(1, |eta| eta.len() - 1);
+        let classes = request["probabilities"][0].as_array();
+        let others = classes.map_or(1, |eta| eta.len() - 1);
         let shares = [vec![first], vec![(1.0 - first) / others as f64; others]];
         request["shares"] = json!(shares.concat());
         request["arbitrary"] = json!(found);

@@ -244,12 +244,8 @@ fn priors() -> impl Strategy<Value = Value> {
 fn selections(shared: &Shared) -> impl Strategy<Value = Value> + use<> {
     let units = || vec([point(), point()], FOLDS);
     let groups = [units(), units(), units()];
-    let data = (
-        1..=2_usize,
-        0..3_usize,
-        groups,
-        shared.perhaps("dissimilar"),
-    );
+    let both = shared.perhaps("dissimilar");
+    let data = (1..=2_usize, 0..3_usize, groups, both);
     let weights = vec(select(&[1.0, 2.0, 5.0][..]), FOLDS);
     let weighted = shared.perhaps("survey-weights");
     let options = (shared.perhaps("scale"), weighted, weights);
