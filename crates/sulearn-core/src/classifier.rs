@@ -73,9 +73,7 @@ impl<M: Model> Classifier<M> {
     /// For a linear model: one weight for each column in its own units, then the constant.
     /// There are none under [`Scale::TfIdf`], whose scores are not linear in the columns.
     pub fn coefficients(&self) -> Option<Vec<f64>> {
-        let runs = self
-            .weights
-            .chunks_exact(self.weights.len() / self.classes.width());
+        let runs = (self.weights).chunks_exact(self.weights.len() / self.classes.width());
         let runs = runs.map(|w| self.model.is_identity().then(|| self.scaling.unscale(w))?);
         Some(runs.collect::<Option<Vec<_>>>()?.concat())
     }

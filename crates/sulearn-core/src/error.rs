@@ -185,14 +185,12 @@ fn require(holds: bool, error: Error) -> Result<()> {
 
 #[inline]
 pub fn check_len(what: &'static str, expected: usize, found: usize) -> Result<()> {
-    require(
-        expected == found,
-        Error::DimensionMismatch {
-            what,
-            expected,
-            found,
-        },
-    )
+    let mismatch = Error::DimensionMismatch {
+        what,
+        expected,
+        found,
+    };
+    require(expected == found, mismatch)
 }
 
 /// There must be at least one of `what`.
@@ -206,10 +204,8 @@ pub fn check_limit(what: &'static str, size: usize, limit: usize) -> Result<()> 
 
 /// Values that are computed from finite ones are finite too, unless they have overflowed.
 pub fn check_overflow(what: &'static str, values: &[f64]) -> Result<()> {
-    require(
-        values.iter().all(|x| x.is_finite()),
-        Error::Overflow { what },
-    )
+    let is_finite = values.iter().all(|x| x.is_finite());
+    require(is_finite, Error::Overflow { what })
 }
 
 pub fn check_prior(prior: f64) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use crate::data::shuffle::mix;
 use crate::loss::{ConvexLoss, Loss, QpLoss, SmoothLoss};
-use crate::model::Model;
+use crate::model::{Model, checked_dim};
 use crate::solver::{Problem, Solver, solve};
 use crate::{Error, Points};
 
@@ -71,8 +71,11 @@ pub fn check_qp_loss(loss: &impl QpLoss) -> Outcome {
 /// On `points`, the model is a map φ(x), as in section 4: it writes every feature, each is finite, and
 /// none depends on the other points.
 pub fn check_model(model: &impl Model, points: Points<'_>) -> Outcome {
-    let dim = crate::model::checked_dim(model, points.dim())
-        .map_err(failed("the model takes these points"))?;
+    let refused = |error: Error| Violation {
+        law: "the model takes these points",
+        place: format!("({error})"),
+    };
+    let dim = checked_dim(model, points.dim()).map_err(refused)?;
     let features = |points: Points<'_>| {
         let mut features = vec![f64::NAN; points.len() * dim];
         model.map(points, &mut features);
@@ -83,7 +86,7 @@ pub fn check_model(model: &impl Model, points: Points<'_>) -> Outcome {
         let at = &format!("at point {i}");
         let is_finite = phi.iter().all(|value| value.is_finite());
         require(is_finite, "every feature is written, and finite", at)?;
-        let point = Points::new(x, points.dim()).map_err(failed("the points are well formed"))?;
+        let point = Points::new(x, points.dim()).map_err(refused)?;
         let is_alike = features(point).iter().zip(phi).all(|(a, b)| close(*a, *b));
         require(is_alike, "a point's features depend on it alone", at)?;
         let is_true = !model.is_identity() || x == phi;
@@ -142,11 +145,4 @@ fn at_least(a: f64, b: f64) -> bool {
 
 fn close(a: f64, b: f64) -> bool {
     at_least(a, b) && at_least(b, a)
-}
-
-fn failed(law: &'static str) -> impl Fn(Error) -> Violation {
-    move |error| Violation {
-        law,
-        place: format!("({error})"),
-    }
 }

@@ -292,20 +292,15 @@ mod tests {
     fn logistic_does_not_overflow() {
         assert_eq!([Logistic.value(-1e6), Logistic.value(1e6)], [1e6, 0.0]);
         assert_eq!([Logistic.slope(-1e6), Logistic.slope(1e6)], [-0.5, 0.5]);
-        assert_eq!(
-            [Logistic.conjugate(0.5), Logistic.conjugate(0.51)],
-            [0.0, f64::INFINITY]
-        );
+        assert_eq!(Logistic.conjugate(0.5), 0.0);
+        assert_eq!(Logistic.conjugate(0.51), f64::INFINITY);
     }
 
     #[test]
     fn logistic_curvature_keeps_its_digits_in_both_tails() {
         for z in [-50.0, 50.0] {
-            assert_relative_eq!(
-                Logistic.curvature(z) / (-50_f64).exp(),
-                1.0,
-                epsilon = 1e-12
-            );
+            let ratio = Logistic.curvature(z) / (-50_f64).exp();
+            assert_relative_eq!(ratio, 1.0, epsilon = 1e-12);
         }
     }
 }

@@ -55,10 +55,8 @@ pub fn unknown(what: &str, name: &str, choices: &[&str]) -> Error {
     if what == "loss" && matches!(name, "hinge" | "zero-one") {
         return Error::UntrainableLoss { loss: name.into() };
     }
-    Error::option(format!(
-        "there is no {what} named {name:?}: use {}",
-        choices.join(", ")
-    ))
+    let choices = choices.join(", ");
+    Error::option(format!("there is no {what} named {name:?}: use {choices}"))
 }
 
 names! {

@@ -97,18 +97,23 @@ fn checked_parts<'a>(
     unlabeled: &'a [f64],
 ) -> Result<[(&'a [f64], Term); 3]> {
     check_uneven_prior(prior)?;
+    check_scores(similar, dissimilar, unlabeled)?;
+    let [u, s, d] = Term::unbiased(prior, [unlabeled.len(), similar.len(), dissimilar.len()]);
+    Ok([(unlabeled, u), (similar, s), (dissimilar, d)])
+}
+
+/// Pairs are whole, two of the three groups are there, and every score is finite.
+pub(crate) fn check_scores(similar: &[f64], dissimilar: &[f64], unlabeled: &[f64]) -> Result<()> {
     Relation::Similar.check_even(similar.len())?;
     Relation::Dissimilar.check_even(dissimilar.len())?;
     check_counts(unlabeled.len(), [similar.len(), dissimilar.len()])?;
     Points::new(unlabeled, 1)?.check_finite(UNLABELED)?;
     Points::new(similar, 1)?.check_finite(Relation::Similar.members())?;
-    Points::new(dissimilar, 1)?.check_finite(Relation::Dissimilar.members())?;
-    let [u, s, d] = Term::unbiased(prior, [unlabeled.len(), similar.len(), dissimilar.len()]);
-    Ok([(unlabeled, u), (similar, s), (dissimilar, d)])
+    Points::new(dissimilar, 1)?.check_finite(Relation::Dissimilar.members())
 }
 
 /// The coefficients with which one part of a sample enters the risk.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(crate) struct Term {
     pub even: f64,
     pub odd: f64,

@@ -44,10 +44,9 @@ impl<L: QpLoss> Solver<L> for Osqp {
         let attempts = rounds.map(|(rho, round)| {
             let (data, earlier) = (qp.clone(), running.take());
             let (osqp, found) = problem.watched(move || {
-                let mut osqp = if round == 0 {
-                    set_up(&data, rho)
-                } else {
-                    earlier
+                let mut osqp = match round {
+                    0 => set_up(&data, rho),
+                    _ => earlier,
                 };
                 let found = osqp.as_mut().and_then(iterate);
                 (osqp, found)

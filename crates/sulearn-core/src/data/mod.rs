@@ -6,9 +6,7 @@ mod rows;
 mod sample;
 pub mod shuffle;
 
-pub use pairs::Pairs;
-pub use pairs::Relation;
+pub use pairs::{Pairs, Relation};
 pub use points::{Points, SparsePoints};
 pub use rows::Rows;
-pub use sample::Sample;
-pub use sample::{UNLABELED, check_counts, check_weights};
+pub use sample::{Sample, UNLABELED, check_counts, check_weights};

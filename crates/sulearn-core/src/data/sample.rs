@@ -44,11 +44,9 @@ impl<'a> Sample<'a> {
 
     /// Sets survey weights, one for each unlabeled point. Only their ratios matter.
     #[must_use]
-    pub fn with_weights(self, weights: &'a [f64]) -> Self {
-        Self {
-            weights: Some(weights),
-            ..self
-        }
+    pub fn with_weights(mut self, weights: &'a [f64]) -> Self {
+        self.weights = Some(weights);
+        self
     }
 
     #[doc(hidden)]
@@ -78,12 +76,8 @@ impl<'a> Sample<'a> {
         }
     }
 
-    /// Checks all but the values, which [`Self::explain`] looks at only once a sum has gone wrong.
-    pub(crate) fn check_shape(&self) -> Result<()> {
-        self.check_shape_with(0)
-    }
-
-    /// The same, where the caller has `more_similar` pairs in some other form.
+    /// Checks all but the values, which [`Self::explain`] looks at only once a sum has gone wrong. The caller may have
+    /// `more_similar` pairs in some other form.
     #[doc(hidden)]
     pub fn check_shape_with(&self, more_similar: usize) -> Result<()> {
         // Rows named in an empty table are a symptom, so that fault comes first.
@@ -101,11 +95,8 @@ impl<'a> Sample<'a> {
         check_counts(self.unlabeled.len(), [similar + more_similar, dissimilar])?;
         if let Some(weights) = self.weights {
             check_weights(weights, self.unlabeled.len())?;
-            if !weights.is_empty() && weights.iter().all(|&weight| weight == 0.0) {
-                return Err(Error::InvalidWeight {
-                    row: 0,
-                    weight: 0.0,
-                });
+            if let Some(weight @ 0.0) = weights.iter().copied().reduce(f64::max) {
+                return Err(Error::InvalidWeight { row: 0, weight });
             }
         }
         Ok(())

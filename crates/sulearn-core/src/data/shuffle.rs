@@ -49,13 +49,11 @@ fn dense_keys<const N: usize>(rows: [&[f64]; N], seed: u64) -> [u64; N] {
 pub fn keys(rows: &[Row<'_>], unit: usize, seed: u64) -> Vec<u64> {
     let (fours, rest) = rows.as_chunks::<4>();
     let fours = fours.par_iter().with_min_len(256);
-    let mut keys = fours
-        .map(|rows| match rows.map(Row::dense) {
-            [Some(a), Some(b), Some(c), Some(d)] => dense_keys([a, b, c, d], seed),
-            _ => rows.map(|row| row_key(row, seed)),
-        })
-        .collect::<Vec<_>>()
-        .into_flattened();
+    let of_four = |rows: &[Row<'_>; 4]| match rows.map(Row::dense) {
+        [Some(a), Some(b), Some(c), Some(d)] => dense_keys([a, b, c, d], seed),
+        _ => rows.map(|row| row_key(row, seed)),
+    };
+    let mut keys = fours.map(of_four).collect::<Vec<_>>().into_flattened();
     keys.extend(rest.iter().map(|&row| row_key(row, seed)));
     let sum = |group: &[u64]| group.iter().fold(0, |sum: u64, key| sum.wrapping_add(*key));
     keys.chunks(unit).map(sum).collect()
@@ -81,16 +79,15 @@ pub fn folds(rows: &[Row<'_>], unit: usize, seed: u64) -> Vec<u8> {
 mod tests {
     use super::*;
 
-    fn points(n: usize) -> Vec<[f64; 2]> {
-        (0..n).map(|i| [i as f64, (i * i % 7) as f64]).collect()
+    fn points(n: usize) -> Vec<f64> {
+        Vec::from_iter((0..n).flat_map(|i| [i as f64, (i * i % 7) as f64]))
     }
 
     #[test]
     fn order_is_a_stable_sort() {
         for n in [0, 1, 2, 1000] {
-            let keys: Vec<u64> = (0..n)
-                .map(|i| [mix(i) >> 30, u64::MAX, mix(i % 300), mix(i)][i as usize % 4])
-                .collect();
+            let key = |i| [mix(i) >> 30, u64::MAX, mix(i % 300), mix(i)][i as usize % 4];
+            let keys: Vec<u64> = (0..n).map(key).collect();
             let mut expected: Vec<usize> = (0..keys.len()).collect();
             expected.sort_by_key(|&i| keys[i]);
             assert_eq!(order(&keys), expected);
@@ -99,20 +96,16 @@ mod tests {
 
     #[test]
     fn folds_keep_pairs_whole_and_differ_in_size_by_at_most_one() {
-        let points = points(46);
-        let rows: Vec<Row<'_>> = points.iter().map(|p| Row::Dense(p)).collect();
-        let fold = folds(&rows, 2, 1);
+        let fold = folds(&Row::all(&points(46), 2), 2, 1);
         assert!(fold.chunks(2).all(|pair| pair[0] == pair[1]));
-        let sizes: Vec<usize> = (0..5)
-            .map(|k| fold.iter().filter(|&&f| f == k).count() / 2)
-            .collect();
+        let sizes = [0, 1, 2, 3, 4].map(|k| fold.iter().filter(|&&f| f == k).count() / 2);
         assert_eq!(sizes, [5, 5, 5, 4, 4]);
     }
 
     #[test]
     fn folds_follow_the_seed_and_not_the_order() {
         let points = points(40);
-        let mut rows: Vec<Row<'_>> = points.iter().map(|p| Row::Dense(p)).collect();
+        let mut rows = Row::all(&points, 2);
         let mut fold = folds(&rows, 2, 1);
         assert_ne!(fold, folds(&rows, 2, 2));
         rows.reverse();

@@ -1,5 +1,6 @@
 //! What a plug-in needs to wrap a general solver, which may stop short, and cannot poll.
 
+use std::panic::resume_unwind;
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
 
@@ -57,8 +58,6 @@ impl Problem<'_> {
         while ended.recv_timeout(Duration::from_millis(50)) == Err(RecvTimeoutError::Timeout) {
             self.poll()?;
         }
-        Ok(worker
-            .join()
-            .unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        Ok(worker.join().unwrap_or_else(|panic| resume_unwind(panic)))
     }
 }

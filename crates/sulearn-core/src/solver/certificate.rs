@@ -9,6 +9,8 @@
 //! is within δ·(|aᵢ| + e′(|zᵢ| + δ)), since e is even and convex. Where those bounds are what keeps the gap open,
 //! the sums are taken again with twice the digits.
 
+use std::iter::zip;
+
 use super::{Problem, Solution};
 use crate::error::check_len;
 use crate::linalg::{
@@ -162,17 +164,11 @@ impl Problem<'_> {
         };
         let score_size = sum_of_sizes(w, reach);
         let (sums, r, delta, gamma_of_r) = if precision == Precision::Working {
-            let (sums, pull) =
-                features.pass(Some(w), &mut vec![(); self.rows()], |i, z, (), sums| {
-                    self.q[i] * row(i, z, sums)
-                });
+            let weight = |i: usize, z, _: &mut (), sums: &mut _| self.q[i] * row(i, z, sums);
+            let (sums, pull) = features.pass(Some(w), &mut vec![(); self.rows()], weight);
             let r = self.plus_penalty_gradient(pull, w);
-            (
-                sums,
-                r,
-                features.score_error(w, score_size),
-                features.gamma_of_pass(),
-            )
+            let delta = features.score_error(w, score_size);
+            (sums, r, delta, features.gamma_of_pass())
         } else {
             let (sums, r) = self.compensated_pass(w, &row)?;
             let delta = gamma(1) * sums.farthest + gamma(self.dim()).powi(2) * score_size;
@@ -200,9 +196,7 @@ impl Problem<'_> {
             let a = row(i, Compensated::dot(w, phi).value(), &mut sums);
             let product = self.q[i] * a;
             let lost = self.q[i].mul_add(a, -product);
-            r.iter_mut()
-                .zip(phi)
-                .for_each(|(r, &x)| *r = r.plus(product, x).plus(lost, x));
+            zip(&mut r, phi).for_each(|(r, &x)| *r = r.plus(product, x).plus(lost, x));
         })?;
         Ok((sums, r.into_iter().map(Compensated::value).collect()))
     }
@@ -218,10 +212,8 @@ impl Problem<'_> {
                 let sum = Compensated::dot(gram.row(j), w).plus(2.0 * self.lambda, w[j]);
                 -sum.plus(-1.0, self.v[j]).value()
             };
-            (
-                columns.clone().map(entry).collect(),
-                gamma(self.dim() + 2).powi(2),
-            )
+            let twice_r = columns.clone().map(entry).collect();
+            (twice_r, gamma(self.dim() + 2).powi(2))
         };
         let roots: Vec<f64> = columns.clone().map(|j| gram[(j, j)].abs().sqrt()).collect();
         let score_size = sum_of_sizes(w, &roots);

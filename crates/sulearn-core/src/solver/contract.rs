@@ -26,26 +26,21 @@ pub trait Solver<L>: Sync {
 
 /// What a solver for the loss `L` reads of a [`Problem`].
 #[derive(Debug)]
-pub struct Reads<L> {
-    pub(crate) only_sums: bool,
-    loss: PhantomData<fn(&L)>,
-}
+pub struct Reads<L>(bool, PhantomData<fn(&L)>);
 
 impl<L> Reads<L> {
     /// The rows, and anything else.
-    pub const ROWS: Self = Self {
-        only_sums: false,
-        loss: PhantomData,
-    };
+    pub const ROWS: Self = Self(false, PhantomData);
+
+    pub(crate) fn only_sums(&self) -> bool {
+        self.0
+    }
 }
 
 impl Reads<Squared> {
     /// Only λ, v and [`Problem::gram`], which is all that the squared loss depends on. Such a solver may be handed
     /// a problem with no rows, whose sums were shared among folds.
-    pub const SUMS: Self = Self {
-        only_sums: true,
-        loss: PhantomData,
-    };
+    pub const SUMS: Self = Self(true, PhantomData);
 }
 
 impl<L, S: Solver<L> + ?Sized> Solver<L> for Box<S> {
@@ -83,11 +78,9 @@ impl Solution {
 
     /// Adds the dual slopes.
     #[must_use]
-    pub fn with_slopes(self, slopes: Vec<f64>) -> Self {
-        Self {
-            slopes: Some(slopes),
-            ..self
-        }
+    pub fn with_slopes(mut self, slopes: Vec<f64>) -> Self {
+        self.slopes = Some(slopes);
+        self
     }
 }
 

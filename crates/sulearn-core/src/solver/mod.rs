@@ -11,7 +11,6 @@
 mod backend;
 mod certificate;
 mod contract;
-mod effort;
 mod export;
 mod hessian;
 mod interior_point;

@@ -7,18 +7,14 @@
 //! The gap at aᵢ = e′(zᵢ) is ‖∇J‖²/(2λ), which is the stopping rule. Where factorisations are dear,
 //! [`ascent`](super::shortcuts::ascent) goes first; where they are too large, conjugate gradients find Δw.
 
-use super::effort::Factorisation;
-use super::hessian::ImplicitHessian;
+use super::hessian::{Factorisation, ImplicitHessian};
 use super::shortcuts::ascent::{ascend, smooth_step};
 use super::{Problem, Solution, Solver};
 use crate::Result;
-use crate::linalg::{Ridge, axpy, difference, dot, squared_norm};
+use crate::linalg::{axpy, difference, dot, squared_norm};
 use crate::loss::SmoothLoss;
 use crate::tuning::ascent::PASSES_BEFORE_NEWTON;
-use crate::tuning::newton::{
-    CONJUGATE_STEPS, DIRECT_STEPS, FAST_STEP, INEXACTNESS, MAX_STEPS, PATH_AIM, ROWS_PER_WEIGHT,
-    SKETCH_AIM, SKETCH_STEPS, SLOW_STEP,
-};
+use crate::tuning::newton::*;
 
 /// Newton's method with a line search, for smooth losses.
 #[derive(Debug, Clone, Copy, Default)]
@@ -31,12 +27,11 @@ impl<L: SmoothLoss> Solver<L> for Newton {
 
     fn solve(&self, loss: &L, problem: &Problem<'_>) -> Result<Solution> {
         let zero = vec![0.0; problem.dim()];
-        let ascended = ascend(loss, problem, PASSES_BEFORE_NEWTON, |z, a, h| {
-            smooth_step(loss, z, a, h)
-        })?;
+        let step = |z, a, h| smooth_step(loss, z, a, h);
+        let ascended = ascend(loss, problem, PASSES_BEFORE_NEWTON, step)?;
         let start = match (ascended, problem.warm_start()) {
-            (Some(found), _) if found.gap <= problem.aim => return Ok(found.solution),
-            (Some(found), _) if found.gap <= SKETCH_AIM => found.solution.weights,
+            (Some((gap, found)), _) if gap <= problem.aim => return Ok(found),
+            (Some((gap, found)), _) if gap <= SKETCH_AIM => found.weights,
             (_, Some(start)) => start.to_vec(),
             (_, None) => sketched_start(loss, problem)?.unwrap_or_else(|| zero.clone()),
         };
@@ -48,7 +43,7 @@ impl<L: SmoothLoss> Solver<L> for Newton {
         let mut w = zero;
         let decades = (-problem.lambda.log10()).clamp(0.0, 16.0) as i32;
         for k in (1..=2 * decades).rev() {
-            let easier = problem.at(problem.lambda * 10_f64.powf(f64::from(k) / 2.0));
+            let easier = (problem.clone()).at(problem.lambda * 10_f64.powf(f64::from(k) / 2.0));
             w = descend(loss, &easier, w, PATH_AIM, MAX_STEPS)?.0;
         }
         let (w, _) = descend(loss, problem, w, problem.aim, MAX_STEPS)?;
@@ -71,42 +66,6 @@ fn sketched_start(loss: &impl SmoothLoss, problem: &Problem<'_>) -> Result<Optio
     Ok(converged.then_some(w))
 }
 
-/// A point, with what one pass over the rows tells of it.
-struct Iterate {
-    w: Vec<f64>,
-    z: Vec<f64>,
-    gradient: Vec<f64>,
-}
-
-impl Iterate {
-    fn at(loss: &impl SmoothLoss, problem: &Problem<'_>, w: Vec<f64>) -> Self {
-        let mut z = vec![0.0; problem.rows()];
-        let ((), sum) = problem.features.pass(Some(&w), &mut z, |i, z, kept, ()| {
-            *kept = z;
-            problem.q[i] * loss.slope(z)
-        });
-        Self {
-            gradient: problem.plus_penalty_gradient(sum, &w),
-            w,
-            z,
-        }
-    }
-
-    fn gap(&self, problem: &Problem<'_>) -> f64 {
-        squared_norm(&self.gradient) / (2.0 * problem.lambda)
-    }
-
-    fn is_within(&self, aim: f64, loss: &impl SmoothLoss, problem: &Problem<'_>) -> bool {
-        // J is at most J(0) at any useful point and at least the penalty, so most calls need no pass.
-        let gap = self.gap(problem);
-        let penalty = problem.penalty(&self.w);
-        let objective = || penalty + problem.sum_rows(|i| loss.even(self.z[i]));
-        gap <= aim
-            || (gap <= aim * (penalty.abs() + loss.even(0.0).abs())
-                && gap <= aim * objective().abs())
-    }
-}
-
 /// The best point within `steps` steps, and whether its relative gap is within `aim`.
 fn descend(
     loss: &impl SmoothLoss,
@@ -116,100 +75,115 @@ fn descend(
     steps: usize,
 ) -> Result<(Vec<f64>, bool)> {
     let sketch = sketch(problem);
-    let mut sketched = true;
+    let mut trusted = sketch.as_ref();
     let mut now = Iterate::at(loss, problem, w);
-    let mut best = (now.gap(problem), now.w.clone());
+    let mut best = (now.gap, now.w.clone());
     let mut kept = None;
     for _ in 0..steps {
         problem.poll()?;
         if now.is_within(aim, loss, problem) {
             return Ok((now.w, true));
         }
-        let hessian = match (sketch.as_ref().filter(|_| sketched), kept.take()) {
+        let inverse = match (trusted, kept.take()) {
             (Some(_), Some(kept)) => Some(kept),
-            (Some(part), None) => Hessian::at(loss, part, &part.scores(&now.w))?,
-            (None, _) => Hessian::at(loss, problem, &now.z)?,
+            (Some(part), None) => inverse_hessian(loss, part, &part.scores(&now.w))?,
+            (None, _) => inverse_hessian(loss, problem, &now.z)?,
         };
-        let Some(hessian) = hessian else { break };
-        let Some(next) = step(loss, problem, &now, &hessian.direction(&now.gradient)?) else {
+        let Some(inverse) = inverse else { break };
+        let dw = inverse(now.gradient.iter().map(|g| -g).collect())?;
+        let Some(next) = now.step(&dw, loss, problem) else {
             break;
         };
-        if next.gap(problem) > now.gap(problem) / SLOW_STEP {
-            sketched = false;
-        } else if next.gap(problem) < now.gap(problem) / FAST_STEP {
-            kept = Some(hessian);
+        if next.gap > now.gap / SLOW_STEP {
+            trusted = None;
+        } else if next.gap < now.gap / FAST_STEP {
+            kept = Some(inverse);
         }
         now = next;
-        if now.gap(problem) < best.0 {
-            best = (now.gap(problem), now.w.clone());
+        if now.gap < best.0 {
+            best = (now.gap, now.w.clone());
         }
     }
     Ok((best.1, false))
 }
 
-/// ∇²J, as a factor where there is room for one.
-enum Hessian<'p> {
-    Factored(Ridge),
-    Implicit(ImplicitHessian<'p>),
-}
+type Inverse<'p> = Box<dyn Fn(Vec<f64>) -> Result<Vec<f64>> + 'p>;
 
-impl<'p> Hessian<'p> {
-    /// The Hessian at the scores `z`, unless it cannot be factorised.
-    fn at(loss: &impl SmoothLoss, problem: &'p Problem<'p>, z: &[f64]) -> Result<Option<Self>> {
-        let weight = |i: usize| problem.q[i] * loss.curvature(z[i]);
-        if Factorisation::of(problem) == Factorisation::TooLarge {
-            let weights = (0..problem.rows()).map(weight).collect();
-            return Ok(Some(Self::Implicit(ImplicitHessian::new(problem, weights))));
-        }
-        let gram = problem.features.gram(weight, &problem.stage)?;
-        Ok(Ridge::factorise(&gram, problem.lambda, &problem.stage)?.map(Self::Factored))
-    }
-
-    /// Δw.
-    fn direction(&self, gradient: &[f64]) -> Result<Vec<f64>> {
-        let descent = gradient.iter().map(|g| -g).collect();
-        match self {
-            Self::Factored(factor) => Ok(factor.solve(descent)),
-            Self::Implicit(hessian) => {
-                let allowed = INEXACTNESS.powi(2) * squared_norm(gradient);
-                let enough = |_: &[f64], left: &[f64]| squared_norm(left) <= allowed;
-                Ok(hessian.solve(descent, CONJUGATE_STEPS, enough)?.0)
-            }
-        }
-    }
-}
-
-/// The full step if it lands near the line's minimum, and otherwise that minimum.
-fn step(
+/// The map from −∇J to Δw at the scores `z`, unless the Hessian cannot be factorised.
+fn inverse_hessian<'p>(
     loss: &impl SmoothLoss,
-    problem: &Problem<'_>,
-    now: &Iterate,
-    dw: &[f64],
-) -> Option<Iterate> {
-    let along = |t: f64| {
-        let mut w = now.w.clone();
-        axpy(&mut w, t, dw);
-        Iterate::at(loss, problem, w)
-    };
-    let descent = -dot(&now.gradient, dw);
-    if !descent.is_normal() || descent < 0.0 {
-        return None;
+    problem: &'p Problem<'p>,
+    z: &[f64],
+) -> Result<Option<Inverse<'p>>> {
+    let weight = |i: usize| problem.q[i] * loss.curvature(z[i]);
+    if problem.factorisation() != Factorisation::TooLarge {
+        let factor = problem.factorise(weight)?;
+        return Ok(factor.map(|factor| Box::new(move |b| Ok(factor.solve(b))) as Inverse));
     }
-    let full = along(1.0);
-    let landing = dot(&full.gradient, dw);
-    // A small slope past the minimum may hide a rise, unless the whole gradient has shrunk too.
-    if landing.abs() <= 0.25 * descent
-        && (landing <= 0.0 || full.gap(problem) < now.gap(problem) / 4.0)
-    {
-        return Some(full);
+    let hessian = ImplicitHessian::new(problem, weight);
+    Ok(Some(Box::new(move |b| {
+        let allowed = INEXACTNESS.powi(2) * squared_norm(&b);
+        let enough = |_: &[f64], left: &[f64]| squared_norm(left) <= allowed;
+        Ok(hessian.solve(b, CONJUGATE_STEPS, enough)?.0)
+    })))
+}
+
+/// A point, with what one pass over the rows tells of it.
+struct Iterate {
+    w: Vec<f64>,
+    z: Vec<f64>,
+    gradient: Vec<f64>,
+    gap: f64,
+}
+
+impl Iterate {
+    fn at(loss: &impl SmoothLoss, problem: &Problem<'_>, w: Vec<f64>) -> Self {
+        let mut z = vec![0.0; problem.rows()];
+        let ((), sum) = problem.features.pass(Some(&w), &mut z, |i, z, kept, ()| {
+            *kept = z;
+            problem.q[i] * loss.slope(z)
+        });
+        let gradient = problem.plus_penalty_gradient(sum, &w);
+        let gap = problem.gap_of(&gradient);
+        Self {
+            w,
+            z,
+            gradient,
+            gap,
+        }
     }
-    let dz = difference(&full.z, &now.z);
-    let linear = problem.lambda * dot(&now.w, dw) - dot(&problem.v, dw) / 2.0;
-    let quadratic = problem.lambda * squared_norm(dw);
-    let slope = |t: f64| {
-        linear + t * quadratic + problem.sum_rows(|i| loss.slope(now.z[i] + t * dz[i]) * dz[i])
-    };
-    line_minimum(slope, descent, landing).map(along)
+
+    fn is_within(&self, aim: f64, loss: &impl SmoothLoss, problem: &Problem<'_>) -> bool {
+        // J is at most J(0) at any useful point and at least the penalty, so most calls need no pass.
+        let penalty = problem.penalty(&self.w);
+        let objective = || penalty + problem.sum_rows(|i| loss.even(self.z[i]));
+        let within = |size: f64| self.gap <= aim * size;
+        within(1.0) || within(penalty.abs() + loss.even(0.0).abs()) && within(objective().abs())
+    }
+
+    /// The full step if it lands near the line's minimum, and otherwise that minimum.
+    fn step(&self, dw: &[f64], loss: &impl SmoothLoss, problem: &Problem<'_>) -> Option<Self> {
+        let along = |t: f64| {
+            let mut w = self.w.clone();
+            axpy(&mut w, t, dw);
+            Self::at(loss, problem, w)
+        };
+        let descent = -dot(&self.gradient, dw);
+        if !descent.is_normal() || descent < 0.0 {
+            return None;
+        }
+        let full = along(1.0);
+        let landing = dot(&full.gradient, dw);
+        // A small slope past the minimum may hide a rise, unless the whole gradient has shrunk too.
+        if landing.abs() <= 0.25 * descent && (landing <= 0.0 || full.gap < self.gap / 4.0) {
+            return Some(full);
+        }
+        let dz = difference(&full.z, &self.z);
+        let linear = problem.lambda * dot(&self.w, dw) - dot(&problem.v, dw) / 2.0;
+        let quadratic = problem.lambda * squared_norm(dw);
+        let of_rows = |t: f64| problem.sum_rows(|i| loss.slope(self.z[i] + t * dz[i]) * dz[i]);
+        line_minimum(|t| linear + t * quadratic + of_rows(t), descent, landing).map(along)
+    }
 }
 
 /// A t > 0 just short of the root of the increasing `slope`, which is −`descent` at 0 and `at_one` at 1.
@@ -224,17 +198,11 @@ fn line_minimum(slope: impl Fn(f64) -> f64, descent: f64, at_one: f64) -> Option
         }
         // Secant steps are quick on a smooth line, and bisection is sure on a kinked one.
         let secant = (low.1 + 0.025 * descent) / (low.1 - high.1);
-        let share = if round % 3 < 2 && secant > 0.0 && secant < 1.0 {
-            secant
-        } else {
-            0.5
-        };
-        let t = low.0 + share * (high.0 - low.0);
-        let here = (t, slope(t));
-        if here.1 <= 0.0 {
-            low = here
-        } else {
-            high = here
+        let is_secant = round % 3 < 2 && secant > 0.0 && secant < 1.0;
+        let t = low.0 + if is_secant { secant } else { 0.5 } * (high.0 - low.0);
+        match slope(t) {
+            here @ ..=0.0 => low = (t, here),
+            here => high = (t, here),
         }
     }
     (low.0 > 0.0).then_some(low.0)

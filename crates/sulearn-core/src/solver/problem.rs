@@ -1,7 +1,7 @@
 //! The problem that every solver sees: the reduced form of clause 5.2.
 
 use std::ops::Range;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use crate::data::shuffle::mix;
 use crate::error::{check_any, check_lambda, check_len};
@@ -56,20 +56,8 @@ impl Start {
 pub(super) struct Shared {
     pub gram: OnceLock<Matrix>,
     reach: OnceLock<Vec<f64>>,
-    krylov: Mutex<Option<Lanczos>>,
-}
-
-impl Shared {
-    /// The solution of clause 5.3, if it lies in the Krylov space of G and v that every λ shares.
-    pub fn krylov_solution(
-        &self,
-        gram: &Matrix,
-        problem: &Problem<'_>,
-    ) -> Result<Option<Vec<f64>>> {
-        let mut space = self.krylov.lock().unwrap_or_else(PoisonError::into_inner);
-        let space = space.get_or_insert_with(|| Lanczos::new(&problem.v));
-        space.solve(gram, problem.lambda, &problem.stage)
-    }
+    /// The Krylov space of G and v.
+    pub krylov: Mutex<Option<Lanczos>>,
 }
 
 impl<'a> Problem<'a> {
@@ -82,10 +70,7 @@ impl<'a> Problem<'a> {
         Points::new(label_mean, features.dim())?.check_finite("label mean")?;
         let q = vec![1.0 / features.len() as f64; features.len()];
         let features = Features::plain(features.values(), features.dim());
-        Ok(Self {
-            lambda,
-            ..Self::from_rows(features, q, label_mean.to_vec())
-        })
+        Ok(Self::from_rows(features, q, label_mean.to_vec()).at(lambda))
     }
 
     /// The problem at λ = 1.
@@ -177,8 +162,8 @@ impl<'a> Problem<'a> {
     pub(super) fn visit_rows(&self, mut visit: impl FnMut(usize, &[f64])) -> Result<()> {
         for start in (0..self.rows()).step_by(BLOCK) {
             self.poll()?;
-            self.features
-                .for_each(start..self.rows().min(start + BLOCK), &mut visit);
+            let block = start..self.rows().min(start + BLOCK);
+            self.features.for_each(block, &mut visit);
         }
         Ok(())
     }
@@ -201,11 +186,8 @@ impl<'a> Problem<'a> {
         self.shared.reach.get_or_init(|| self.features.reach())
     }
 
-    pub(super) fn at(&self, lambda: f64) -> Self {
-        Self {
-            lambda,
-            ..self.clone()
-        }
+    pub(crate) fn at(self, lambda: f64) -> Self {
+        Self { lambda, ..self }
     }
 
     /// The same problem on other rows, with no start.
@@ -228,16 +210,12 @@ impl<'a> Problem<'a> {
     }
 
     /// One row in every `step`, standing in for all of them.
-    pub(crate) fn thinned(&self, step: usize) -> Self {
+    pub(super) fn thinned(&self, step: usize) -> Self {
         // A row at random from each run, since sorted or periodic data would defeat a fixed stride.
-        let rows: Vec<usize> = (0..self.rows() / step)
-            .map(|k| k * step + mix(k as u64) as usize % step)
-            .collect();
-        let mut part = self.select(&rows);
+        let of_run = |k: usize| k * step + mix(k as u64) as usize % step;
+        let mut part = self.select(&Vec::from_iter((0..self.rows() / step).map(of_run)));
         let total = part.sum_rows(|_| 1.0);
-        Arc::make_mut(&mut part.q)
-            .iter_mut()
-            .for_each(|q| *q /= total);
+        part.q = Arc::new(part.q.iter().map(|q| q / total).collect());
         part
     }
 
@@ -250,6 +228,11 @@ impl<'a> Problem<'a> {
     /// The part of J that does not depend on the rows: (λ/2)‖w‖² − v·w/2.
     pub(crate) fn penalty(&self, w: &[f64]) -> f64 {
         (self.lambda * squared_norm(w) - dot(&self.v, w)) / 2.0
+    }
+
+    /// ‖r‖²/(2λ), which is the gap's second term (clause 6.1).
+    pub(super) fn gap_of(&self, r: &[f64]) -> f64 {
+        squared_norm(r) / (2.0 * self.lambda)
     }
 
     /// `sum` + λw − v/2.

@@ -11,7 +11,6 @@ use crate::loss::{Piece, QpLoss};
 /// There is one slack for each row, held above each piece of the loss: αₖ·w·φᵢ − tᵢ ≤ −βₖ is constraint
 /// i·K + k. Every slack has a positive cost, so the program is bounded. A loss of one piece needs none.
 #[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
 pub struct Qp {
     /// The upper triangle of P.
     pub p: SparseMatrix,
@@ -21,8 +20,6 @@ pub struct Qp {
     pub a: SparseMatrix,
     /// b.
     pub b: Vec<f64>,
-    pieces: Vec<Piece>,
-    dim: usize,
 }
 
 /// A matrix in compressed sparse columns.
@@ -89,19 +86,12 @@ impl Qp {
             let weight = |i: usize| curvature * row_weights[i];
             let mut p = problem.features.gram(weight, &problem.stage)?;
             (0..dim).for_each(|j| p[(j, j)] += problem.lambda());
-            (0..dim)
-                .flat_map(|j| (0..=j).map(move |i| (i, j)))
-                .map(|(i, j)| (i, j, p[(i, j)]))
-                .collect()
+            let upper = (0..dim).flat_map(|j| (0..=j).map(move |i| (i, j)));
+            upper.map(|(i, j)| (i, j, p[(i, j)])).collect()
         };
-        Ok(Self {
-            p: SparseMatrix::new(q.len(), q.len(), p),
-            a: SparseMatrix::new(b.len(), q.len(), a),
-            q,
-            b,
-            pieces: loss.pieces().to_vec(),
-            dim,
-        })
+        let p = SparseMatrix::new(q.len(), q.len(), p);
+        let a = SparseMatrix::new(b.len(), q.len(), a);
+        Ok(Self { p, q, a, b })
     }
 
     /// Reads weights and slopes from x and from the constraints' multipliers, in any positive units.
@@ -115,15 +105,13 @@ impl Qp {
         check_len("variables from the solver", self.q.len(), x.len())?;
         let found = multipliers.len();
         check_len("multipliers from the solver", self.b.len(), found)?;
-        let solution = Solution::new(x[..self.dim].to_vec());
+        let solution = Solution::new(x[..problem.dim()].to_vec());
         if self.b.is_empty() {
             return Ok(solution);
         }
         let scores = problem.scores(&solution.weights);
-        let rows = scores
-            .iter()
-            .zip(multipliers.chunks_exact(self.pieces.len()));
-        let slopes = rows.map(|(z, y)| 2.0 * loss.quadratic() * z + mean_slope(&self.pieces, y));
+        let rows = std::iter::zip(scores, multipliers.chunks_exact(loss.pieces().len()));
+        let slopes = rows.map(|(z, y)| 2.0 * loss.quadratic() * z + mean_slope(loss.pieces(), y));
         Ok(solution.with_slopes(slopes.collect()))
     }
 
@@ -137,10 +125,8 @@ impl Qp {
 
 /// The y-weighted mean of the pieces' slopes, kept within them so that the conjugate is finite.
 pub(super) fn mean_slope(pieces: &[Piece], y: &[f64]) -> f64 {
-    let mut sum = 0.0;
-    let mut total = f64::MIN_POSITIVE;
-    let mut low = f64::MAX;
-    let mut high = f64::MIN;
+    let (mut sum, mut total) = (0.0, f64::MIN_POSITIVE);
+    let (mut low, mut high) = (f64::MAX, f64::MIN);
     for (piece, y) in pieces.iter().zip(y) {
         sum += y.max(0.0) * piece.slope;
         total += y.max(0.0);

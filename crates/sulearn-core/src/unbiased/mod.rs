@@ -4,11 +4,10 @@
 //! | --- | --- |
 //! | `supervision` | 1.2 to 1.6: the groups U, S and D, each with its term in the risk |
 //! | `objective` | 5.2: the qᵢ and v that a solver is handed |
-//! | `folds`, `selection` | 8.1; 8.2 and 8.3 |
+//! | `selection` | 8.1 to 8.3: the folds, and the λ that they choose |
 //! | `training` | 5.1: all of these in order |
 //! | `sums` | 5.6 |
 
-mod folds;
 mod objective;
 mod selection;
 mod sums;
@@ -60,13 +59,12 @@ pub struct UnbiasedFit<M = Linear> {
 impl<L: ConvexLoss, S: Solver<L>> Unbiased<L, S> {
     /// A linear model on standard scaling, with λ cross-validated over 10, 1, …, 1e-5.
     pub fn new(loss: L, solver: S) -> Self {
-        let lambdas = LAMBDAS.into();
         Self {
             loss,
             solver,
             model: Linear,
             scale: Scale::Standard,
-            lambdas,
+            lambdas: LAMBDAS.into(),
             seed: 0,
             monitor: Monitor::default(),
             export: false,
@@ -144,7 +142,10 @@ impl<L: ConvexLoss, S: Solver<L>, M: Model + Clone + Send> Unbiased<L, S, M> {
         probabilities: &[f64],
         weights: Option<&[f64]>,
     ) -> Result<UnbiasedFit<M>> {
-        let data = Supervision::from_probabilities(points.into(), probabilities, weights)?;
+        let points = points.into();
+        points.check_finite("labeled points")?;
+        let (rows, dim) = (points.to_vec(), points.dim());
+        let data = Supervision::from_rows_and_probabilities(rows, dim, probabilities, weights)?;
         self.train(&data, self.model.clone())
     }
 }

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 
 use rayon::prelude::*;
 
-use super::folds::Folds;
+use super::selection::Folds;
 use super::supervision::{Part, Supervision};
 use crate::data::shuffle::FOLDS;
 use crate::error::check_overflow;
@@ -27,7 +27,7 @@ pub(super) struct Objective<'a> {
     /// The weight and μ of each piece.
     pub means: Vec<Vec<Mean>>,
     /// The moments of each piece with their scatter, where they stand in for the rows (clause 5.6).
-    sums: Option<Vec<Vec<Moments>>>,
+    pub sums: Option<Vec<Vec<Moments>>>,
     /// A bound on each feature, where the pass gave one.
     reach: Option<Vec<f64>>,
 }
@@ -42,10 +42,8 @@ impl Mean {
     fn from_moments(moments: &Moments, scaling: &Scaling) -> Self {
         let mut mu = vec![1.0; scaling.dim() + 1];
         scaling.apply(Row::Dense(&moments.mean), &mut mu);
-        Self {
-            weight: moments.weight,
-            mu,
-        }
+        let weight = moments.weight;
+        Self { weight, mu }
     }
 
     fn from_rows(part: &Part<'_>, scaling: &Scaling, stage: &Stage) -> Result<Self> {
@@ -92,31 +90,25 @@ impl<'a> Objective<'a> {
             let scatter = sums.filter(|_| piece.term.even > 0.0);
             Moments::of_dense(&piece.rows, piece.weights.as_deref(), data.dim, scatter)
         })?;
-        let reference =
-            Moments::total_by_column(data.dim, moments[..data.reference].iter().flatten());
-        let scaling = Scaling::from_moments(scale, &reference.finite()?);
-        let means = match data.parts.iter().any(|part| part.labels.is_some()) {
-            true => each_piece(&pieces, |of| {
-                Mean::from_rows(of, &scaling, &Stage::default())
-            })?,
-            false => each_piece(&moments, |of| Ok(Mean::from_moments(of, &scaling)))?,
+        let reference = moments[..data.reference()].iter().flatten();
+        let reference = Moments::total_by_column(data.dim, reference).finite()?;
+        let scaling = Scaling::from_moments(scale, &reference);
+        let unwatched = &Stage::default();
+        let means = match data.parts[0].labels {
+            Some(_) => each_piece(&pieces, |of| Mean::from_rows(of, &scaling, unwatched))?,
+            None => each_piece(&moments, |of| Ok(Mean::from_moments(of, &scaling)))?,
         };
         let averaged = data.averaged().flat_map(|(p, _)| &moments[p]);
         let reach = Moments::total_by_column(data.dim, averaged).reach(&scaling);
-        let sums = sums.map(|_| moments);
         Ok(Self {
             data,
             scaling,
             folds,
             pieces,
             means,
-            sums,
+            sums: sums.map(|_| moments),
             reach: Some(reach),
         })
-    }
-
-    pub fn has_sums(&self) -> bool {
-        self.sums.is_some()
     }
 
     /// The problem on everything but the fold that is `held_out`, as sums if those stand in for the rows.
@@ -147,16 +139,17 @@ impl<'a> Objective<'a> {
         let (mut rows, mut q) = (Vec::with_capacity(most), Vec::with_capacity(most));
         for (p, part) in self.data.averaged() {
             let weight: f64 = without(&self.means[p], held_out).map(|of| of.weight).sum();
-            let is_kept = |&i: &usize| self.folds.is_none_or(|all| Some(all.of(p, i)) != held_out);
+            let is_kept = |&i: &usize| {
+                self.folds
+                    .is_none_or(|all| Some(all[p][i].into()) != held_out)
+            };
             for i in (0..part.rows.len()).filter(is_kept) {
                 rows.push(part.rows[i]);
                 q.push(part.term.even * part.weight(i) / weight);
             }
         }
         let problem = Problem::from_rows(Features::scaled(rows, &self.scaling), q, v);
-        self.reach
-            .iter()
-            .for_each(|reach| problem.know_reach(reach));
+        (self.reach.iter()).for_each(|reach| problem.know_reach(reach));
         problem
     }
 }
@@ -195,7 +188,7 @@ fn gram(groups: impl Iterator<Item = (Term, Moments)>, scaling: &Scaling) -> Mat
 
 fn pieces<'a>(data: &'a Supervision<'a>, folds: Option<&Folds>) -> Vec<Cow<'a, [Part<'a>]>> {
     let split = |(p, part): (usize, &'a Part<'a>)| match folds {
-        Some(folds) => part.split(FOLDS, |i| folds.of(p, i)).into(),
+        Some(folds) => part.split(FOLDS, |i| folds[p][i].into()).into(),
         None => std::slice::from_ref(part).into(),
     };
     data.parts.par_iter().enumerate().map(split).collect()
@@ -205,16 +198,13 @@ fn each_piece<T: Sync, U: Send>(
     groups: &[impl AsRef<[T]> + Sync],
     map: impl Fn(&T) -> Result<U> + Sync,
 ) -> Result<Vec<Vec<U>>> {
-    groups
-        .par_iter()
-        .map(|pieces| pieces.as_ref().par_iter().map(&map).collect())
-        .collect()
+    let of_group = |pieces: &[T]| pieces.par_iter().map(&map).collect();
+    groups.par_iter().map(|of| of_group(of.as_ref())).collect()
 }
 
 fn without<T>(pieces: &[T], held_out: Option<usize>) -> impl Iterator<Item = &T> {
-    (0..pieces.len())
-        .filter(move |&k| Some(k) != held_out)
-        .map(|k| &pieces[k])
+    let kept = (0..pieces.len()).filter(move |&k| Some(k) != held_out);
+    kept.map(|k| &pieces[k])
 }
 
 #[cfg(test)]

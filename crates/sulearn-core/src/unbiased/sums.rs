@@ -93,13 +93,8 @@ impl Sums {
         members: Points<'_>,
         scatter: Option<&Stage>,
     ) -> Result<()> {
-        add(
-            self.members(relation),
-            relation.members(),
-            members,
-            None,
-            scatter,
-        )
+        let what = relation.members();
+        add(self.members(relation), what, members, None, scatter)
     }
 
     /// The same for weighted members that were added as unlabeled points, and so are known to be sound.
@@ -148,8 +143,7 @@ impl Sums {
         let reference = &parts[..if self.unlabeled.count > 0 { 1 } else { 3 }];
         let reference = Moments::total_by_column(self.dim(), reference.iter().copied()).finite()?;
         let scaling = Scaling::from_moments(scale, &reference);
-        let mut problem = problem_from_sums(groups, &scaling);
-        problem.lambda = lambda;
+        let mut problem = problem_from_sums(groups, &scaling).at(lambda);
         problem.stage = monitor.stage("solving", 1);
         let certified = solve(&Squared, &LinearSystem, &problem)?;
         Ok(UnbiasedFit {

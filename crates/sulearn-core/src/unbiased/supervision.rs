@@ -9,7 +9,7 @@ use crate::risk::Term;
 use crate::{Error, Pairs, Result, Rows, Sample, Scale};
 
 /// One group: U, the members of S or of D, or the points of one label.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Part<'a> {
     pub what: &'static str,
     pub rows: Vec<Row<'a>>,
@@ -23,19 +23,22 @@ pub(crate) struct Part<'a> {
 }
 
 impl<'a> Part<'a> {
-    fn new(what: &'static str, rows: Vec<Row<'a>>, weights: Option<Vec<f64>>, unit: usize) -> Self {
-        let part = Self {
+    fn new(what: &'static str, rows: Vec<Row<'a>>, unit: usize) -> Self {
+        Self {
             what,
             rows,
-            weights,
-            labels: None,
             unit,
-            term: Term {
-                even: 0.0,
-                odd: 0.0,
-            },
-        };
-        part.without_weightless()
+            ..Self::default()
+        }
+    }
+
+    /// Rows of no weight are dropped.
+    fn weighted(mut self, weights: Option<Vec<f64>>) -> Self {
+        self.weights = weights;
+        match self.weights {
+            Some(_) => (self.split(2, |i| usize::from(self.weight(i) > 0.0))).swap_remove(1),
+            None => self,
+        }
     }
 
     pub fn weight(&self, i: usize) -> f64 {
@@ -47,16 +50,7 @@ impl<'a> Part<'a> {
     }
 
     pub fn total_weight(&self) -> f64 {
-        self.weights
-            .as_ref()
-            .map_or(self.rows.len() as f64, |weights| weights.iter().sum())
-    }
-
-    fn without_weightless(self) -> Self {
-        match self.weights {
-            Some(_) => (self.split(2, |i| usize::from(self.weight(i) > 0.0))).swap_remove(1),
-            None => self,
-        }
+        (self.weights.as_ref()).map_or(self.rows.len() as f64, |weights| weights.iter().sum())
     }
 
     /// The rows of each of `count` pieces, given the piece of each row.
@@ -83,22 +77,17 @@ impl<'a> Part<'a> {
 pub struct Supervision<'a> {
     /// None is empty.
     pub(crate) parts: Vec<Part<'a>>,
-    /// Scaling and kernel centres are learned on this many leading parts: U alone, if there is one.
-    pub(crate) reference: usize,
     pub(crate) dim: usize,
-    pub(crate) labeled: bool,
 }
 
 impl<'a> Supervision<'a> {
     /// SU, DU, SD or SDU, as the sample allows.
     pub fn from_pairs(sample: &Sample<'a>, prior: f64) -> Result<Self> {
         check_uneven_prior(prior)?;
-        sample.check_shape()?;
-        let weights = sample.weights.map(|weights| {
-            // Rows of no weight are dropped unread.
-            sample.check_finite().map(|()| relative(weights))
-        });
-        let weights = weights.transpose()?;
+        sample.check_shape_with(0)?;
+        // Rows of no weight are dropped unread.
+        sample.weights.map_or(Ok(()), |_| sample.check_finite())?;
+        let weights = sample.weights.map(relative);
         let [similar, dissimilar] = Relation::BOTH.map(|relation| {
             let products = match (sample.pairs(relation), &weights) {
                 (Pairs::Rows(pairs), Some(c)) => {
@@ -106,21 +95,17 @@ impl<'a> Supervision<'a> {
                 }
                 _ => None,
             };
-            Part::new(relation.pairs(), sample.members(relation), products, 2)
+            Part::new(relation.pairs(), sample.members(relation), 2).weighted(products)
         });
-        let mut parts = [
-            Part::new(UNLABELED, sample.unlabeled.to_vec(), weights, 1),
-            similar,
-            dissimilar,
-        ];
+        let unlabeled = Part::new(UNLABELED, sample.unlabeled.to_vec(), 1).weighted(weights);
+        let mut parts = [unlabeled, similar, dissimilar];
         let counts = parts.each_ref().map(|part| part.rows.len());
         let pairs = "pairs whose members both have a positive weight";
         check_any(pairs, counts[1] + counts[2])?;
         for (part, term) in parts.iter_mut().zip(Term::unbiased(prior, counts)) {
             part.term = term;
         }
-        let reference = if counts[0] > 0 { 1 } else { 2 };
-        Ok(Self::new(parts.into(), reference, sample.dim()))
+        Ok(Self::new(parts.into(), sample.dim()))
     }
 
     /// Ordinary supervised learning: v = mean(y·φ).
@@ -128,7 +113,7 @@ impl<'a> Supervision<'a> {
         check_len("labels", points.len(), labels.len())?;
         check_any("labeled points", points.len())?;
         points.check_finite("labeled points")?;
-        let all = Part::new("", points.to_vec(), None, 1);
+        let all = Part::new("", points.to_vec(), 1);
         let mut parts = all.split(2, |i| usize::from(!labels[i]));
         let classes = [("points of class 1", 1.0), ("points of class -1", -1.0)];
         for (part, (what, y)) in parts.iter_mut().zip(classes) {
@@ -137,21 +122,11 @@ impl<'a> Supervision<'a> {
             part.what = what;
             part.term = Term { even, odd };
         }
-        Ok(Self::new(parts, 2, points.dim()))
+        Ok(Self::new(parts, points.dim()))
     }
 
-    /// Soft labels: each point's probability p of class +1, with any row weights. A point's loss is
-    /// p·ℓ(f) + (1 − p)·ℓ(−f) = e(f) − (2p − 1)·f/2, so v = mean((2p − 1)·φ).
-    pub fn from_probabilities(
-        points: Rows<'a>,
-        probabilities: &[f64],
-        weights: Option<&[f64]>,
-    ) -> Result<Self> {
-        points.check_finite("labeled points")?;
-        Self::from_rows_and_probabilities(points.to_vec(), points.dim(), probabilities, weights)
-    }
-
-    /// The same for finite rows of `dim` values that need not lie together.
+    /// Soft labels for finite rows of `dim` values: each one's probability p of class +1, with any row weights. A
+    /// point's loss is p·ℓ(f) + (1 − p)·ℓ(−f) = e(f) − (2p − 1)·f/2, so v = mean((2p − 1)·φ).
     #[doc(hidden)]
     pub fn from_rows_and_probabilities(
         points: Vec<Row<'a>>,
@@ -165,46 +140,38 @@ impl<'a> Supervision<'a> {
             return Err(Error::option(found + ": give 0 to 1"));
         }
         weights.map_or(Ok(()), |weights| check_weights(weights, points.len()))?;
-        let all = Part {
-            weights: weights.map(relative),
-            labels: Some(probabilities.iter().map(|p| 2.0 * p - 1.0).collect()),
-            term: Term {
-                even: 1.0,
-                odd: 1.0,
-            },
-            ..Part::new("labeled points", points, None, 1)
-        };
-        let part = all.without_weightless();
+        let mut part = Part::new("labeled points", points, 1);
+        part.labels = Some(probabilities.iter().map(|p| 2.0 * p - 1.0).collect());
+        (part.term.even, part.term.odd) = (1.0, 1.0);
+        let part = part.weighted(weights.map(relative));
         check_any("labeled points of positive weight", part.rows.len())?;
-        Ok(Self::new(vec![part], 1, dim))
+        Ok(Self::new(vec![part], dim))
     }
 
-    fn new(mut parts: Vec<Part<'a>>, reference: usize, dim: usize) -> Self {
+    fn new(mut parts: Vec<Part<'a>>, dim: usize) -> Self {
         parts.retain(|part| !part.rows.is_empty());
-        Self {
-            reference: reference.min(parts.len()),
-            labeled: parts.iter().all(|part| part.unit == 1),
-            parts,
-            dim,
-        }
+        Self { parts, dim }
     }
 
     /// The same supervision, with each group's rows replaced by others of `dim` columns.
-    pub(crate) fn with_rows<'b>(
-        &self,
-        rows: impl Iterator<Item = Vec<Row<'b>>>,
-        dim: usize,
-    ) -> Supervision<'b> {
-        let replace = |(part, rows): (&Part<'_>, _)| Part {
-            what: part.what,
+    pub(crate) fn with_rows(&self, rows: impl Iterator<Item = Vec<Row<'a>>>, dim: usize) -> Self {
+        let replace = |(part, rows): (&Part<'a>, _)| Part {
             rows,
             weights: part.weights.clone(),
             labels: part.labels.clone(),
-            unit: part.unit,
-            term: part.term,
+            ..*part
         };
-        let parts = self.parts.iter().zip(rows).map(replace).collect();
-        Supervision::new(parts, self.reference, dim)
+        Self::new(self.parts.iter().zip(rows).map(replace).collect(), dim)
+    }
+
+    pub(crate) fn is_labeled(&self) -> bool {
+        self.parts.iter().all(|part| part.unit == 1)
+    }
+
+    /// Scaling and kernel centres are learned on this many leading parts: U alone, if there is one.
+    pub(crate) fn reference(&self) -> usize {
+        let has_unlabeled = self.parts[0].what == UNLABELED;
+        if has_unlabeled { 1 } else { self.parts.len() }
     }
 
     /// The rows of every group.
@@ -219,31 +186,24 @@ impl<'a> Supervision<'a> {
 
     /// The rows on which scaling and kernel centres are learned.
     pub(crate) fn reference_rows(&self) -> Cow<'_, [Row<'a>]> {
-        match &self.parts[..self.reference] {
+        match &self.parts[..self.reference()] {
             [only] => Cow::Borrowed(&only.rows),
             parts => parts.iter().flat_map(|part| part.rows.clone()).collect(),
         }
     }
 
-    /// The scale that is meant for these data.
-    pub(crate) fn resolve(&self, scale: Scale) -> Scale {
-        scale.resolve(&self.reference_rows(), self.dim)
-    }
-
     /// The scaling of clause 4.2.
     pub(crate) fn scaling(&self, scale: Scale) -> Result<Scaling> {
-        let parts = self.parts[..self.reference].iter();
-        let weights: Vec<f64> = parts
-            .flat_map(|part| (0..part.rows.len()).map(|i| part.weight(i)))
-            .collect();
-        Scaling::learn(scale, &self.reference_rows(), Some(&weights), self.dim)
+        // Where it is learned on several groups, none has weights.
+        let weights = self.parts[0].weights.as_deref();
+        Scaling::learn(scale, &self.reference_rows(), weights, self.dim)
     }
 
     /// Finds values that are not finite where the scaling does not look. A kernel would map them to 0.
     pub(crate) fn check_sums(&self) -> Result<()> {
         let sums =
             |part: &Part<'_>| Moments::of(&part.rows, part.weights.as_deref(), self.dim).map(drop);
-        self.parts[self.reference..].iter().try_for_each(sums)
+        self.parts[self.reference()..].iter().try_for_each(sums)
     }
 
     /// The groups in which e is averaged, each after its place.

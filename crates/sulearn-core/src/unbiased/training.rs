@@ -2,11 +2,9 @@
 
 use std::time::Instant;
 
-use super::folds::Folds;
 use super::objective::Objective;
-use super::selection::{Trial, choose, cross_validate, is_better};
-use super::supervision::{Part, Supervision};
-use super::{Unbiased, UnbiasedFit};
+use super::selection::{Folds, Trial, choose, is_better};
+use super::{Supervision, Unbiased, UnbiasedFit};
 use crate::data::shuffle::FOLDS;
 use crate::error::{check_lambda, check_overflow};
 use crate::linalg::{Compact, Gathered, Row, Scaling};
@@ -14,10 +12,10 @@ use crate::loss::ConvexLoss;
 use crate::model::{Builtin, Model, checked_dim, map_rows, middle};
 use crate::monitor::Stage;
 use crate::parallel::in_pool;
-use crate::solver::{Solver, solve_path};
+use crate::solver::{Solver, solve};
 use crate::tuning::size::{MAX_SQUARE, WIDE};
 use crate::tuning::solver::ROWS_PER_POLL;
-use crate::{Classifier, ModelName, Result, Scale};
+use crate::{Classifier, Error, ModelName, Result, Scale};
 
 impl<L: ConvexLoss, S: Solver<L>, M: Sync> Unbiased<L, S, M> {
     /// Fits `model` to any supervision.
@@ -26,34 +24,9 @@ impl<L: ConvexLoss, S: Solver<L>, M: Sync> Unbiased<L, S, M> {
         data: &Supervision<'_>,
         model: N,
     ) -> Result<UnbiasedFit<N>> {
-        in_pool(|| {
-            if !model.is_identity() {
-                return self.train_mapped(data, |_| Ok(vec![model]));
-            }
-            let folds = self.folds(data, 1)?;
-            let stage = self.monitor.stage("summing", 1);
-            stage.poll()?;
-            let folds = folds.as_ref();
-            let started = Instant::now();
-            let scale = data.resolve(self.scale);
-            if data.is_dense() && scale != Scale::TfIdf {
-                return self.train_linear(&self.summarise(data, folds, scale)?, model, started);
-            }
-            stage.poll()?;
-            let scaling = data.scaling(scale)?;
-            stage.poll()?;
-            let Some(compact) = Compact::of(data.rows(), &scaling) else {
-                let objective = Objective::from_rows(data, folds, scaling, &stage)?;
-                return self.train_linear(&objective, model, started);
-            };
-            let copy = |part: &Part<'_>| compact.copy(&part.rows);
-            let copies: Vec<Gathered> = data.parts.iter().map(copy).collect();
-            let data = data.with_rows(copies.iter().map(Gathered::rows), compact.scaling.dim());
-            let objective = Objective::from_rows(&data, folds, compact.scaling.clone(), &stage)?;
-            let mut fit = self.train_linear(&objective, model, started)?;
-            fit.classifier.weights = compact.expand(&fit.classifier.weights);
-            fit.classifier.scaling = scaling;
-            Ok(fit)
+        in_pool(|| match model.is_identity() {
+            true => self.train_linear(data, model),
+            false => self.train_mapped(data, |_| Ok(vec![model])),
         })
     }
 
@@ -71,17 +44,36 @@ impl<L: ConvexLoss, S: Solver<L>, M: Sync> Unbiased<L, S, M> {
         in_pool(|| self.train_mapped(data, candidates))
     }
 
-    fn train_linear<N: Model>(
-        &self,
-        objective: &Objective<'_>,
-        model: N,
-        started: Instant,
-    ) -> Result<UnbiasedFit<N>> {
-        let summed = started.elapsed();
-        let stage = self.cross_validation(1);
-        let trials = cross_validate(&self.loss, &self.solver, objective, &self.lambdas, &stage)?;
-        let scaling = objective.scaling.clone();
-        self.finish(objective, trials, scaling, model, Instant::now() - summed)
+    /// The rows stay where they are, unless they use few of their columns. One pass serves the folds and the final fit.
+    fn train_linear<N: Model>(&self, data: &Supervision<'_>, model: N) -> Result<UnbiasedFit<N>> {
+        let folds = self.folds(data, 1)?;
+        let folds = folds.as_ref();
+        let stage = self.monitor.stage("summing", 1);
+        stage.poll()?;
+        let started = Instant::now();
+        let fit = |objective: Objective<'_>| {
+            let summed = started.elapsed();
+            let trials = self.trials(&objective, &self.cross_validation(1))?;
+            let scaling = objective.scaling.clone();
+            self.finish(&objective, trials, scaling, model, Instant::now() - summed)
+        };
+        let scale = self.scale.resolve(&data.reference_rows(), data.dim);
+        if data.is_dense() && scale != Scale::TfIdf {
+            return fit(self.summarise(data, folds, scale)?);
+        }
+        stage.poll()?;
+        let scaling = data.scaling(scale)?;
+        stage.poll()?;
+        let Some(compact) = Compact::of(data.rows(), &scaling) else {
+            return fit(Objective::from_rows(data, folds, scaling, &stage)?);
+        };
+        let copies = Vec::from_iter(data.parts.iter().map(|part| compact.copy(&part.rows)));
+        let data = data.with_rows(copies.iter().map(Gathered::rows), compact.scaling.dim());
+        let objective = Objective::from_rows(&data, folds, compact.scaling.clone(), &stage)?;
+        let mut fit = fit(objective)?;
+        fit.classifier.weights = compact.expand(&fit.classifier.weights);
+        fit.classifier.scaling = scaling;
+        Ok(fit)
     }
 
     fn cross_validation(&self, models: usize) -> Stage {
@@ -98,22 +90,23 @@ impl<L: ConvexLoss, S: Solver<L>, M: Sync> Unbiased<L, S, M> {
         data.check_sums()?;
         let scaling = data.scaling(self.scale)?;
         let mut models = candidates(&scaling)?;
-        if self.lambdas.len() == 1 && Folds::check(data).is_err() {
-            models = vec![middle(models)];
-        }
+        let folds = match self.folds(data, models.len()) {
+            Err(Error::TooFew { .. }) if self.lambdas.len() == 1 => None,
+            folds => folds?,
+        };
         let mut chosen = 0;
         let mut trials = Vec::new();
-        if let Some(folds) = self.folds(data, models.len())? {
+        if let Some(folds) = folds {
             let stage = self.cross_validation(models.len());
-            let validate = |objective: &Objective<'_>| {
-                cross_validate(&self.loss, &self.solver, objective, &self.lambdas, &stage)
-            };
+            let validate = |objective: &Objective<'_>| self.trials(objective, &stage);
             for (index, model) in models.iter().enumerate() {
                 let tried = self.with_features(data, model, &scaling, Some(&folds), validate)?;
                 if index == 0 || is_better(&tried, &trials) {
                     (chosen, trials) = (index, tried);
                 }
             }
+        } else {
+            models = vec![middle(models)];
         }
         let model = models.swap_remove(chosen);
         let started = Instant::now();
@@ -125,9 +118,8 @@ impl<L: ConvexLoss, S: Solver<L>, M: Sync> Unbiased<L, S, M> {
     /// Folds, if there is anything to choose.
     fn folds(&self, data: &Supervision<'_>, models: usize) -> Result<Option<Folds>> {
         self.lambdas.iter().copied().try_for_each(check_lambda)?;
-        (models * self.lambdas.len() > 1)
-            .then(|| Folds::new(data, self.seed))
-            .transpose()
+        let has_choice = models * self.lambdas.len() > 1;
+        has_choice.then(|| data.folds(self.seed)).transpose()
     }
 
     /// The objective on dense rows. Wide ones are better solved in their span than through a d × d matrix.
@@ -138,9 +130,9 @@ impl<L: ConvexLoss, S: Solver<L>, M: Sync> Unbiased<L, S, M> {
         scale: Scale,
     ) -> Result<Objective<'a>> {
         let narrow = data.dim as f64 <= WIDE * data.problem_rows() as f64 && data.dim < MAX_SQUARE;
-        let stage =
-            (self.solver.reads().only_sums && narrow).then(|| self.monitor.stage("summing", 1));
-        Objective::from_moments(data, folds, scale, stage.as_ref())
+        let stage = self.monitor.stage("summing", 1);
+        let sums = (self.solver.reads().only_sums() && narrow).then_some(&stage);
+        Objective::from_moments(data, folds, scale, sums)
     }
 
     /// Runs `work` on the objective in which each row is replaced by its features.
@@ -172,29 +164,25 @@ impl<L: ConvexLoss, S: Solver<L>, M: Sync> Unbiased<L, S, M> {
     fn finish<N: Model>(
         &self,
         objective: &Objective<'_>,
-        mut trials: Vec<Result<Trial>>,
+        mut trials: Vec<Trial>,
         scaling: Scaling,
         model: N,
         started: Instant,
     ) -> Result<UnbiasedFit<N>> {
-        let risks = trials.iter().map(|trial| Some(trial.as_ref().ok()?.risk));
+        let risks = trials.iter().map(|trial| Some(trial.as_ref().ok()?.0));
         let validation = self.lambdas.iter().copied().zip(risks).collect();
         let stage = self.monitor.stage("solving", 1);
         stage.poll()?;
         let best = choose(&trials);
-        let mut problem = objective.problem(None);
+        let lambda = self.lambdas[best];
+        let mut problem = objective.problem(None).at(lambda);
         if !trials.is_empty() {
-            problem.start = Some(trials.swap_remove(best)?.start);
+            problem.start = Some(trials.swap_remove(best)?.1);
         }
         problem.stage = stage;
-        let lambda = self.lambdas[best];
-        let certified =
-            solve_path(&self.loss, &self.solver, &problem, &[lambda])?.swap_remove(0)?;
-        let export = self.export.then(|| {
-            let mut rows = objective.problem_of_rows(None);
-            rows.lambda = lambda;
-            rows.export(&certified)
-        });
+        let certified = solve(&self.loss, &self.solver, &problem)?;
+        let rows = (self.export).then(|| objective.problem_of_rows(None).at(lambda));
+        let export = rows.map(|rows| rows.export(&certified));
         Ok(UnbiasedFit {
             classifier: Classifier::fitted(scaling, model, certified.weights),
             lambda,

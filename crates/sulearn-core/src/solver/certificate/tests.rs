@@ -39,18 +39,10 @@ fn assert_same(found: f64, expected: f64) {
 #[test]
 fn the_gap_is_relative_to_the_objective_and_accepted_up_to_the_tolerance() {
     let certificate = |objective, gap| Certificate { objective, gap };
-    assert_eq!(certificate(-4.0, 2.0).relative_gap(), 0.5);
-    assert_eq!(certificate(0.25, 2.0).relative_gap(), 2.0);
-    assert_eq!(
-        certificate(f64::INFINITY, 2.0).relative_gap(),
-        f64::INFINITY
-    );
-    assert!(certificate(1.0, TOLERANCE).accept("", 1.0).is_ok());
-    assert!(
-        certificate(1.0, TOLERANCE.next_up())
-            .accept("", 1.0)
-            .is_err()
-    );
+    let relative = [-4.0, 0.25, f64::INFINITY].map(|j| certificate(j, 2.0).relative_gap());
+    assert_eq!(relative, [0.5, 2.0, f64::INFINITY]);
+    let is_accepted = |gap| certificate(1.0, gap).accept("", 1.0).is_ok();
+    assert!(is_accepted(TOLERANCE) && !is_accepted(TOLERANCE.next_up()));
 }
 
 #[test]
@@ -138,10 +130,8 @@ fn the_gap_from_sums_is_the_gap_from_rows() {
 fn rounding_in_the_sums_is_allowed_for() {
     let gram = Matrix::new(3, 3, vec![9.0, 1.0, -0.5, 1.0, 4.0, 0.25, -0.5, 0.25, 2.25]);
     let (w, roots): ([f64; 3], _) = ([1.5, -0.75, 0.5], [3.0, 2.0, 1.5]);
-    for (lambda, precision) in [-20, 3, 45]
-        .into_iter()
-        .flat_map(|k| PRECISIONS.map(|p| (two_to(k), p)))
-    {
+    let cases = [-20, 3, 45].map(|k| PRECISIONS.map(|precision| (two_to(k), precision)));
+    for (lambda, precision) in cases.concat() {
         let v = [0, 1, 2].map(|j| dot(gram.row(j), &w) + 2.0 * lambda * w[j]);
         let of_r = match precision {
             Precision::Working => gamma_of_dot(3) + gamma(2),
@@ -161,24 +151,14 @@ fn rounding_in_the_sums_is_allowed_for() {
 }
 
 #[test]
-fn the_gap_is_rounded_up_and_does_not_underflow() {
+fn the_gap_is_rounded_up_does_not_underflow_and_allows_for_the_error_of_r() {
     let problem = problem(ROWS.as_flattened(), &[0.0; 3], 0.5);
-    let gap = |slack, r| {
-        problem
-            .finish(&[0.0; 3], 0.0, [slack, 0.0], &[r], 0.0)
-            .certificate
-            .gap
-    };
-    assert_eq!(gap(1.0, 0.0), 1.0 + gamma(4 + 3 + 16));
-    assert!(gap(0.0, 1e-200) > 0.0);
-}
-
-#[test]
-fn the_error_of_r_lengthens_it() {
-    let problem = problem(ROWS.as_flattened(), &[0.0; 3], 0.5);
-    let bound = problem.finish(&[0.0; 3], 0.0, [0.0; 2], &[3.0], 1.0);
-    assert_eq!(bound.bare_gap, 9.0);
-    assert_relative_eq!(bound.certificate.gap, 16.0, epsilon = 1e-12);
+    let bound = |slack, r, r_error| problem.finish(&[0.0; 3], 0.0, [slack, 0.0], &[r], r_error);
+    let gap = |slack, r, r_error| bound(slack, r, r_error).certificate.gap;
+    assert_eq!(gap(1.0, 0.0, 0.0), 1.0 + gamma(4 + 3 + 16));
+    assert!(gap(0.0, 1e-200, 0.0) > 0.0);
+    assert_eq!(bound(0.0, 3.0, 1.0).bare_gap, 9.0);
+    assert_relative_eq!(gap(0.0, 3.0, 1.0), 16.0, epsilon = 1e-12);
 }
 
 #[test]
@@ -200,10 +180,8 @@ fn the_sums_of_two_tasks_merge() {
         farthest: x,
     };
     let all = sums(3.0).merge(sums(5.0));
-    assert_eq!(
-        [all.even, all.slack, all.size, all.slopes, all.farthest],
-        [8.0, 10.0, 12.0, 14.0, 5.0]
-    );
+    let found = [all.even, all.slack, all.size, all.slopes, all.farthest];
+    assert_eq!(found, [8.0, 10.0, 12.0, 14.0, 5.0]);
 }
 
 /// On sparse rows of ones, at weights ±`big` that cancel, and with `miss` added to one entry of v.
@@ -228,10 +206,7 @@ fn sums_are_taken_again_only_where_rounding_keeps_the_gap_open() {
     // Here the allowance is about 1e-5.
     assert!(slow(40, -80, 0.0));
     assert!(!slow(20, -80, 0.0), "the allowance is below the aim");
-    assert!(
-        !slow(40, -60, 0.0),
-        "the aim is relative to a large objective"
-    );
+    assert!(!slow(40, -60, 0.0), "the aim is relative to a large J");
     assert!(!slow(40, -80, two_to(-40)), "the gap is open anyway");
     assert!(!slow(600, -700, 0.0), "the objective overflows anyway");
 }

@@ -10,6 +10,9 @@ use crate::solver::qp::mean_slope;
 use crate::solver::{Problem, Solution, Start, TOLERANCE};
 use crate::tuning::interior_point::{PATIENCE, ROUGH, STEP};
 
+/// A quicker way from a rough start to the solution, which may give up.
+type Shortcut<'a> = &'a dyn Fn(&Start) -> Result<Option<Solution>>;
+
 /// What a planned step would do.
 #[derive(Default)]
 struct Outlook {
@@ -46,61 +49,42 @@ impl<'p, const K: usize> CentralPath<'p, K> {
     ) -> Self {
         let z = problem.scores(w);
         let mu = mu(problem.sum_rows(|i| z[i].abs()).max(1.0));
-        let rows = z
-            .into_par_iter()
-            .with_min_len(4096)
-            .map(|z| Unknowns::centred(pieces.map(|piece| piece.at(z)), mu))
-            .collect();
+        let centred = |z| Unknowns::centred(pieces.map(|piece| piece.at(z)), mu);
         Self {
             problem,
             pieces,
             alpha: pieces.map(|piece| piece.slope),
             w: w.to_vec(),
-            rows,
+            rows: z.into_par_iter().with_min_len(4096).map(centred).collect(),
         }
     }
 
-    /// Follows the path until the scores are good enough to screen rows by, and then gives the iterations left.
-    pub fn approach(&mut self, iterations: usize) -> Result<Option<(Start, usize)>> {
-        let mut length = 0.0;
-        let mut last_step = None;
-        for done in 0..iterations {
-            self.problem.poll()?;
-            let ([products, size], predictor) = self.advance(length);
-            if products <= ROUGH * size
-                && let Some(miss) = last_step
-            {
-                let start = Start::new(self.w.clone(), miss);
-                return Ok(Some((start, iterations - done)));
-            }
-            let Some((dw, taken)) = self.step(products, predictor)? else {
-                break;
-            };
-            last_step = Some(dw);
-            length = taken;
-        }
-        Ok(None)
-    }
-
-    /// The best iterate, and whether its gap is within the aim.
-    pub fn follow(mut self, iterations: usize) -> Result<(Solution, bool)> {
+    /// The best iterate, and whether its gap is within the aim. Most iterations go to telling which rows lie on a
+    /// kink, so `screen` is tried once, as soon as most rows plainly do not.
+    pub fn follow(
+        mut self,
+        steps: usize,
+        mut screen: Option<Shortcut>,
+    ) -> Result<(Solution, bool)> {
         let problem = self.problem;
         let mut best = None::<(f64, Solution)>;
-        let mut length = 0.0;
         let mut stalled = 0;
-
-        for _ in 0..iterations {
+        // The last Δw, and the share of it that was taken.
+        let (mut dw, mut length) = (Vec::new(), 0.0);
+        for _ in 0..steps {
             problem.poll()?;
             let ([products, size], predictor) = self.advance(length);
-
-            if products <= TOLERANCE * size {
-                let solution = self.solution();
-                let residual =
-                    problem.gradient(&self.w, solution.slopes.as_deref().unwrap_or_default());
-                let gap = (products + squared_norm(&residual) / (2.0 * problem.lambda)) / size;
+            if let Some(screen) = screen.take_if(|_| products <= ROUGH * size && !dw.is_empty())
+                && let Some(solution) = screen(&Start::new(self.w.clone(), dw))?
+            {
+                return Ok((solution, true));
+            }
+            if products <= TOLERANCE * size && screen.is_none() {
+                let slopes = self.slopes();
+                let gap = (products + problem.gap_of(&problem.gradient(&self.w, &slopes))) / size;
                 stalled += 1;
                 if best.as_ref().is_none_or(|best| gap < best.0) {
-                    best = Some((gap, solution));
+                    best = Some((gap, Solution::new(self.w.clone()).with_slopes(slopes)));
                     stalled = 0;
                 }
                 if gap <= problem.aim || stalled > PATIENCE {
@@ -108,32 +92,20 @@ impl<'p, const K: usize> CentralPath<'p, K> {
                 }
             }
 
-            let Some((_, taken)) = self.step(products, predictor)? else {
+            let Some(factor) = self.factor()?.filter(|_| products.is_finite()) else {
                 break;
             };
-            length = taken;
+            let (_, affine) = self.plan(&factor, predictor, 0.0);
+            let reach = 1.0 / affine.fall.max(1.0);
+            let left = 1.0 - reach + reach * reach * affine.second_order / products;
+            let target = left.clamp(0.0, 1.0).powi(3) * products / K as f64;
+            let (corrected, outlook) = self.plan(&factor, self.right_side(target), target);
+            (dw, length) = (corrected, (STEP / outlook.fall).min(1.0));
+            axpy(&mut self.w, length, &dw);
         }
-
-        Ok(best.map_or_else(
-            || (self.solution(), false),
-            |(gap, solution)| (solution, gap <= problem.aim),
-        ))
-    }
-
-    /// Plans Mehrotra's step, and takes it in w. Returns Δw and the share of it that was taken.
-    fn step(&mut self, products: f64, predictor: Vec<f64>) -> Result<Option<(Vec<f64>, f64)>> {
-        let Some(factor) = self.factor()?.filter(|_| products.is_finite()) else {
-            return Ok(None);
-        };
-        let (_, affine) = self.plan(&factor, predictor, 0.0);
-        let reach = 1.0 / affine.fall.max(1.0);
-        let left = 1.0 - reach + reach * reach * affine.second_order / products;
-        let target = left.clamp(0.0, 1.0).powi(3) * products / K as f64;
-
-        let (dw, outlook) = self.plan(&factor, self.right_side(target), target);
-        let length = (STEP / outlook.fall).min(1.0);
-        axpy(&mut self.w, length, &dw);
-        Ok(Some((dw, length)))
+        let last = || Solution::new(self.w.clone()).with_slopes(self.slopes());
+        let (gap, solution) = best.unwrap_or_else(|| (f64::INFINITY, last()));
+        Ok((solution, gap <= problem.aim))
     }
 
     /// Takes the planned step in each row. Returns Σ q·s·y and max(1, |J|), and the predictor's right side, in which a + h = ᾱ.
@@ -159,12 +131,10 @@ impl<'p, const K: usize> CentralPath<'p, K> {
     }
 
     fn factor(&self) -> Result<Option<Ridge>> {
-        let weight = |i: usize| {
+        self.problem.factorise(|i| {
             let row = &self.rows[i];
             self.problem.q[i] * sum::<K>(|k| row.d(k) * row.deviation(&self.alpha, k).powi(2))
-        };
-        let gram = self.problem.features.gram(weight, &self.problem.stage)?;
-        Ridge::factorise(&gram, self.problem.lambda, &self.problem.stage)
+        })
     }
 
     /// λw − v/2 + Σ qᵢ·(aᵢ + hᵢ)·φᵢ.
@@ -183,30 +153,27 @@ impl<'p, const K: usize> CentralPath<'p, K> {
     fn plan(&mut self, factor: &Ridge, right_side: Vec<f64>, target: f64) -> (Vec<f64>, Outlook) {
         let Self { problem, alpha, .. } = self;
         let dw = factor.solve(right_side.into_iter().map(|g| -g).collect());
-        let (outlook, _) = problem.features.pass(
-            Some(&dw),
-            &mut self.rows,
-            |i, dz, row, outlook: &mut Outlook| {
-                let shortfall: [f64; K] = std::array::from_fn(|k| row.shortfall(target, k));
-                let common = row.inverse_total * sum::<K>(|k| shortfall[k]);
-                for (k, shortfall) in shortfall.into_iter().enumerate() {
-                    row.ds[k] = common + dz * row.deviation(alpha, k);
-                    row.dy[k] = shortfall - row.d(k) * row.ds[k];
-                    for (value, change) in [(row.s[k], row.ds[k]), (row.y[k], row.dy[k])] {
-                        if outlook.fall * value < -change {
-                            outlook.fall = -change / value;
-                        }
+        let recover = |i: usize, dz: f64, row: &mut Unknowns<K>, outlook: &mut Outlook| {
+            let shortfall: [f64; K] = std::array::from_fn(|k| row.shortfall(target, k));
+            let common = row.inverse_total * sum::<K>(|k| shortfall[k]);
+            for (k, shortfall) in shortfall.into_iter().enumerate() {
+                row.ds[k] = common + dz * row.deviation(alpha, k);
+                row.dy[k] = shortfall - row.d(k) * row.ds[k];
+                for (value, change) in [(row.s[k], row.ds[k]), (row.y[k], row.dy[k])] {
+                    if outlook.fall * value < -change {
+                        outlook.fall = -change / value;
                     }
                 }
-                outlook.second_order += problem.q[i] * sum::<K>(|k| row.ds[k] * row.dy[k]);
-                0.0
-            },
-        );
+            }
+            outlook.second_order += problem.q[i] * sum::<K>(|k| row.ds[k] * row.dy[k]);
+            0.0
+        };
+        let (outlook, _) = problem.features.pass(Some(&dw), &mut self.rows, recover);
         (dw, outlook)
     }
 
-    pub fn solution(&self) -> Solution {
-        let slopes = (self.rows.iter()).map(|row| mean_slope(&self.pieces, &row.y));
-        Solution::new(self.w.clone()).with_slopes(slopes.collect())
+    /// The aᵢ.
+    fn slopes(&self) -> Vec<f64> {
+        Vec::from_iter(self.rows.iter().map(|row| mean_slope(&self.pieces, &row.y)))
     }
 }

@@ -13,37 +13,36 @@ use crate::Result;
 use crate::data::shuffle::mix;
 use crate::linalg::Running;
 use crate::loss::{ConvexLoss, Piece, SmoothLoss};
-use crate::solver::effort::Factorisation;
+use crate::solver::hessian::Factorisation;
 use crate::solver::{Problem, Solution};
 use crate::tuning::ascent::{FACTORISATIONS, PASSES_PER_CHECK, SPENT, STEP_ACCURACY, STILL};
 use crate::tuning::solver::ROWS_PER_POLL;
 
-/// The best answer that the ascent found, and its relative gap.
-pub(in crate::solver) struct Ascended {
-    pub solution: Solution,
-    pub gap: f64,
-}
-
 /// Ascends until the problem's aim is met, or it has cost a few factorisations, or else `most_passes`. It does
-/// not try where those are cheap. `step(z, a, h)` gives a row's new slope.
+/// not try where those are cheap. `step(z, a, h)` gives a row's new slope. It returns the least relative gap, and
+/// the answer that has it.
 pub(in crate::solver) fn ascend(
     loss: &impl ConvexLoss,
     problem: &Problem<'_>,
     most_passes: f64,
     step: impl Fn(f64, f64, f64) -> f64,
-) -> Result<Option<Ascended>> {
-    let passes = match Factorisation::of(problem) {
+) -> Result<Option<(f64, Solution)>> {
+    let passes = match problem.factorisation() {
         Factorisation::Cheap => return Ok(None),
         Factorisation::Dear(passes) => FACTORISATIONS * passes,
         Factorisation::TooLarge => most_passes,
     };
     let (n, q, lambda) = (problem.rows(), &problem.q, problem.lambda);
     let mut running = Running::new(&problem.features);
-    let h: Vec<f64> = (0..n)
-        .map(|i| q[i] * running.squared_length(i) / lambda)
-        .collect();
-    let mut a = first_slopes(loss, problem);
-    let mut best = None::<Ascended>;
+    let h = Vec::from_iter((0..n).map(|i| q[i] * running.squared_length(i) / lambda));
+    let slopes = |scores: Vec<f64>| scores.into_iter().map(|z| loss.slope(z)).collect();
+    let mut a = match &problem.start {
+        Some(start) => {
+            (start.slopes.clone()).unwrap_or_else(|| slopes(problem.scores(&start.weights)))
+        }
+        None => vec![loss.slope(0.0); n],
+    };
+    let mut best = None::<(f64, Solution)>;
     let mut visits = 0;
     let mut draws = 0;
     loop {
@@ -57,20 +56,14 @@ pub(in crate::solver) fn ascend(
         let slack = even + problem.sum_rows(|i| loss.conjugate(a[i]) - a[i] * z[i]);
         let gap = slack / (even + problem.penalty(&w)).abs().max(1.0);
         running.reset(&w);
-        if best.as_ref().is_none_or(|best| gap < best.gap) {
-            best = Some(Ascended {
-                solution: Solution::new(w).with_slopes(a.clone()),
-                gap,
-            });
+        if best.as_ref().is_none_or(|best| gap < best.0) {
+            best = Some((gap, Solution::new(w).with_slopes(a.clone())));
         }
         visits += n;
         let moves = |&i: &usize| (step(z[i], a[i], h[i]) - a[i]).abs() > STILL;
         let mut active: Vec<usize> = (0..n).filter(moves).collect();
-        if gap <= problem.aim
-            || !gap.is_finite()
-            || active.is_empty()
-            || visits as f64 > passes * n as f64
-        {
+        let is_spent = active.is_empty() || visits as f64 > passes * n as f64;
+        if gap <= problem.aim || !gap.is_finite() || is_spent {
             return Ok(best);
         }
 
@@ -110,16 +103,6 @@ pub(in crate::solver) fn ascend(
 /// Steps that it takes for a row to arrive from memory.
 const LOOK_AHEAD: usize = 3;
 
-fn first_slopes(loss: &impl ConvexLoss, problem: &Problem<'_>) -> Vec<f64> {
-    match &problem.start {
-        Some(start) => start.slopes.clone().unwrap_or_else(|| {
-            let scores = problem.scores(&start.weights);
-            scores.into_iter().map(|z| loss.slope(z)).collect()
-        }),
-        None => vec![loss.slope(0.0); problem.rows()],
-    }
-}
-
 /// The step for a smooth loss: Newton's method, within a bracket, on the new score t = z − h·(e′(t) − a).
 pub(in crate::solver) fn smooth_step(loss: &impl SmoothLoss, z: f64, a: f64, h: f64) -> f64 {
     // The slope has the sign of the score, so the root lies between 0 and the score without this row.
@@ -135,7 +118,8 @@ pub(in crate::solver) fn smooth_step(loss: &impl SmoothLoss, z: f64, a: f64, h: 
         }
         *(if excess > 0.0 { &mut high } else { &mut low }) = t;
         let newton = t - excess / (1.0 + h * loss.curvature(t));
-        t = if low < newton && newton <= high || newton == without {
+        let is_inside = low < newton && newton <= high || newton == without;
+        t = if is_inside {
             newton
         } else {
             low.midpoint(high)
@@ -151,17 +135,12 @@ pub(in crate::solver) fn kinked_step(pieces: &[Piece]) -> impl Fn(f64, f64, f64)
     };
     let mut top = pieces.iter().min_by(order).unwrap_or(&pieces[0]);
     let least = top.slope;
+    let crossing = |a: &Piece, b: &Piece| (a.intercept - b.intercept) / (b.slope - a.slope);
     let mut kinks = Vec::new();
-    while let Some((kink, next)) = (pieces.iter().filter(|next| next.slope > top.slope))
-        .map(|next| {
-            (
-                (top.intercept - next.intercept) / (next.slope - top.slope),
-                next,
-            )
-        })
-        .min_by(|a, b| a.0.total_cmp(&b.0))
+    while let Some(next) = (pieces.iter().filter(|next| next.slope > top.slope))
+        .min_by(|a, b| crossing(top, a).total_cmp(&crossing(top, b)))
     {
-        kinks.push((kink, next.slope));
+        kinks.push((crossing(top, next), next.slope));
         top = next;
     }
     move |z, a, h| {

@@ -7,13 +7,6 @@ use crate::loss::ConvexLoss;
 use crate::solver::{Certified, Problem, Solver, Start};
 use crate::{Error, Result};
 
-/// A solution on the path, and how far from its start it lay.
-struct Solved {
-    lambda: f64,
-    w: Vec<f64>,
-    miss: Vec<f64>,
-}
-
 /// Solves `problem` at each λ in turn, largest first. One λ may fail alone (clause 8.2).
 /// Only the last answer keeps its slopes, since there is one for each row.
 pub(crate) fn solve_path<L: ConvexLoss>(
@@ -23,33 +16,28 @@ pub(crate) fn solve_path<L: ConvexLoss>(
     lambdas: &[f64],
 ) -> Result<Vec<Result<Certified>>> {
     let span = Span::of(problem)?;
-    let mut whole = problem.clone();
-    let mut reduced = (span.as_ref()).map_or_else(|| problem.clone(), |span| span.reduce(problem));
+    let (mut whole, mut reduced) = (problem.clone(), span.reduce(problem));
     reduced.path_length = lambdas.len();
     let mut path = Vec::new();
-    let mut earlier = Vec::<Solved>::new();
-    let mut slopes = None;
+    // The last two solutions, each after its λ.
+    let mut earlier = Vec::<(f64, Start)>::new();
     for &lambda in lambdas {
         problem.poll()?;
         (whole.lambda, reduced.lambda) = (lambda, lambda);
-        if let Some(mut start) = predict(&earlier, lambda) {
-            start.slopes = slopes.take();
-            reduced.start = Some(start);
-        }
+        reduced.start = predict(&mut earlier, lambda).or(reduced.start.take());
         let answer = solver.solve(loss, &reduced).and_then(|mut solution| {
-            let w = solution.weights.clone();
-            check_len("weights from the solver", reduced.dim(), w.len())?;
-            if let Some(span) = &span {
-                solution.weights = span.basis.point(&w);
-            }
+            let u = solution.weights;
+            check_len("weights from the solver", reduced.dim(), u.len())?;
+            solution.weights = span.point(&u);
             whole.poll()?;
             let certificate = whole.certify(loss, &solution)?;
             let certificate = certificate.accept(solver.name(), lambda)?;
-            let start = reduced.warm_start();
-            let miss = start.map_or_else(|| w.clone(), |start| difference(&w, start));
+            let miss =
+                (reduced.warm_start()).map_or_else(|| u.clone(), |from| difference(&u, from));
+            let mut solved = Start::new(u, miss);
+            solved.slopes = solution.slopes;
             earlier.drain(..earlier.len().saturating_sub(1));
-            earlier.push(Solved { lambda, w, miss });
-            slopes = solution.slopes;
+            earlier.push((lambda, solved));
             Ok(Certified {
                 weights: solution.weights,
                 certificate,
@@ -63,28 +51,32 @@ pub(crate) fn solve_path<L: ConvexLoss>(
         problem.stage.advance()?;
     }
     if let Some(Ok(last)) = path.last_mut() {
-        last.slopes = slopes;
+        last.slopes = earlier.pop().and_then(|(_, solved)| solved.slopes);
     }
     Ok(path)
 }
 
 /// A secant step along the line through the last two solutions, which needs no rows: at a solution,
 /// the risk's gradient is −λw. It is exact both where w settles and where it grows like 1/λ.
-fn predict(earlier: &[Solved], lambda: f64) -> Option<Start> {
-    let last = earlier.last()?;
-    let mut weights = last.w.clone();
-    if let [.., before, _] = earlier {
-        let line = difference(&last.w, &before.w);
-        let curvature = before.lambda * dot(&before.w, &line) - last.lambda * dot(&last.w, &line);
-        let descent = (last.lambda - lambda) * dot(&last.w, &line);
-        let t = descent / (curvature.max(0.0) + lambda * squared_norm(&line));
+fn predict(earlier: &mut [(f64, Start)], lambda: f64) -> Option<Start> {
+    let ((at_last, last), rest) = earlier.split_last_mut()?;
+    let slopes = last.slopes.take();
+    let mut start = Start {
+        slopes,
+        ..last.clone()
+    };
+    if let Some((at_before, before)) = rest.last() {
+        let line = difference(&last.weights, &before.weights);
+        let along = dot(&last.weights, &line);
+        let curvature = at_before * dot(&before.weights, &line) - *at_last * along;
+        let t = (*at_last - lambda) * along / (curvature.max(0.0) + lambda * squared_norm(&line));
         // Rounding can suggest any step, but w grows no faster than 1/λ.
-        let most = (1.0 / lambda - 1.0 / last.lambda) / (1.0 / last.lambda - 1.0 / before.lambda);
+        let most = (1.0 / lambda - 1.0 / *at_last) / (1.0 / *at_last - 1.0 / at_before);
         if t > 0.0 {
-            axpy(&mut weights, t.min(most), &line);
+            axpy(&mut start.weights, t.min(most), &line);
         }
     }
-    Some(Start::new(weights, last.miss.clone()))
+    Some(start)
 }
 
 #[cfg(test)]
@@ -95,12 +87,8 @@ mod tests {
 
     /// The guess at λ = 0.01, from the solutions `w(λ)` at 1 and 0.1.
     fn guess(w: impl Fn(f64) -> Vec<f64>) -> Vec<f64> {
-        let solved = |lambda| Solved {
-            lambda,
-            w: w(lambda),
-            miss: Vec::new(),
-        };
-        predict(&[solved(1.0), solved(0.1)], 0.01).unwrap().weights
+        let mut earlier = [1.0, 0.1].map(|lambda| (lambda, Start::new(w(lambda), Vec::new())));
+        predict(&mut earlier, 0.01).unwrap().weights
     }
 
     #[test]

@@ -27,10 +27,7 @@ pub(in crate::solver) fn solve_screened(
         // Up to d rows lie on kinks at the optimum, however good the start.
         let least = (problem.dim() / 2).min(problem.rows() - 1);
         band = band.max(*room.clone().select_nth_unstable_by(least, f64::total_cmp).1);
-        kept.iter_mut()
-            .zip(&room)
-            .for_each(|(kept, &room)| *kept |= room <= band);
-        drop(room);
+        std::iter::zip(&mut kept, room).for_each(|(kept, room)| *kept |= room <= band);
         let rows: Vec<usize> = (0..problem.rows()).filter(|&i| kept[i]).collect();
         if rows.is_empty() || rows.len() as f64 > MOST_KEPT * problem.rows() as f64 {
             break;
@@ -42,22 +39,18 @@ pub(in crate::solver) fn solve_screened(
         let linear = problem.features.combine(|i| problem.q[i] * slopes[i]);
         axpy(&mut part.v, -2.0, &linear);
         // The screened intercepts are part of |J|, to which the aim is relative.
-        part.aim /= 1.0
-            + problem
-                .sum_rows(|i| if kept[i] { 0.0 } else { top[i].intercept })
-                .abs();
+        let intercepts = problem.sum_rows(|i| if kept[i] { 0.0 } else { top[i].intercept });
+        part.aim /= 1.0 + intercepts.abs();
         let Some(found) = solve(&part, &w, band)? else {
             break;
         };
 
         let moved = problem.scores(&found.weights);
-        let left =
-            |&i: &usize| !kept[i] && pieces.iter().any(|p| p.at(moved[i]) > top[i].at(moved[i]));
-        let strays: Vec<usize> = (0..problem.rows()).filter(left).collect();
+        let has_left = |i: usize| pieces.iter().any(|p| p.at(moved[i]) > top[i].at(moved[i]));
+        let strays = Vec::from_iter((0..problem.rows()).filter(|&i| !kept[i] && has_left(i)));
         if strays.is_empty() {
-            rows.iter()
-                .zip(found.slopes.iter().flatten())
-                .for_each(|(&i, &a)| slopes[i] = a);
+            let solved = rows.iter().zip(found.slopes.iter().flatten());
+            solved.for_each(|(&i, &a)| slopes[i] = a);
             return Ok(Some(Solution::new(found.weights).with_slopes(slopes)));
         } else if (strays.len() as f64) < FEW_STRAYS * rows.len() as f64 {
             strays.iter().for_each(|&i| kept[i] = true);
@@ -94,28 +87,19 @@ mod tests {
     fn sizes(error: f64, claimed: f64) -> Option<Vec<usize>> {
         let row = |i: usize| [2.0 * (i as f64).sin(), (0.37 * i as f64).cos(), 1.0];
         let features: Vec<f64> = (0..ROWS).flat_map(row).collect();
-        let problem =
-            Problem::new(Points::new(&features, 3).unwrap(), &[0.9, 0.1, 0.2], 1e-3).unwrap();
+        let features = Points::new(&features, 3).unwrap();
+        let problem = Problem::new(features, &[0.9, 0.1, 0.2], 1e-3).unwrap();
         let best = solve(&DoubleHinge, &InteriorPoint, &problem).unwrap();
-        let start = Start {
-            weights: best.weights.iter().map(|w| w + error).collect(),
-            miss: vec![claimed; 3],
-            slopes: None,
-        };
+        let weights = best.weights.iter().map(|w| w + error).collect();
+        let start = Start::new(weights, vec![claimed; 3]);
         let sizes = RefCell::new(Vec::new());
         let found = solve_screened(DoubleHinge.pieces(), &problem, &start, |part, _, _| {
             sizes.borrow_mut().push(part.rows());
             InteriorPoint.solve(&DoubleHinge, part).map(Some)
         });
-        if let Some(solution) = found.unwrap() {
-            let certificate = problem.certify(&DoubleHinge, &solution).unwrap();
-            assert!(
-                certificate.relative_gap() <= 2.0 * problem.aim,
-                "{certificate:?}"
-            );
-            return Some(sizes.into_inner());
-        }
-        None
+        let certificate = problem.certify(&DoubleHinge, &found.unwrap()?).unwrap();
+        assert!(certificate.relative_gap() <= 2.0 * problem.aim);
+        Some(sizes.into_inner())
     }
 
     #[test]

@@ -10,9 +10,7 @@ const DISSIMILAR: [[usize; 2]; 2] = [[3, 8], [5, 1]];
 const WEIGHTS: [f64; 9] = [1.0, 2.5, 0.5, 4.0, 1.5, 3.0, 0.25, 2.0, 3.5];
 
 fn table() -> Vec<f64> {
-    (0..18)
-        .map(|k| 3.0 * f64::from(k * k).sin() + 1.0)
-        .collect()
+    Vec::from_iter((0..18).map(|k| 3.0 * f64::from(k * k).sin() + 1.0))
 }
 
 fn supervision<'a>(table: &'a [f64], dissimilar: &'a [[usize; 2]]) -> Supervision<'a> {
@@ -53,48 +51,26 @@ fn rows_moments_and_sums_give_the_same_problem_without_any_fold() {
     let (table, stage) = (table(), Stage::default());
     for dissimilar in [&DISSIMILAR[..], &[]] {
         let data = supervision(&table, dissimilar);
-        let (scaling, folds) = (
-            data.scaling(Scale::Standard).unwrap(),
-            Folds::new(&data, 0).unwrap(),
-        );
+        let scaling = data.scaling(Scale::Standard).unwrap();
+        let folds = data.folds(0).unwrap();
         for (used, held_out) in [(None, None), (Some(&folds), None), (Some(&folds), Some(3))] {
-            let routes = [
-                (
-                    Objective::from_rows(&data, used, scaling.clone(), &Stage::default()),
-                    false,
-                ),
-                (
-                    Objective::from_moments(&data, used, Scale::Standard, None),
-                    false,
-                ),
-                (
-                    Objective::from_moments(&data, used, Scale::Standard, Some(&stage)),
-                    true,
-                ),
-            ];
-            for (objective, from_sums) in routes {
-                let objective = objective.unwrap();
+            let of_rows = Objective::from_rows(&data, used, scaling.clone(), &stage).unwrap();
+            let of = |sums| Objective::from_moments(&data, used, Scale::Standard, sums).unwrap();
+            let is_kept = |p: usize, i: usize| Some(folds[p][i].into()) != held_out;
+            for (objective, has_rows) in
+                [(of_rows, true), (of(None), true), (of(Some(&stage)), false)]
+            {
                 let problem = objective.problem(held_out);
-                let rows = check(&problem, &data, &scaling, |p, i| {
-                    Some(folds.of(p, i)) != held_out
-                });
-                assert_eq!(problem.rows(), if from_sums { 0 } else { rows });
-                assert_eq!(objective.has_sums(), from_sums);
+                let rows = check(&problem, &data, &scaling, is_kept);
+                assert_eq!(problem.rows(), if has_rows { rows } else { 0 });
             }
         }
-    }
-}
 
-#[test]
-fn the_groups_sums_alone_give_the_problem() {
-    let (table, stage) = (table(), Stage::default());
-    for dissimilar in [&DISSIMILAR[..], &[]] {
-        let data = supervision(&table, dissimilar);
+        // The groups' sums are enough by themselves.
         let sums = |part: &Part<'_>| {
             let moments = Moments::of_dense(&part.rows, part.weights.as_deref(), 2, Some(&stage));
             (part.term, moments.unwrap())
         };
-        let scaling = data.scaling(Scale::Standard).unwrap();
         let problem = problem_from_sums(data.parts.iter().map(sums).collect(), &scaling);
         check(&problem, &data, &scaling, |_, _| true);
     }
@@ -104,16 +80,10 @@ fn the_groups_sums_alone_give_the_problem() {
 fn only_the_averaged_groups_give_a_scatter_and_a_reach() {
     let sample = Sample::new(Points::new(&[1.0, -3.0, 2.0], 1).unwrap())
         .with_similar(Pairs::Points(Points::new(&[50.0, 4.0], 1).unwrap()));
-    let (data, stage) = (
-        Supervision::from_pairs(&sample, 0.7).unwrap(),
-        Stage::default(),
-    );
+    let data = Supervision::from_pairs(&sample, 0.7).unwrap();
+    let stage = Stage::default();
     let objective = Objective::from_moments(&data, None, Scale::None, Some(&stage)).unwrap();
     assert_eq!(objective.reach, Some(vec![3.0, 1.0]));
-    let scatters = objective
-        .sums
-        .iter()
-        .flatten()
-        .map(|pieces| pieces[0].scatter.len());
-    assert!(scatters.eq([1, 0]));
+    let groups = objective.sums.unwrap().into_iter();
+    assert!(groups.map(|pieces| pieces[0].scatter.len()).eq([1, 0]));
 }

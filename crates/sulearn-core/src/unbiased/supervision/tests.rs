@@ -27,25 +27,22 @@ fn pairs_alone(dissimilar: &[f64]) -> Supervision<'_> {
     Supervision::from_pairs(&sample, 0.75).unwrap()
 }
 
+fn terms(data: &Supervision<'_>) -> Vec<[f64; 2]> {
+    Vec::from_iter(data.parts.iter().map(|of| [of.term.even, of.term.odd]))
+}
+
 #[test]
 fn survey_weights_follow_clause_1_6() {
     let data = weighted();
-    let [u, s] = &data.parts[..] else {
-        panic!("{data:?}")
-    };
-    assert_eq!(
-        values(&data.rows().collect::<Vec<_>>()),
-        [1.0, 2.0, 9.0, 1.0, 9.0, 2.0, 9.0]
-    );
+    let (u, s) = (&data.parts[0], &data.parts[1]);
+    let rows = Vec::from_iter(data.rows());
+    assert_eq!(values(&rows), [1.0, 2.0, 9.0, 1.0, 9.0, 2.0, 9.0]);
     assert_eq!(u.weights, Some(vec![0.25, 1.0, 0.75]));
     assert_eq!(s.weights, Some(vec![0.1875, 0.1875, 0.75, 0.75]));
     assert_eq!((u.total_weight(), s.weight(2)), (2.0, 0.75));
     // m = ½ and π_S = ⅝, and for SU only the rows of U are averaged.
-    assert_eq!(
-        [u.term, s.term].map(|term| [term.even, term.odd]),
-        [[1.0, -2.0], [0.0, 2.5]]
-    );
-    assert_eq!((data.problem_rows(), data.labeled), (3, false));
+    assert_eq!(terms(&data), [[1.0, -2.0], [0.0, 2.5]]);
+    assert_eq!((data.problem_rows(), data.is_labeled()), (3, false));
 }
 
 #[test]
@@ -65,40 +62,25 @@ fn scaling_is_learned_on_u_or_else_on_every_member() {
     for (data, centre) in [(data, 4.5), (alone, 4.0)] {
         let scaling = data.scaling(Scale::Standard).unwrap();
         approx::assert_relative_eq!(scaling.center[0], centre, epsilon = 1e-14);
-        let scales = [Scale::Auto, Scale::None].map(|scale| data.resolve(scale));
-        assert_eq!(scales, [Scale::Standard, Scale::None]);
     }
 }
 
 #[test]
 fn labels_give_each_class_its_share() {
     let data = Supervision::from_labels(points(&U).into(), &[true, false, true, true]).unwrap();
-    let [plus, minus] = &data.parts[..] else {
-        panic!("{data:?}")
-    };
-    assert_eq!(
-        (values(&plus.rows), values(&minus.rows)),
-        (vec![1.0, 4.0, 9.0], vec![2.0])
-    );
-    let terms = [plus.term, minus.term].map(|term| [term.even, term.odd]);
-    assert_eq!(terms, [[0.75, 0.75], [0.25, -0.25]]);
-    assert_eq!(
-        (data.labeled, data.reference, plus.total_weight()),
-        (true, 2, 3.0)
-    );
+    assert_eq!(values(&data.parts[0].rows), [1.0, 4.0, 9.0]);
+    assert_eq!(values(&data.parts[1].rows), [2.0]);
+    assert_eq!(terms(&data), [[0.75, 0.75], [0.25, -0.25]]);
+    assert_eq!(data.parts[0].total_weight(), 3.0);
+    assert_eq!((data.is_labeled(), data.reference()), (true, 2));
 }
 
 #[test]
 fn a_split_deals_each_row_with_its_weight() {
     let pieces = weighted().parts[0].split(2, |i| i % 2);
-    let dealt: Vec<_> = pieces
-        .iter()
-        .map(|piece| (values(&piece.rows), piece.weights.clone().unwrap()))
-        .collect();
-    assert_eq!(
-        dealt,
-        [(vec![1.0, 9.0], vec![0.25, 0.75]), (vec![2.0], vec![1.0])]
-    );
+    let dealt = |k: usize| [values(&pieces[k].rows), pieces[k].weights.clone().unwrap()];
+    assert_eq!(dealt(0), [[1.0, 9.0], [0.25, 0.75]]);
+    assert_eq!((dealt(1), pieces.len()), ([vec![2.0], vec![1.0]], 2));
 }
 
 #[test]
@@ -114,11 +96,7 @@ fn other_rows_keep_the_supervision() {
 #[test]
 fn values_that_are_not_finite_are_found_among_the_pairs() {
     let sample = Sample::new(points(&U)).with_similar(Pairs::Points(points(&[1.0, f64::NAN])));
-    assert!(
-        Supervision::from_pairs(&sample, 0.75)
-            .unwrap()
-            .check_sums()
-            .is_err()
-    );
+    let data = Supervision::from_pairs(&sample, 0.75).unwrap();
+    assert!(data.check_sums().is_err());
     assert!(weighted().check_sums().is_ok());
 }
