@@ -13,13 +13,14 @@ use crate::{Remedy, Warning};
 /// controlling for those would remove it. Partners share them only through the trait, and so more loosely.
 const AS_ALIKE: f64 = 0.5;
 
-/// The library's warnings with their rows, and one for the worst verdict, so that it reaches those
+/// The library's warnings with their rows' ids, and one for the worst verdict, so that it reaches those
 /// who see only warnings.
 pub(super) fn warnings(
     fit: &Fit,
     encoding: &Encoding,
     options: &Options,
-) -> Vec<(Warning, Option<usize>)> {
+    id_of: impl Fn(usize) -> Option<String>,
+) -> Vec<Warning> {
     let advice = match fit.report.estimator {
         Estimator::Unbiased => "fit the default estimator with {}",
         _ => "fit again with {}",
@@ -34,18 +35,22 @@ pub(super) fn warnings(
             "too-few-classes" => ("n_classes", Some(more_classes.clone())),
             _ => ("", None),
         };
-        let mut remedy = Remedy::new(advice, option);
-        remedy.value = value;
-        match (Warning::new(&found.code, &found.message), &remedy.value) {
-            (warning, None) => (warning, found.row),
-            (warning, _) => (warning.remedy(remedy), found.row),
+        let mut warning = Warning::new(&found.code, &found.message);
+        warning.id = found.row.and_then(&id_of);
+        match value {
+            None => warning,
+            value => warning.remedy(Remedy {
+                advice,
+                option,
+                value,
+            }),
         }
     };
     let mut warnings = fit.report.warnings.iter().map(advised).collect_vec();
     if (fit.report.assessment.as_ref()).is_some_and(|own| own.verdict == Verdict::NoSignal) {
         let message = "held-out pairs don't bear the classes out, so they may mean nothing; \
                        check the pairs, collect more, or add columns that bear on the trait";
-        warnings.push((Warning::new("no-signal", message), None));
+        warnings.push(Warning::new("no-signal", message));
     }
     warnings
 }

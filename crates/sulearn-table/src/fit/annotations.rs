@@ -1,7 +1,7 @@
 //! What the table says of its rows besides their features, in the form that the library takes.
 
 use itertools::{Itertools, chain};
-use sulearn::{Options, Report, Sample, Subsample};
+use sulearn::{Assessment, Options, Sample, Subsample};
 
 use super::Training;
 use super::known::Known;
@@ -40,19 +40,13 @@ fn subgroups(data: &Data, column: usize, training: &Training) -> Result<Levels> 
 }
 
 impl Annotations {
-    /// `by` are the columns of subgroups.
-    pub(super) fn read(
-        data: &Data,
-        by: &[usize],
-        training: &Training,
-        options: &Options,
-    ) -> Result<Self> {
+    pub(super) fn read(data: &Data, training: &Training, options: &Options) -> Result<Self> {
+        let by = data.columns("by", &training.by)?.into_iter().unique();
         let told = Levels::given(data, training.known_column.as_ref(), Part::Known)?;
         Ok(Self {
             known: Known::new(&training.known, &told, options.n_classes)?,
             groups: Groups::read(data, training.group.as_ref())?,
-            subgroups: (by.iter().map(|&column| subgroups(data, column, training)))
-                .try_collect()?,
+            subgroups: (by.map(|column| subgroups(data, column, training))).try_collect()?,
             told,
             design: [
                 Levels::given(data, training.strata.as_ref(), Part::Strata)?,
@@ -63,11 +57,8 @@ impl Annotations {
 
     /// All of them, with no rows in those that were not given.
     pub(super) fn columns(&self) -> impl Iterator<Item = &Levels> {
-        chain!(
-            [&self.told, &self.groups.levels],
-            &self.design,
-            &self.subgroups
-        )
+        let own = [&self.told, &self.groups.levels];
+        chain!(own, &self.design, &self.subgroups)
     }
 
     /// Refuses values that are not one for each of so many `rows`, or are no design, and tells how they were read.
@@ -94,27 +85,18 @@ impl Annotations {
 
     /// A row of each subgroup, so that a subsample leaves none of them out.
     pub(super) fn first_of_each_subgroup(&self) -> impl Iterator<Item = usize> {
-        let firsts = self
-            .subgroups
-            .iter()
-            .map(|of| of.rows().unique_by(|own| own.1));
-        firsts.flatten().map(|(row, _)| row)
+        let firsts = (self.subgroups.iter()).flat_map(|of| of.rows().unique_by(|own| own.1));
+        firsts.map(|(row, _)| row)
     }
 
     /// Has a subsample's report count the whole table's rows: by estimate, if only the `given` ones were read.
-    pub(super) fn count_subgroups(&self, report: &mut Report, given: Option<&Subsample>) {
+    pub(super) fn count_subgroups(&self, found: &mut Assessment, given: Option<&Subsample>) {
         let stands_for = given.map(Subsample::stands_for).unwrap_or_default();
         let count = |(row, level)| (level, *stands_for.get(row).unwrap_or(&1.0));
         let sizes = |levels: &Levels| levels.rows().map(count).into_grouping_map().sum();
         let sizes = self.subgroups.iter().map(sizes).collect_vec();
-        for of in report
-            .assessment
-            .iter_mut()
-            .flat_map(|own| &mut own.subgroups)
-        {
-            of.rows = sizes[of.column]
-                .get(&of.level)
-                .map_or(0, |size| size.round() as usize);
+        for of in &mut found.subgroups {
+            of.rows = sizes[of.column].get(&of.level).unwrap_or(&0.0).round() as usize;
         }
     }
 

@@ -72,11 +72,8 @@ impl Kept<'_> {
     /// The features of some named rows of the table.
     pub(super) fn named(&self, rows: &[usize]) -> Result<Features> {
         let places = rows.iter().map(|&row| self.place(row));
-        Ok(Features::of(
-            self.rows()?,
-            places,
-            self.features.is_sparse(),
-        ))
+        let is_sparse = self.features.is_sparse();
+        Ok(Features::of(self.rows()?, places, is_sparse))
     }
 
     /// Where a named row of the table is among these.

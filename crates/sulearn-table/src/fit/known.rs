@@ -114,14 +114,15 @@ impl Known {
         Some(labels.iter().enumerate().map(name).collect())
     }
 
-    /// One warning for all of [`Self::rows`] that the fit puts in another class, with the place of
+    /// One warning for all of [`Self::rows`] that the fit puts in another class, with the id of
     /// the only one. `classes` are theirs, and `labels` are those of the classes.
     pub(super) fn contradicted(
         &self,
         classes: &[usize],
         labels: &[Option<usize>],
         report: &Report,
-    ) -> Option<(Warning, Option<usize>)> {
+        id_of: impl Fn(usize) -> Option<String>,
+    ) -> Option<Warning> {
         let is_wrong = |&at: &usize| labels[classes[at]] != Some(self.labels[at]);
         let wrong = (0..self.labels.len()).filter(is_wrong).collect_vec();
         let checked = (report.assessment.as_ref()).and_then(|own| own.known.as_ref());
@@ -141,7 +142,8 @@ impl Known {
             ),
         };
         let message = finding + ", and whether the pairs agree on the trait that you mean";
-        let only = (wrong.len() == 1).then(|| wrong[0]);
-        Some((Warning::new("known-contradicted", message), only))
+        let mut warning = Warning::new("known-contradicted", message);
+        warning.id = wrong.into_iter().exactly_one().ok().and_then(id_of);
+        Some(warning)
     }
 }

@@ -26,8 +26,8 @@ pub use self::weights::Weights;
 use crate::features::Features;
 use crate::links::{Given, Links};
 use crate::message::as_fields;
-use crate::report::{Profile, Scores, Seconds, Setup, Summary};
-use crate::{Data, Model, PairSet, Remarks, Result, Warning};
+use crate::report::{Profile, Scores, Setup, Summary};
+use crate::{Data, Model, PairSet, Remarks, Result};
 
 /// Fits a model, with every row of `data` as the unlabeled sample.
 ///
@@ -44,11 +44,13 @@ pub fn fit(data: &Data, training: &Training, options: &Options) -> Result<(Model
 
     // What the user says of the rows.
     let roles = Roles::new(data, training)?;
-    let about = Annotations::read(data, &roles.by, training, options)?;
+    let id = roles.with("id").next();
+    let has_weights = training.weights.is_some() || roles.with("weight").next().is_some();
+    let about = Annotations::read(data, training, options)?;
     let given = Given {
-        id: roles.id,
+        id,
         pairs: sets,
-        partners: &roles.partners,
+        partners: &roles.with("pairs_from").collect_vec(),
         unknown_ids: training.unknown_ids,
         known: &about.known.rows,
         pair_weight: training.pair_weight.as_deref(),
@@ -65,7 +67,7 @@ pub fn fit(data: &Data, training: &Training, options: &Options) -> Result<(Model
 
     // The rows themselves. Members that are copies of rows count as those rows, and so under their weights.
     let may_shrink = data.file.is_some() && training.sums.is_none();
-    let is_whole = training.every_row || training.weights.is_some() && !members.is_empty();
+    let is_whole = training.every_row || has_weights && !members.is_empty();
     let may_draw = may_shrink && !is_whole && training.subsample.is_none();
     let to_draw = (may_draw && options.chosen_estimator() == Estimator::Likelihood).then(|| {
         let named = chain(named(), about.first_of_each_subgroup()).collect();
@@ -73,16 +75,14 @@ pub fn fit(data: &Data, training: &Training, options: &Options) -> Result<(Model
     });
     let needs_rows = about.columns().any(|levels| !levels.of_row.is_empty());
     let plan = Plan {
-        options,
+        streaming: (options.can_stream() && may_shrink && !needs_rows).then_some(options),
         to_draw: to_draw.as_ref(),
         given: training.subsample,
-        may_stream: options.can_stream() && may_shrink && !needs_rows,
         pairs: links.pairs(),
-        known_rows: &known_rows,
         checks: &checks,
     };
     let has_gaps = links.has_gaps() || about.columns().any(|levels| levels.gaps() > 0);
-    let table = Table::read(data, &roles, training, plan, has_gaps);
+    let table = Table::read(data, &roles, training, plan, &options.monitor, has_gaps);
     let mut table = table.map_err(|error| data.blame(error))?;
     let rows = table.scanned.rows;
     table.remarks.include("", links.check(&table.scanned)?);
@@ -111,18 +111,15 @@ pub fn fit(data: &Data, training: &Training, options: &Options) -> Result<(Model
         about.annotated(sample, &checks, rows, kept, fit)
     })?;
     let sampled = table.sink.sampled();
-    if sampled.is_some() {
-        about.count_subgroups(&mut fit.report, training.subsample);
+    if let (Some(found), Some(_)) = (&mut fit.report.assessment, sampled) {
+        about.count_subgroups(found, training.subsample);
     }
     note_how_it_was_fitted(&mut table, training, &fit);
 
+    let whole = training.subsample.filter(|_| id.is_none());
+    let id_of = |row: usize| links.id(whole.map_or(row, |all| all.positions()[row]));
     let known = (&about.known, &known_rows[..]);
-    let (mut fit, names, warnings) = name_classes(fit, data, training, options, known, &table)?;
-    let whole = training.subsample.filter(|_| roles.id.is_none());
-    for (mut warning, row) in warnings {
-        warning.id = row.and_then(|row| links.id(whole.map_or(row, |all| all.positions()[row])));
-        table.remarks.warnings.push(warning);
-    }
+    let (mut fit, names) = name_classes(fit, data, training, options, known, id_of, &mut table)?;
 
     let mut model = Model::new(table.encoding, fit.classifier, &fit.report, options);
     model.file.classes = names;
@@ -147,12 +144,12 @@ pub fn fit(data: &Data, training: &Training, options: &Options) -> Result<(Model
             is_prior_given: options.prior.is_some(),
             is_design_given: options.design.is_some(),
             are_controls_given: !options.controls.is_empty(),
-            has_weights: training.weights.is_some(),
+            has_weights,
             has_pair_weights: similar.len() + dissimilar.len() > 0,
             has_known_column: training.known_column.is_some(),
             design: (about.design.each_ref()).map(|of| of.names.first().map(|_| of.column.clone())),
         },
-        id: roles.id,
+        id,
         paired_rows: links.pairs().map(<[_]>::to_vec),
         model: model.clone(),
         rows: training.subsample.map_or(rows, Subsample::rows),
@@ -163,19 +160,12 @@ pub fn fit(data: &Data, training: &Training, options: &Options) -> Result<(Model
         missing: table.missing,
         streamed,
         remarks: table.remarks,
-        seconds: Seconds {
-            read: reading.as_secs_f64(),
-            solve: fit.report.solve_seconds,
-            total: (opening + started.elapsed()).as_secs_f64(),
-        },
+        seconds: [reading, opening + started.elapsed()].map(|time| time.as_secs_f64()),
         report: fit.report,
         naming: None,
     };
     Ok((model, summary.worded(as_fields)))
 }
-
-/// A warning, and the row that it is about.
-type RowWarning = (Warning, Option<usize>);
 
 /// Numbers the classes like an earlier model's, names them from the `known` rows, and words the fit's warnings.
 fn name_classes(
@@ -184,8 +174,9 @@ fn name_classes(
     training: &Training,
     options: &Options,
     (known, rows): (&Known, &[usize]),
-    table: &Table,
-) -> Result<(Fit, Option<Vec<String>>, Vec<RowWarning>)> {
+    id_of: impl Fn(usize) -> Option<String>,
+    table: &mut Table,
+) -> Result<(Fit, Option<Vec<String>>)> {
     let mut order = Vec::from_iter(0..fit.classifier.n_classes());
     let mut unlike = None;
     if let Some(earlier) = training.like {
@@ -202,11 +193,10 @@ fn name_classes(
     };
     advice::retitle(&mut fit.report, names.as_deref(), &order);
     let classed = fit.classifier.classify(features.rows()?)?;
-    let contradicted = known.contradicted(&classed, &labels, &fit.report);
-    let mut warnings = advice::warnings(&fit, &table.encoding, options);
-    warnings.extend(unlike.map(|warning| (warning, None)));
-    warnings.extend(contradicted.map(|(warning, at)| (warning, at.map(|at| rows[at]))));
-    Ok((fit, names, warnings))
+    let contradicted = known.contradicted(&classed, &labels, &fit.report, |at| id_of(rows[at]));
+    let advised = advice::warnings(&fit, &table.encoding, options, id_of);
+    (table.remarks.warnings).extend(chain!(advised, unlike, contradicted));
+    Ok((fit, names))
 }
 
 /// Every row's features as a fit would see them, the `options` with their columns and controls, and the remarks.
@@ -216,12 +206,10 @@ pub(crate) fn encode(
     options: &Options,
 ) -> Result<(Features, Options, Remarks)> {
     let roles = Roles::new(data, training)?;
-    let table = Table::read(data, &roles, training, Plan::holding_all(options), false);
+    let (plan, monitor) = (Plan::default(), &options.monitor);
+    let table = Table::read(data, &roles, training, plan, monitor, false);
     let table = table.map_err(|error| data.blame(error))?;
-    let features = table
-        .sink
-        .kept
-        .named(&Vec::from_iter(0..table.scanned.rows))?;
+    let features = (table.sink.kept).named(&Vec::from_iter(0..table.scanned.rows))?;
     let options = roles.options(data, &table.encoding, options)?;
     Ok((features, options, table.remarks))
 }

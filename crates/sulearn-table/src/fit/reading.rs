@@ -4,7 +4,7 @@
 use super::Training;
 use super::roles::Roles;
 use super::sink::{Plan, Sink};
-use super::weights::Weigher;
+use super::weights::{Weights, check_values, weigher};
 use crate::columns::{Encoder, Encoding, Expansion, Ids, Profiler, Typist};
 use crate::features::Features;
 use crate::source::{Data, Row, Scanned};
@@ -34,22 +34,30 @@ impl<'a> Table<'a> {
         roles: &Roles,
         training: &Training<'a>,
         plan: Plan<'a>,
+        monitor: &sulearn::Monitor,
         has_other_gaps: bool,
     ) -> Result<Self> {
         data.refuse_totals()?;
-        let mut profiler = Profiler::new(data, roles.candidates(), roles.weight)?;
-        let weigher = Weigher::new(training, roles.weight, &profiler);
-        let empty = Features::new(roles.features.len(), data.is_sparse());
+        let [id, weight] = ["id", "weight"].map(|option| roles.with(option).next());
+        let mut profiler = Profiler::new(data, roles.candidates(data), weight)?;
+        let values = match training.weights {
+            Some(Weights::Values(values)) => Some(values),
+            _ => None,
+        };
+        let weigher = weigher(&profiler, weight, values.unwrap_or_default());
+        let weight = |row: &Row| weigher(row).map(Some);
+        let empty = Features::new(profiler.candidates.len(), data.is_sparse());
         // A matrix can serve as it is, unless it must change its columns or its storage.
         let is_alike = data.is_listed() == empty.is_sparse();
         let borrowed = (data.matrix()).filter(|rows| rows.dim() == empty.dim() && is_alike);
-        let (drafts, scanned) = profile(&mut profiler, &weigher, plan, borrowed.is_none())?;
-        weigher.check(scanned.rows)?;
+        let (drafts, scanned) = profile(&mut profiler, weight, plan, borrowed.is_none())?;
+        values.map_or(Ok(()), |values| check_values(values, scanned.rows))?;
 
         let mut remarks = data.remarks(&scanned);
         remarks.include("", roles.remarks.clone());
         remarks.include("", profiler.remarks(has_other_gaps));
-        let ids = Ids::new(&profiler, roles.id, &roles.ignored, scanned.rows)?;
+        let ignored = Vec::from_iter(roles.with("ignore"));
+        let ids = Ids::new(&profiler, id, &ignored, scanned.rows)?;
         let mut typist = Typist::new(&profiler, ids, training.least_count(scanned.rows));
         let mut encoding = typist.encoding(scanned.rows)?;
         if encoding.columns.is_empty() {
@@ -68,11 +76,11 @@ impl<'a> Table<'a> {
         let mut sink = Sink::new(plan, &expansion.empty, encoding.library_columns());
         match (drafts, borrowed) {
             (Some(drafts), _) if is_plain => sink = drafts,
-            (None, Some(rows)) if is_plain => sink.borrow(rows, weigher.values()),
+            (None, Some(rows)) if is_plain => sink.borrow(rows, values.unwrap_or_default()),
             (Some(mut drafts), _) if !drafts.streamed => {
                 drafts.kept.thin(true);
                 profiler.complete(&mut drafts.kept.features, &encoding, slots);
-                sink.take_over(drafts, &expansion)?;
+                sink.take_over(drafts, &expansion, monitor)?;
             }
             (unused, _) => {
                 drop(unused);
@@ -82,11 +90,10 @@ impl<'a> Table<'a> {
                     encoding: &encoding,
                     data: data.clone(),
                     columns: slots.iter().map(column).collect(),
-                    id: roles.id,
+                    id,
                     spellings: profiler.spellings.clone(),
                     repairs: true,
                 };
-                let weight = |row: &Row| weigher.weight(row).map(Some);
                 let keep = |(features, weights)| sink.push(features, weights);
                 encoder.scan(weight, |x, w| Ok((x, w)), keep)?;
                 data.require_same_rows(sink.rows, scanned.rows)?;
@@ -127,7 +134,7 @@ impl<'a> Table<'a> {
 /// some that are no numbers would have gone into a stream.
 fn profile<'a>(
     profiler: &mut Profiler,
-    weigher: &Weigher,
+    weight: impl Fn(&Row) -> Result<Option<Option<f64>>> + Sync,
     plan: Plan<'a>,
     keeps: bool,
 ) -> Result<(Option<Sink<'a>>, Scanned)> {
@@ -141,8 +148,7 @@ fn profile<'a>(
     let columns: Vec<_> = (0..all.len()).map(column).collect();
     loop {
         let mut sink = keeps.then(|| Sink::new(plan, &empty, columns.clone()));
-        let weight = |row: &Row| weigher.weight(row).map(Some);
-        let scanned = profiler.scan(weight, |drafts, weights, is_plain| {
+        let scanned = profiler.scan(&weight, |drafts, weights, is_plain| {
             sink.take_if(|sink| !is_plain && sink.would_stream(drafts.len()));
             (sink.as_mut()).map_or(Ok(()), |sink| sink.push(drafts, weights))
         })?;

@@ -4,7 +4,9 @@ use std::borrow::Cow;
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
-use sulearn::{Column, Fit, Options, Pairs, Points, Rows, Sample, Sampled, Stream, Subsample};
+use sulearn::{
+    Column, Fit, Monitor, Options, Pairs, Points, Rows, Sample, Sampled, Stream, Subsample,
+};
 
 use super::kept::Kept;
 use crate::Result;
@@ -27,38 +29,24 @@ const PREVIEW_ROWS: usize = 200;
 /// About how many features one thread expands at a time.
 const EXPANDED_CELLS: usize = 1 << 17;
 
-/// What every sink of one fit shares.
-#[derive(Clone, Copy)]
+/// What every sink of one fit shares. The default keeps every row in memory, and knows of no pairs.
+#[derive(Clone, Copy, Default)]
 pub(super) struct Plan<'a> {
-    pub options: &'a Options,
-    pub may_stream: bool,
+    /// The fit's options, if it may be streamed.
+    pub streaming: Option<&'a Options>,
     /// A subsample to draw from the rows as they come.
     pub to_draw: Option<&'a Subsample>,
     /// The subsample that the rows already are.
     pub given: Option<&'a Subsample>,
     /// Similar and dissimilar pairs of rows.
     pub pairs: [&'a [[usize; 2]]; 2],
-    pub known_rows: &'a [usize],
     /// The rows that only check the fit, each with its label.
     pub checks: &'a [(usize, usize)],
 }
 
-impl<'a> Plan<'a> {
-    /// Keeps every row in memory, and knows of no pairs.
-    pub(super) fn holding_all(options: &'a Options) -> Self {
-        Self {
-            options,
-            may_stream: false,
-            to_draw: None,
-            given: None,
-            pairs: [&[], &[]],
-            known_rows: &[],
-            checks: &[],
-        }
-    }
-
+impl Plan<'_> {
     fn streams(&self, rows: usize, like: &Features) -> bool {
-        self.may_stream
+        self.streaming.is_some()
             && rows.saturating_mul(like.dim()) > STREAM_CELLS
             && rows >= STREAM_ROWS_PER_FEATURE * like.dim()
             && (!like.is_sparse() || like.dim() <= STREAMED_SPARSE_FEATURES)
@@ -132,8 +120,10 @@ impl<'a> Sink<'a> {
             Some((_, batch)) => batch.push(&mut features, &mut weights)?,
             None => self.kept.push(&mut features, &mut weights)?,
         }
-        if !self.streamed && self.would_stream(0) {
-            self.start_stream()?;
+        if let (Some(options), false, true) =
+            (self.plan.streaming, self.streamed, self.would_stream(0))
+        {
+            self.start_stream(options.clone())?;
         }
         match &self.stream {
             Some((_, batch)) if batch.features.len() * features.dim() >= STREAM_CELLS => {
@@ -143,14 +133,14 @@ impl<'a> Sink<'a> {
         }
     }
 
-    fn start_stream(&mut self) -> Result<()> {
+    fn start_stream(&mut self, mut options: Options) -> Result<()> {
         let (plan, dim) = (self.plan, self.kept.features.dim());
-        let mut options = plan.options.clone();
         options.columns = self.columns.clone();
         options.controls.clear();
         let stream = Stream::new(dim, plan.pairs[0], plan.pairs[1], &options)?;
         let rows = (PREVIEW_CELLS / dim).max(PREVIEW_ROWS);
-        let preview = Subsample::with_capacity(rows, plan.known_rows.to_vec(), options.seed);
+        let known = plan.checks.iter().map(|&(row, _)| row).collect();
+        let preview = Subsample::with_capacity(rows, known, options.seed);
         let preview = Kept::new(&self.kept.features, Some(preview));
         let batch = std::mem::replace(&mut self.kept, preview);
         self.stream = Some((stream.with_checks(plan.checks)?, batch));
@@ -159,7 +149,12 @@ impl<'a> Sink<'a> {
     }
 
     /// Takes the rows of a sink of completed `drafts`, in place of any of its own.
-    pub(super) fn take_over(&mut self, drafts: Self, expansion: &Expansion) -> Result<()> {
+    pub(super) fn take_over(
+        &mut self,
+        drafts: Self,
+        expansion: &Expansion,
+        monitor: &Monitor,
+    ) -> Result<()> {
         if expansion.is_identity {
             *self = drafts;
             return Ok(());
@@ -175,7 +170,7 @@ impl<'a> Sink<'a> {
         };
         let step = EXPANDED_CELLS.div_ceil(width.max(1));
         for firsts in Vec::from_iter((0..rows).step_by(step)).chunks(8) {
-            (self.plan.options.monitor).poll("reading", firsts[0], rows)?;
+            monitor.poll("reading", firsts[0], rows)?;
             let expand =
                 |&first: &usize| expansion.expand(&kept.features, first..rows.min(first + step));
             for part in firsts.par_iter().map(expand).collect::<Result<Vec<_>>>()? {

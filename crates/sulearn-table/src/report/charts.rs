@@ -1,7 +1,10 @@
 //! The report's figures, as the page and the saved plots both show them.
 
+use itertools::Itertools;
+use sulearn::SharedColumn;
+
 use super::curves::{Mark, Panel, Series};
-use super::findings::{Coefficient, Likeness, Subgroup};
+use super::findings::Coefficient;
 use super::plots::{Axis, Chart, FAINT, INK, Line, NEUTRAL, PERCENT, PLAIN, SUSPECT, paint};
 use super::text::SMALL_LEVELS;
 use super::{Summary, fixed, joined, points, range};
@@ -49,29 +52,25 @@ fn shares(summary: &Summary) -> Option<Chart> {
     }
 }
 
-fn level_name(of: &Subgroup) -> String {
-    format!("{} = {}", shown(of.column), shown(of.level))
+fn level_name(column: &str, level: &str) -> String {
+    format!("{} = {}", shown(column), shown(level))
 }
 
 fn subgroups(summary: &Summary) -> Option<Chart> {
-    let all = summary.subgroups();
-    let titles = summary.class_titles();
-    let overall = summary.shares();
-    let small = all.iter().filter(|of| of.note.is_some()).count() / titles.len();
+    let (titles, overall) = (summary.class_titles(), &summary.found()?.shares);
+    let small = summary.levels().filter(|of| of.2.shares.is_empty()).count();
     let mut lines = Vec::new();
-    for level in all.chunks(titles.len()) {
-        let heading = Line::heading(&level_name(&level[0]));
-        let size = counted(level[0].rows, "row");
-        match level[0].note {
+    for (column, level, found) in summary.levels() {
+        let heading = Line::heading(&level_name(column, level));
+        let size = counted(found.rows, "row");
+        match summary.why_no_shares(found) {
             Some(_) if small > SMALL_LEVELS => {}
             Some(why) => lines.push(heading.remark(format!("{size}: {why}"))),
             None => lines.push(heading.remark(size)),
         }
-        for (class, of) in level.iter().enumerate() {
-            if let Some((share, interval)) = of.share.zip(of.interval) {
-                let line = Line::new(&titles[class], paint(class)).against(overall[class].share);
-                lines.push(line.estimate(share, interval, percent));
-            }
+        for (class, of) in found.shares.iter().enumerate() {
+            let line = Line::new(&titles[class], paint(class)).against(overall[class].share);
+            lines.push(line.estimate(of.share, of.interval, percent));
         }
     }
     if small > SMALL_LEVELS {
@@ -88,21 +87,21 @@ fn subgroups(summary: &Summary) -> Option<Chart> {
 }
 
 fn differences(summary: &Summary) -> Option<Chart> {
-    let all = summary.subgroups();
     let titles = summary.class_titles();
     // The differences of two classes mirror each other, so only the smaller's are shown.
-    let classes = match &summary.shares()[..] {
+    let classes = match &summary.found()?.shares[..] {
         [first, second] => vec![usize::from(second.share <= first.share)],
         shares => (0..shares.len()).collect(),
     };
     let mut lines = Vec::new();
     for class in classes {
         let mut heading = Some(Line::heading(&format!("Share of {}", titles[class])));
-        for of in all.iter().skip(class).step_by(titles.len()) {
-            if let Some((value, [low, high])) = of.difference.zip(of.difference_interval) {
-                let line = Line::new(&level_name(of), marked(class, low > 0.0 || high < 0.0));
+        for (column, level, found) in summary.levels() {
+            if let Some(by) = found.differences.get(class) {
+                let paint = marked(class, by.interval[0] > 0.0 || by.interval[1] < 0.0);
+                let line = Line::new(&level_name(column, level), paint).against(0.0);
                 lines.extend(heading.take());
-                lines.push(line.estimate(value, [low, high], points).against(0.0));
+                lines.push(line.estimate(by.estimate, by.interval, points));
             }
         }
     }
@@ -118,16 +117,16 @@ fn marked(class: usize, stands_out: bool) -> &'static str {
     if stands_out { paint(class) } else { NEUTRAL }
 }
 
-fn coefficient(of: &Coefficient) -> Line {
+fn coefficient(of @ Coefficient { found, .. }: &Coefficient) -> Line {
     // To the second digit of the standard error.
-    let show = |value: f64| match 1.0 - (of.unit * of.standard_error).log10().floor() {
+    let show = |value: f64| match 1.0 - (of.unit * found.standard_error).log10().floor() {
         decimals @ -6.0..=6.0 => fixed(value, decimals.max(1.0) as usize),
         _ => rounded(value),
     };
     let unit = (of.unit != 1.0).then(|| format!("per {}", exact(of.unit)));
-    let interval = of.interval.map(|end| of.unit * end);
-    Line::new(&shown(&of.feature), marked(of.place, of.stands_out))
-        .estimate(of.unit * of.estimate, interval, show)
+    let interval = found.interval.map(|end| of.unit * end);
+    Line::new(&shown(&of.feature), marked(found.class, of.stands_out))
+        .estimate(of.unit * found.estimate, interval, show)
         .against(0.0)
         .remark(unit.unwrap_or_default())
 }
@@ -141,16 +140,21 @@ fn coefficients(summary: &Summary) -> Option<Chart> {
     };
     let mut lines = Vec::new();
     for (class, title) in titles.iter().enumerate().take(summary.model.width()) {
-        let mut own: Vec<_> = (0..all.len()).collect();
-        own.retain(|&at| all[at].place == class && !all[at].is_personal);
-        let z = |at: usize| (all[at].estimate / all[at].standard_error).abs();
-        own.sort_by(|&a, &b| z(b).total_cmp(&z(a)));
-        own.truncate(COEFFICIENTS);
-        own.sort_unstable();
-        if !own.is_empty() {
-            lines.push(Line::heading(&format!("{title} against {others}")));
-        }
-        lines.extend(own.into_iter().map(|at| coefficient(&all[at])));
+        let own = all
+            .iter()
+            .filter(|of| of.found.class == class && !of.is_personal);
+        let z = |of: &Coefficient| (of.found.estimate / of.found.standard_error).abs();
+        let clearest = own
+            .sorted_by(|a, b| z(b).total_cmp(&z(a)))
+            .take(COEFFICIENTS);
+        lines.extend(
+            (clearest.len() > 0).then(|| Line::heading(&format!("{title} against {others}"))),
+        );
+        lines.extend(
+            clearest
+                .sorted_by_key(|of| of.found.feature)
+                .map(coefficient),
+        );
     }
     let mut chart = Chart::new("Coefficients")
         .say("Each is the change in log-odds for one unit of the column, or for as many as it says, with the others held fixed.")
@@ -165,15 +169,15 @@ fn coefficients(summary: &Summary) -> Option<Chart> {
 }
 
 fn likenesses(summary: &Summary) -> Option<Chart> {
-    let mut all = summary.likenesses();
-    all.sort_by(|a, b| b.observed.total_cmp(&a.observed));
-    all.sort_by_key(|of| !(of.suspect || of.control));
-    let line = |of: &Likeness| {
-        let colour = if of.suspect { SUSPECT } else { NEUTRAL };
-        let line = Line::new(&shown(of.column), colour).against(of.expected);
+    let mut all = summary.likenesses().collect_vec();
+    all.sort_by(|a, b| b.2.observed.total_cmp(&a.2.observed));
+    all.sort_by_key(|(_, is_control, of)| !(of.is_suspect || *is_control));
+    let line = |&(column, is_control, of): &(&str, bool, &SharedColumn)| {
+        let colour = if of.is_suspect { SUSPECT } else { NEUTRAL };
+        let line = Line::new(&shown(column), colour).against(of.expected);
         let mut line = line.bar(of.observed, |x| fixed(x, 2));
         line.detail = format!("{} explained", fixed(of.expected, 2));
-        match (of.control, of.suspect) {
+        match (is_control, of.is_suspect) {
             (true, _) => line.remark("control"),
             (_, true) => line.remark("may be shared anyway"),
             _ => line,

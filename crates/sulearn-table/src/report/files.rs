@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::json::{coefficients, shared_columns, shares, subgroups};
 use super::{Summary, charts};
 use crate::output::{exact, write_row};
 
@@ -44,20 +45,19 @@ fn tables(summary: &Summary) -> [(&'static str, Option<String>); 8] {
         let each = classes.iter().zip(counts);
         each.map(move |(class, rows)| json!({"interval": interval, "class": class, "rows": rows}))
     });
-    let mut coefficients = summary.coefficients();
-    coefficients.retain(|of| !of.is_personal);
-    let counts = summary.found().into_iter().flat_map(|of| &of.class_counts);
+    let coefficients = coefficients(summary, false);
+    let counts = summary.each(|found| &found.class_counts);
     let agreement = summary.found().and_then(|found| found.agreement);
     let of_subgroups = "column level rows class share interval difference difference_interval note";
     let of_coefficients = "feature class estimate standard_error interval stands_out";
     let of_columns = "column observed expected z suspect control";
     let of_profiles = "column level class mean interval";
     [
-        ("shares", csv("class share interval", summary.shares())),
-        ("subgroups", csv(of_subgroups, summary.subgroups())),
+        ("shares", csv("class share interval", shares(summary))),
+        ("subgroups", csv(of_subgroups, subgroups(summary))),
         ("profiles", csv(of_profiles, profiles)),
         ("coefficients", csv(of_coefficients, coefficients)),
-        ("shared_columns", csv(of_columns, summary.likenesses())),
+        ("shared_columns", csv(of_columns, shared_columns(summary))),
         ("class_counts", csv("classes gain", counts)),
         ("agreement", csv("pairs observed chance z", agreement)),
         ("scores", csv("interval class rows", bars)),

@@ -1,7 +1,8 @@
-//! The library's results under the table's names. Each serialises as a row of the JSON, and so of the saved tables.
+//! The library's results under the table's names.
 
+use itertools::Itertools;
 use serde::Serialize;
-use sulearn::{Assessment, Scale, Verdict};
+use sulearn::{Assessment, Scale, SharedColumn, Subgroup, Verdict};
 
 use super::{Summary, fixed};
 use crate::columns::{Encoded, Kind, level_name};
@@ -12,30 +13,6 @@ use crate::{Data, Model};
 const FEW_ROWS: f64 = 10.0;
 /// How many columns are profiled.
 const PROFILES: usize = 12;
-
-#[derive(Serialize)]
-pub(super) struct ClassShare {
-    pub class: String,
-    pub share: f64,
-    pub interval: Option<[f64; 2]>,
-}
-
-/// One class in one level of a column.
-#[derive(Serialize)]
-pub(super) struct Subgroup<'a> {
-    pub column: &'a str,
-    pub level: &'a str,
-    pub rows: usize,
-    pub class: String,
-    pub share: Option<f64>,
-    pub interval: Option<[f64; 2]>,
-    /// The share less that in the column's other levels.
-    pub difference: Option<f64>,
-    pub difference_interval: Option<[f64; 2]>,
-    /// Why there is no share.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub note: Option<&'static str>,
-}
 
 /// How one column, or its most telling level, differs between the classes.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -55,40 +32,20 @@ pub(crate) struct Profile {
     pub(super) cells: Vec<[String; 2]>,
 }
 
-#[derive(Serialize)]
-pub(super) struct Coefficient {
+pub(super) struct Coefficient<'a> {
+    pub found: &'a sulearn::Coefficient,
     pub feature: String,
-    pub class: String,
-    pub estimate: f64,
-    pub standard_error: f64,
-    pub interval: [f64; 2],
     pub stands_out: bool,
-    #[serde(skip)]
-    pub place: usize,
     /// A power of ten of the feature's units, within a factor of ten of its standard deviation.
-    #[serde(skip)]
     pub unit: f64,
     /// Whether it is of a level so small that it might tell its members' classes.
-    #[serde(skip)]
     pub is_personal: bool,
-}
-
-#[derive(Serialize)]
-pub(super) struct Likeness<'a> {
-    pub column: &'a str,
-    pub observed: f64,
-    pub expected: f64,
-    pub z: f64,
-    pub suspect: bool,
-    pub control: bool,
 }
 
 /// Each feature's column, and its place among that column's features.
 fn features(model: &Model) -> Vec<(&Encoded, usize)> {
     let columns = model.file.encoding.columns.iter();
-    columns
-        .flat_map(|column| (0..column.kind.width()).map(move |at| (column, at)))
-        .collect()
+    Vec::from_iter(columns.flat_map(|own| (0..own.kind.width()).map(move |at| (own, at))))
 }
 
 impl Profile {
@@ -96,18 +53,13 @@ impl Profile {
     pub(crate) fn all(model: &Model, found: Option<&Assessment>, data: &Data) -> Vec<Self> {
         let features = features(model);
         let found = found.filter(|found| found.verdict != Verdict::NoSignal);
-        let mut all = Vec::<Self>::new();
-        for found in found.iter().flat_map(|found| &found.profiles) {
-            let (column, at) = features[found.feature];
-            let is_new = all.iter().all(|other| other.column != column.name);
-            if found.stands_out && is_new && all.len() < PROFILES {
-                all.push(Self::new(found, column, at, data));
-            }
-        }
-        all
+        let all = found.iter().flat_map(|found| &found.profiles);
+        let all = (all.filter(|of| of.stands_out)).unique_by(|of| &features[of.feature].0.name);
+        let all = all.map(|found| Self::new(found, features[found.feature], data));
+        all.take(PROFILES).collect()
     }
 
-    fn new(found: &sulearn::Profile, column: &Encoded, at: usize, data: &Data) -> Self {
+    fn new(found: &sulearn::Profile, (column, at): (&Encoded, usize), data: &Data) -> Self {
         let mut books = data.codebooks.iter();
         let book = books.find(|(at, of)| data.names[**at] == column.name && !of.label.is_empty());
         let level = (column.kind.indicated()).map(|levels| level_name(&levels[at]).to_owned());
@@ -147,61 +99,33 @@ impl Profile {
 }
 
 impl Summary {
-    /// The shares that the data suggest or, where the verdict was skipped, that the fit used.
-    pub(super) fn shares(&self) -> Vec<ClassShare> {
-        let classes = (self.model.class_names().into_iter()).zip(self.model.shares());
-        let share = |(at, (class, used)): (usize, (String, f64))| {
-            let found = self.found().and_then(|found| found.shares.get(at));
-            ClassShare {
-                class,
-                share: found.map_or(used, |found| found.share),
-                interval: found.map(|found| found.interval),
-            }
-        };
-        classes.enumerate().map(share).collect()
-    }
-
-    /// Column after column, and level after level, one for each class.
-    pub(super) fn subgroups(&self) -> Vec<Subgroup<'_>> {
-        let classes = self.model.class_names();
-        let mut all = Vec::new();
-        for found in self.found().into_iter().flat_map(|found| &found.subgroups) {
+    /// Each level of each column of subgroups, with the names of both.
+    pub(super) fn levels(&self) -> impl Iterator<Item = (&str, &str, &Subgroup)> {
+        self.each(|found| &found.subgroups).map(|found| {
             let (column, levels) = &self.subgroups[found.column];
-            let note = match self.signal() {
-                _ if found.is_withheld => "withheld, since nearly all are of one class",
-                Some(found) if found.agreement.is_some() => "too few rows to estimate",
-                _ => "the pairs say nothing of it",
-            };
-            all.extend(classes.iter().enumerate().map(|(at, class)| {
-                let (share, difference) = (found.shares.get(at), found.differences.get(at));
-                Subgroup {
-                    column,
-                    level: &levels[found.level],
-                    rows: found.rows,
-                    class: class.clone(),
-                    share: share.map(|of| of.share),
-                    interval: share.map(|of| of.interval),
-                    difference: difference.map(|of| of.estimate),
-                    difference_interval: difference.map(|of| of.interval),
-                    note: share.is_none().then_some(note),
-                }
-            }));
-        }
-        all
+            (&column[..], &levels[found.level][..], found)
+        })
     }
 
-    pub(super) fn coefficients(&self) -> Vec<Coefficient> {
-        let all = match self.found() {
-            Some(found) if !found.coefficients.is_empty() => &found.coefficients,
-            _ => return Vec::new(),
-        };
-        let names = self.model.features();
-        let features = features(&self.model);
-        let classes = self.model.class_names();
+    /// Why a level has no shares, if it has none.
+    pub(super) fn why_no_shares(&self, level: &Subgroup) -> Option<&'static str> {
+        level.shares.is_empty().then(|| match self.signal() {
+            _ if level.is_withheld => "withheld, since nearly all are of one class",
+            Some(found) if found.agreement.is_some() => "too few rows to estimate",
+            _ => "the pairs say nothing of it",
+        })
+    }
+
+    pub(super) fn coefficients(&self) -> Vec<Coefficient<'_>> {
+        let all = self.each(|found| &found.coefficients);
+        if all.len() == 0 {
+            return Vec::new();
+        }
+        let (names, features) = (self.model.features(), features(&self.model));
         let classifier = self.model.classifier();
         // √(2·ln(1/p)) bounds the normal quantile at which chance puts one of them, one time in twenty.
         let threshold = (2.0 * (all.len() as f64 / 0.05).ln()).sqrt();
-        let named = |found: &sulearn::Coefficient| {
+        Vec::from_iter(all.map(|found| {
             let (column, at) = features[found.feature];
             let [low, high] = found.interval;
             let spread = match classifier.scale() {
@@ -209,14 +133,10 @@ impl Summary {
                 _ => 1.0,
             };
             Coefficient {
+                found,
                 feature: names[found.feature].clone(),
-                class: classes[found.class].clone(),
-                estimate: found.estimate,
-                standard_error: found.standard_error,
-                interval: found.interval,
                 // The interval's own reach allows for few clusters.
                 stands_out: found.estimate.abs() > threshold * (high - low) / (2.0 * 1.96),
-                place: found.class,
                 unit: 10f64.powi(spread.log10() as i32),
                 is_personal: match &column.kind {
                     Kind::Category { shares, .. } => {
@@ -226,23 +146,14 @@ impl Summary {
                     _ => false,
                 },
             }
-        };
-        all.iter().map(named).collect()
+        }))
     }
 
-    pub(super) fn likenesses(&self) -> Vec<Likeness<'_>> {
-        let all = self.found().into_iter().flat_map(|of| &of.shared_columns);
-        let named = |found: &sulearn::SharedColumn| {
-            let column = &self.model.file.encoding.columns[found.column].name;
-            Likeness {
-                column,
-                observed: found.observed,
-                expected: found.expected,
-                z: found.z,
-                suspect: found.is_suspect,
-                control: self.model.controls().contains(column),
-            }
-        };
-        all.map(named).collect()
+    /// How alike partners are in each column, with its name and whether it is a control.
+    pub(super) fn likenesses(&self) -> impl Iterator<Item = (&str, bool, &SharedColumn)> {
+        self.each(|found| &found.shared_columns).map(|found| {
+            let name = &self.model.file.encoding.columns[found.column].name;
+            (&name[..], self.model.controls().contains(name), found)
+        })
     }
 }

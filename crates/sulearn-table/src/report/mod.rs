@@ -13,7 +13,6 @@ pub(crate) mod rows;
 mod scores;
 pub(crate) mod text;
 
-use serde::Serialize;
 use sulearn::{Assessment, KnownRows, Posterior, Report, Sampled, Verdict};
 
 pub(crate) use self::findings::Profile;
@@ -47,16 +46,10 @@ pub struct Summary {
     pub(crate) scores: Scores,
     pub(crate) profiles: Vec<Profile>,
     pub(crate) posterior: Option<Posterior>,
-    pub(crate) seconds: Seconds,
+    /// Of reading, and in all.
+    pub(crate) seconds: [f64; 2],
     /// The option that names the classes, as the front end spells it.
     pub(crate) naming: Option<String>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
-pub(crate) struct Seconds {
-    pub read: f64,
-    pub solve: f64,
-    pub total: f64,
 }
 
 /// As in "61.0% to 70.2%".
@@ -141,10 +134,14 @@ impl Summary {
         self.report.assessment.as_ref()
     }
 
+    /// The items of one of the assessment's lists.
+    fn each<T>(&self, list: fn(&Assessment) -> &Vec<T>) -> std::slice::Iter<'_, T> {
+        self.found().map_or([].iter(), |found| list(found).iter())
+    }
+
     /// The assessment, unless it says that the classes may mean nothing.
     fn signal(&self) -> Option<&Assessment> {
-        self.found()
-            .filter(|found| found.verdict != Verdict::NoSignal)
+        (self.found()).filter(|found| found.verdict != Verdict::NoSignal)
     }
 
     /// What prose calls the classes.
@@ -180,9 +177,8 @@ impl Summary {
     /// The expected accuracy on the table's rows, once their own pairs are used too.
     fn accuracy_with_pairs(&self) -> Option<f64> {
         let names_rows = self.paired_rows.each_ref().map(Vec::len) == self.pairs;
-        self.found()
-            .filter(|found| names_rows && found.accuracy.is_some())?
-            .accuracy_with_pairs
+        let found = self.found().filter(|_| names_rows)?;
+        found.accuracy.and(found.accuracy_with_pairs)
     }
 
     /// What known rows say, unless the verdict has said it already.

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use itertools::{Itertools, chain};
 use sulearn::KnownRows;
 
 use super::{Summary, points, range, whole_percent};
@@ -28,23 +29,18 @@ fn paragraph(f: &mut fmt::Formatter<'_>, lead: &str, text: &str) -> fmt::Result 
     writeln!(f, "{line}")
 }
 
-/// Writes rows in columns, of which the first `texts` are set to the left and the rest to the right.
-pub(crate) fn table(f: &mut fmt::Formatter<'_>, texts: usize, rows: &[Vec<String>]) -> fmt::Result {
-    let width = |column: usize| {
-        let cells = rows.iter().filter_map(|row| row.get(column));
-        cells.map(|cell| cell.chars().count()).max().unwrap_or(0)
+/// Rows in columns, of which the first `texts` are set to the left and the rest to the right.
+pub fn table(texts: usize, rows: &[Vec<String>]) -> String {
+    let cells = rows
+        .iter()
+        .flat_map(|row| row.iter().map(|cell| cell.chars().count()).enumerate());
+    let widths = cells.into_grouping_map().max();
+    let cell = |(column, cell): (usize, &String)| match widths[&column] {
+        width if column < texts => format!("  {cell:width$}"),
+        width => format!("  {cell:>width$}"),
     };
-    let columns = rows.iter().map(Vec::len).max().unwrap_or(0);
-    let widths: Vec<_> = (0..columns).map(width).collect();
-    for row in rows {
-        let cell = |(column, (cell, &width)): (usize, (&String, &usize))| match column < texts {
-            true => format!("  {cell:width$}"),
-            false => format!("  {cell:>width$}"),
-        };
-        let line: String = row.iter().zip(&widths).enumerate().map(cell).collect();
-        writeln!(f, "{}", line.trim_end())?;
-    }
-    Ok(())
+    let line = |row: &Vec<String>| String::from_iter(row.iter().enumerate().map(cell));
+    String::from_iter(rows.iter().map(|row| format!("{}\n", line(row).trim_end())))
 }
 
 impl fmt::Display for Summary {
@@ -84,8 +80,7 @@ impl Summary {
                 None => vec![format!("Rows classed as {title}:"), classed],
             });
         }
-        writeln!(f)?;
-        table(f, 1, &rows)?;
+        write!(f, "\n{}", table(1, &rows))?;
         if self.found().is_some_and(|of| !of.class_counts.is_empty()) {
             writeln!(f, "The number of classes was chosen from held-out pairs.")?;
         }
@@ -101,33 +96,37 @@ impl Summary {
 
     fn write_subgroups(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let titles = self.class_titles();
-        for column in self.subgroups().chunk_by(|a, b| a.column == b.column) {
+        for (column, levels) in &self.levels().chunk_by(|level| level.0) {
             let header = ["", "", "share", "95% interval", "against the rest"];
-            let mut rows = vec![header.map(String::from).to_vec()];
-            let mut small = Vec::new();
-            for (of, class) in column.iter().zip((0..titles.len()).cycle()) {
-                let level = format!("{} ({})", shown(of.level), counted(of.rows, "row"));
-                let level = (class == 0).then_some(level);
-                let Some((share, interval)) = of.share.zip(of.interval) else {
-                    small.extend(level.zip(of.note));
-                    continue;
-                };
-                let mut row = vec![level.unwrap_or_default(), titles[class].clone()];
-                row.extend([percent(share), range(interval)]);
-                if let Some((by, ends)) = of.difference.zip(of.difference_interval) {
-                    let ends = ends.map(points).join(" to ");
-                    row.push(format!("{} ({ends})", points(by)));
+            let (mut rows, mut small) = (vec![header.map(String::from).to_vec()], Vec::new());
+            for (_, level, found) in levels {
+                let mut level = format!("{} ({})", shown(level), counted(found.rows, "row"));
+                small.extend(
+                    self.why_no_shares(found)
+                        .map(|why| format!("  {level}: {why}\n")),
+                );
+                for (class, (of, title)) in found.shares.iter().zip(&titles).enumerate() {
+                    let row = rows.push_mut(vec![std::mem::take(&mut level), title.clone()]);
+                    row.extend([percent(of.share), range(of.interval)]);
+                    if let Some(by) = found.differences.get(class) {
+                        let ends = by.interval.map(points).join(" to ");
+                        row.push(format!("{} ({ends})", points(by.estimate)));
+                    }
                 }
-                rows.push(row);
-            }
-            writeln!(f, "\nShares by {}:", shown(column[0].column))?;
-            if rows.len() > 1 {
-                table(f, 2, &rows)?;
             }
             if small.len() > SMALL_LEVELS {
-                small = vec![(counted(small.len(), "level"), "no estimate")];
+                small = vec![format!(
+                    "  {}: no estimate\n",
+                    counted(small.len(), "level")
+                )];
             }
-            (small.iter()).try_for_each(|(level, why)| writeln!(f, "  {level}: {why}"))?;
+            let table = table(2, if rows.len() > 1 { &rows } else { &[] });
+            write!(
+                f,
+                "\nShares by {}:\n{table}{}",
+                shown(column),
+                small.concat()
+            )?;
         }
         Ok(())
     }
@@ -147,10 +146,10 @@ impl Summary {
                 true => format!("{mean} ({interval})"),
                 false => mean.clone(),
             });
-            rows.push([profile.title()].into_iter().chain(cells).collect());
+            rows.push(chain([profile.title()], cells).collect_vec());
         }
         f.write_str("\nWhat sets the classes apart (means, and shares of categories):\n")?;
-        table(f, 1, &rows)?;
+        f.write_str(&table(1, &rows))?;
         let why = (self.naming.as_deref()).and_then(|known| self.why_unnamed(known));
         why.map_or(Ok(()), |why| paragraph(f, "", &why))
     }

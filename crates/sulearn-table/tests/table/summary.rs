@@ -63,3 +63,19 @@ fn users_text_stays_text() {
     assert!(file("subgroups.csv").contains(",'=<b>,"));
     assert!(!summary.to_string().contains('\u{1b}'));
 }
+
+#[cfg(feature = "spss")]
+#[test]
+fn the_methods_mention_a_weight_that_the_file_declares() {
+    let mut bytes = include_bytes!("samples/survey.sav").to_vec();
+    let is_said = |bytes: &[u8]| {
+        let (_, summary) = fit_with(&open(bytes), |t| t.id = Some("id".into())).unwrap();
+        json(&summary.to_json())["methods"]
+            .to_string()
+            .contains("survey weights")
+    };
+    assert!(!is_said(&bytes));
+    // The header gives the weight's place among the variables, from 1.
+    bytes[76] = 2;
+    assert!(is_said(&bytes));
+}

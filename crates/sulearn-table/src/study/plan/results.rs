@@ -182,7 +182,7 @@ impl fmt::Display for Plan {
             row.extend(size.other_widths.map(points));
             rows.push(row);
         }
-        table(f, 0, &rows)?;
+        f.write_str(&table(0, &rows))?;
         let share = ["share", "least certain share"][usize::from(self.classes.len() > 2)];
         writeln!(
             f,
