@@ -61,9 +61,10 @@ fn answer(request: &Request, solver: Option<SolverName>) -> Result<Value> {
         "export" => export(request, solver),
         "predict" => predict(request),
         "gap" => gap(request),
-        "prior" => Ok(
-            json!({"prior": prior::from_scores(&request.numbers("similar")?, &request.numbers("unlabeled")?)?}),
-        ),
+        "prior" => {
+            let [similar, unlabeled] = ["similar", "unlabeled"].map(|name| request.numbers(name));
+            Ok(json!({"prior": prior::from_scores(&similar?, &unlabeled?)?}))
+        }
         "warnings" => warnings(request),
         "score" => score(request),
         "composite" => likelihood::composite(request),
@@ -114,27 +115,19 @@ fn options(request: &Request, solver: Option<SolverName>, lambdas: Vec<f64>) -> 
 fn export(request: &Request, solver: Option<SolverName>) -> Result<Value> {
     let options = options(request, solver, vec![request.number("lambda")?])?;
     let prior = request.number("prior")?;
-    let mut answer = json!(sulearn::export(
-        &request.data()?.sample()?,
-        prior,
-        &options
-    )?);
+    let mut answer = json!(request.with_sample(|sample| sulearn::export(sample, prior, &options))?);
     answer["loss"] = json!(options.loss);
     Ok(answer)
 }
 
 fn fit(request: &Request, solver: Option<SolverName>, lambdas: Vec<f64>) -> Result<Fit> {
     let mut options = options(request, solver, lambdas)?;
-    let data = request.data()?;
     let Some(parts) = request.optional("parts")? else {
-        return Ok(sulearn::fit(&data.sample()?, &options)?);
+        return request.with_sample(|sample| sulearn::fit(sample, &options));
     };
     options.solver = None;
-    Ok(sulearn::fit_sums(
-        &data.merged_sums(parts)?,
-        None,
-        &options,
-    )?)
+    let sums = request.merged_sums(parts)?;
+    Ok(sulearn::fit_sums(&sums, None, &options)?)
 }
 
 fn any_loss(request: &Request) -> Result<&'static dyn Loss> {
@@ -209,8 +202,12 @@ fn warnings(request: &Request) -> Result<Value> {
     let mut options = Options::default();
     options.estimator = request.optional("estimator")?;
     options.prior = request.optional("prior")?;
-    let report = sulearn::fit(&request.data()?.sample()?, &options)?.report;
-    Ok(json!({"warnings": report.warnings.iter().map(|warning| &warning.code).collect::<Vec<_>>()}))
+    let fit = request.with_sample(|sample| sulearn::fit(sample, &options))?;
+    Ok(json!({"warnings": codes(&fit)}))
+}
+
+fn codes(fit: &Fit) -> Value {
+    Value::from_iter(fit.report.warnings.iter().map(|warning| &warning.code[..]))
 }
 
 fn score(request: &Request) -> Result<Value> {

@@ -73,12 +73,11 @@ pub struct Predict {
 }
 
 impl Predict {
-    pub fn run(&self) -> Result<()> {
+    pub fn run(&self, settings: Settings) -> Result<()> {
         let Inputs { model, data, .. } = &self.inputs;
         let inputs: Vec<&Path> = chain(self.pairs.paths(), [&**model, data]).collect();
         require_one_stdin(&inputs)?;
         let mut output = Output::new(&self.output, &inputs)?;
-        let settings = Settings::new(&self.pairs)?;
         let remarks = console::with_progress(|monitor| {
             let (model, data, reading) = self.inputs.open(settings.columns(), &monitor)?;
             let lists = self.pairs.open(&reading)?;

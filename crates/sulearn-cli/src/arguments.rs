@@ -3,9 +3,28 @@
 use std::path::Path;
 
 use clap::builder::{PossibleValue, PossibleValuesParser};
-use itertools::chain;
+use clap::{Arg, ArgAction, ArgMatches, Command};
+use itertools::{Itertools, chain};
+use serde_json::{Value, json};
 use sulearn::Monitor;
+use sulearn_table::internal::Settings;
 use sulearn_table::{Error, ReadOptions, Result};
+
+/// The library's settings. Each is the `command`'s option of the same name, if that was `given` as text.
+pub fn settings(command: &Command, given: &ArgMatches) -> Result<Settings> {
+    let field = |option: &Arg| {
+        let name = option.get_id().as_str();
+        let texts = given.try_get_many::<String>(name).ok()??.collect_vec();
+        let is_list = matches!(option.get_action(), ArgAction::Append);
+        let value = if is_list {
+            json!(texts)
+        } else {
+            json!(texts[0])
+        };
+        Some((name.replace('-', "_"), value))
+    };
+    Settings::new(Value::from_iter(command.get_arguments().filter_map(field)))
+}
 
 /// The spellings in one argument. A column that is named holds for those that follow it.
 fn spellings(text: &str) -> Vec<String> {
@@ -39,10 +58,10 @@ pub fn reading<'a>(
 
 /// Takes the name of one of `all`, or auto.
 pub fn names<T: Copy>(all: &[T], name: fn(T) -> &'static str) -> PossibleValuesParser {
-    let offered = chain(["auto"], all.iter().copied().map(name)).map(PossibleValue::new);
+    let offered = chain(["auto"], all.iter().copied().map(name)).unique();
     // The library says why these losses cannot be trained.
     let untrainable = ["hinge", "zero-one"].map(|loss| PossibleValue::new(loss).hide(true));
-    offered.chain(untrainable).into()
+    offered.map(PossibleValue::new).chain(untrainable).into()
 }
 
 /// Refuses to read standard input for two files.

@@ -17,9 +17,8 @@ use std::process::ExitCode;
 use std::sync::{Arc, atomic::AtomicBool};
 
 use clap::error::ErrorKind;
-use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand, arg};
 use sulearn::SolverName;
-use sulearn_table::internal::Settings;
 use sulearn_table::{Error, Result};
 
 use crate::arguments::names;
@@ -63,11 +62,9 @@ enum Command {
     Plan(Box<plan::Arguments>),
     /// Answer the conformance protocol's JSON Lines on standard input, as a reference for ports
     #[command(after_help = "Example:\n  sulearn-conformance -- sulearn adapter")]
-    Adapter {
-        /// The solver to judge, on the losses that it takes [default: auto]
-        #[arg(long, value_parser = names(SolverName::ALL, SolverName::as_str))]
-        solver: Option<String>,
-    },
+    #[command(arg = arg!(--solver <SOLVER> "The solver to judge, on the losses that it takes [default: auto]")
+        .value_parser(names(SolverName::ALL, SolverName::as_str)))]
+    Adapter,
     /// Print a script that completes this command in a shell
     #[command(after_help = "Example:\n  source <(sulearn completions bash)")]
     Completions {
@@ -80,26 +77,25 @@ fn main() -> ExitCode {
     // With a handler, a write past the limit on a file's size is an error, and not the end.
     #[cfg(unix)]
     signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::<AtomicBool>::default()).ok();
-    match parse().and_then(run) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => console::fail(&error),
-    }
+    run().map_or_else(|error| console::fail(&error), |()| ExitCode::SUCCESS)
 }
 
 /// A choice that does not exist has a code, as the library's own refusals do.
-fn parse() -> Result<Cli> {
-    let command = Cli::command().mut_subcommand("fit", fit::with_short_help);
-    let parsed = (command.try_get_matches()).and_then(|found| Cli::from_arg_matches(&found));
-    parsed.map_err(|error| match error.kind() {
-        ErrorKind::InvalidValue => Error::coded(
-            "invalid-option",
-            error.to_string().trim_start_matches("error: ").trim_end(),
-        ),
-        _ => error.exit(),
-    })
+fn refusal(error: clap::Error) -> Error {
+    if error.kind() != ErrorKind::InvalidValue {
+        error.exit()
+    }
+    let message = error.to_string();
+    let message = message.trim_start_matches("error: ").trim_end();
+    Error::coded("invalid-option", message)
 }
 
-fn run(cli: Cli) -> Result<()> {
+fn run() -> Result<()> {
+    let all = Cli::command().mut_subcommand("fit", fit::with_short_help);
+    let given = all.clone().try_get_matches().map_err(refusal)?;
+    let cli = Cli::from_arg_matches(&given).map_err(refusal)?;
+    let (name, given) = given.subcommand().expect("one is required");
+    let settings = arguments::settings(all.find_subcommand(name).expect("it was found"), given)?;
     let pool = rayon::ThreadPoolBuilder::new().num_threads(cli.threads.map_or(0, usize::from));
     pool.build_global().map_err(|error| {
         let message = format!("cannot start threads ({error}); try --threads 1");
@@ -107,15 +103,14 @@ fn run(cli: Cli) -> Result<()> {
     })?;
     match cli.command {
         Command::Demo(arguments) => arguments.run(),
-        Command::Fit(arguments) => arguments.run(),
-        Command::Predict(arguments) => arguments.run(),
+        Command::Fit(arguments) => arguments.run(settings),
+        Command::Predict(arguments) => arguments.run(settings),
         Command::Evaluate(arguments) => arguments.run(),
         Command::Simulate(arguments) => arguments.run(),
-        Command::Plan(arguments) => arguments.run(),
-        Command::Adapter { solver } => {
-            let options = Settings::new(&serde_json::json!({"solver": solver}))?.options;
-            sulearn::validate(&options)?;
-            match adapter::serve(options.solver, io::stdin().lock(), io::stdout()) {
+        Command::Plan(arguments) => arguments.run(settings.options),
+        Command::Adapter => {
+            sulearn::validate(&settings.options)?;
+            match adapter::serve(settings.options.solver, io::stdin().lock(), io::stdout()) {
                 Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
                     Err(Error::coded("adapter-failed", error.to_string()))
                 }

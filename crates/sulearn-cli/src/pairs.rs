@@ -2,40 +2,35 @@
 
 use std::path::{Path, PathBuf};
 
+use clap::{Arg, arg};
 use itertools::chain;
 use sulearn_table::{Data, ReadOptions, Result};
 
-#[derive(clap::Args, serde::Serialize)]
-#[command(next_help_heading = "Pairs")]
-pub struct RowPairs {
-    /// The column of ids. `predict` takes the fit's by default
-    #[arg(long, value_name = "COLUMN")]
-    id: Option<String>,
+/// The library's settings that tie rows together.
+fn ties() -> [Arg; 5] {
+    [
+        arg!(--id <COLUMN> "The column of ids. `predict` takes the fit's by default"),
+        arg!(--"pairs-from" <COLUMNS> ... "Columns in which each row names its partners"),
+        arg!(--group <COLUMN> "A column of DATA in which rows with one value, such as a household, share a class"),
+        arg!(--"unknown-ids" <ACTION> "What to do with partners who are not in DATA [default: error]")
+            .value_parser(["error", "skip"]),
+        arg!(--"known-column" <COLUMN> "The class of some rows, empty for the rest")
+            .long_help("The class of some rows, empty for the rest. Their pairs pass it on. In a fit it also names the classes, and checks them"),
+    ]
+}
 
+#[derive(clap::Args)]
+#[command(next_help_heading = "Pairs", args = ties())]
+pub struct RowPairs {
     /// Pairs that share a class, two ids a line
     ///
     /// A line may also hold an ego and several alters. Ids are values of --id, else row numbers of DATA from 1
     #[arg(long, value_name = "FILE")]
-    #[serde(skip)]
     pairs: Option<PathBuf>,
 
     /// Pairs known to differ, in the form of --pairs
     #[arg(long, value_name = "FILE")]
-    #[serde(skip)]
     dissimilar_pairs: Option<PathBuf>,
-
-    /// Or: columns in which each row names its partners
-    #[arg(long, value_name = "COLUMNS")]
-    pairs_from: Vec<String>,
-
-    /// A column of DATA in which rows with one value, such as a household, share a class
-    #[arg(long, value_name = "COLUMN")]
-    group: Option<String>,
-
-    /// What to do with partners who are not in DATA
-    #[arg(long, value_name = "ACTION", default_value = "error")]
-    #[arg(value_parser = ["error", "skip"])]
-    unknown_ids: String,
 
     /// The sheet of --pairs, if that is a workbook [default: the first with a table]
     #[arg(long, value_name = "NAME", requires = "pairs")]
@@ -44,12 +39,6 @@ pub struct RowPairs {
     /// The sheet of --dissimilar-pairs
     #[arg(long, value_name = "NAME", requires = "dissimilar_pairs")]
     dissimilar_pairs_sheet: Option<String>,
-
-    /// The class of some rows, empty for the rest
-    ///
-    /// Their pairs pass it on. In a fit it also names the classes, and checks them
-    #[arg(long, value_name = "COLUMN")]
-    known_column: Option<String>,
 }
 
 impl RowPairs {

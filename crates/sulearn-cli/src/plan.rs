@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use serde_json::json;
-use sulearn::ModelName;
-use sulearn_table::internal::{Output, Planning, Settings, plan};
+use clap::{Arg, arg};
+use sulearn::{ModelName, Options};
+use sulearn_table::internal::{Output, Planning, plan};
 use sulearn_table::{Data, ReadOptions, Result};
 
 use crate::arguments::{names, reading};
@@ -22,8 +22,18 @@ Examples:
 
 const PAGE: &str = "<!DOCTYPE html><meta charset=\"utf-8\"><title>sulearn plan</title>";
 
+/// The library's settings for the studies' fits.
+fn method() -> [Arg; 2] {
+    let models = names(ModelName::ALL, ModelName::as_str);
+    let options = [
+        arg!(--model <MODEL> "The model to fit [default: linear]").value_parser(models),
+        arg!(--seed <N> "Fixes the draws [default: 0]"),
+    ];
+    options.map(|option| option.help_heading("The studies"))
+}
+
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES, next_line_help = true)]
+#[command(after_help = EXAMPLES, next_line_help = true, args = method())]
 pub struct Arguments {
     /// Labelled rows like those of the study; without them, give --share and --accuracy
     #[arg(required_unless_present = "accuracy")]
@@ -36,14 +46,6 @@ pub struct Arguments {
     /// Print the results as one JSON object
     #[arg(long)]
     json: bool,
-
-    /// The model to fit
-    #[arg(long, default_value = "linear", value_parser = names(ModelName::ALL, ModelName::as_str))]
-    model: String,
-
-    /// Fixes the draws
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    seed: u64,
 
     #[command(flatten, next_help_heading = "The studies")]
     planning: Planning,
@@ -63,12 +65,11 @@ fn preamble(path: &Path) -> Result<&'static str> {
 }
 
 impl Arguments {
-    pub fn run(self) -> Result<()> {
+    pub fn run(self, mut options: Options) -> Result<()> {
         let inputs = Vec::from_iter(self.pilot.as_deref());
         let open =
             |path: &Path| -> Result<_> { Ok((preamble(path)?, Output::new(path, &inputs)?)) };
         let plot = self.plot.as_deref().map(open).transpose()?;
-        let mut options = Settings::new(&json!({"model": self.model, "seed": self.seed}))?.options;
 
         let mut found = console::with_progress(|monitor| {
             let reading = reading(&self.reading, self.planning.pilot.columns(), &monitor);

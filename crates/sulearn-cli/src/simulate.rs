@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use itertools::{Itertools, chain};
-use serde_json::{Value, json};
-use sulearn_table::internal::{Form, Output, PilotOptions, Simulated, Study, simulate};
+use serde_json::json;
+use sulearn_table::internal::{Output, PilotOptions, Simulated, Study, simulate, table};
 use sulearn_table::{Data, Error, ReadOptions, Result};
 
 use crate::arguments::reading;
@@ -45,6 +45,9 @@ pub struct Arguments {
     reading: ReadOptions,
 }
 
+/// Those of [`Simulated::files`].
+type Paths = [Option<String>; 4];
+
 impl Arguments {
     pub fn run(&self) -> Result<()> {
         if self.study.pairs == 0 && self.study.dissimilar == 0 {
@@ -61,81 +64,48 @@ impl Arguments {
             let message = format!("{found}, and not {k}; give the ones to keep to --classes");
             return Err(Error::coded("invalid-labels", message));
         }
-        let mut result = json!({"label": label, "classes": classes, "rows": simulated.rows});
-        let files = self.write(&simulated, &mut result)?;
-        let mut text = self.describe(&simulated) + &files + "\nNext:\n";
-        for words in self.commands(&simulated, &result) {
+        let paths = self.write(&simulated)?;
+        let commands = self.commands(&simulated, &paths);
+        let mut text = self.describe(&simulated, &paths) + "\nNext:\n";
+        for words in &commands {
             text += &format!("  {}\n", words.iter().map(|word| for_shell(word)).join(" "));
-            result[&words[1]] = json!(words);
         }
+        let result = json!({
+            "data": paths[0], "similar": paths[1], "dissimilar": paths[2], "test": paths[3],
+            "label": label, "classes": classes, "rows": simulated.rows,
+            "fit": commands[0], "evaluate": commands[1],
+        });
         console::remark(simulated.remarks);
         console::print_either(self.json, &result, text)
     }
 
-    /// The options of `fit` that take the similar and the dissimilar pairs, after which their files are named.
-    fn pair_options(&self) -> [&str; 2] {
-        match self.study.form {
-            Form::Rows => ["pairs", "dissimilar-pairs"],
-            Form::Points => ["similar", "dissimilar"],
-        }
-    }
-
-    /// Writes the files, adds their paths to the `result`, and lists them.
-    fn write(&self, simulated: &Simulated, result: &mut Value) -> Result<String> {
+    fn write(&self, simulated: &Simulated) -> Result<Paths> {
         let made = std::fs::create_dir_all(&self.output);
         made.map_err(|error| bad_output(&self.output, format!("cannot make the folder: {error}")))?;
-        let of_rows = if simulated.libsvm { "libsvm" } else { "csv" };
-        let of_pairs = ["csv", of_rows][usize::from(self.study.form == Form::Points)];
-        let [similar, dissimilar] = self.pair_options().map(|name| format!("{name}.{of_pairs}"));
-        let names = [
-            format!("data.{of_rows}"),
-            similar,
-            dissimilar,
-            format!("test.{of_rows}"),
-        ];
-        let [similar, dissimilar] = simulated.pairs.each_ref().map(Option::as_ref);
-        let unlabeled = format!("{} rows without their labels", simulated.rows);
-        let alike = format!("{} similar pairs", self.study.pairs);
-        let apart = format!("{} dissimilar pairs", self.study.dissimilar);
-        let tested = match self.study.test {
-            0 => "the same rows with their labels".to_owned(),
-            count => format!("{count} held-out rows with their labels"),
-        };
-        let files = [
-            ("data", Some(&simulated.data), unlabeled),
-            ("similar", similar, alike),
-            ("dissimilar", dissimilar, apart),
-            ("test", Some(&simulated.test), tested),
-        ];
-        let mut outputs = Vec::new();
-        let mut listed = Vec::new();
-        for (name, (key, contents, what)) in names.iter().zip(files) {
+        let (mut outputs, mut paths) = (Vec::new(), Paths::default());
+        for (file, shown) in simulated.files.iter().zip(&mut paths) {
+            let Some((name, contents)) = file else {
+                continue;
+            };
             let path = self.output.join(name);
-            result[key] = json!(contents.map(|_| path.to_string_lossy()));
-            let Some(contents) = contents else { continue };
-            let mut output = Output::new(&path, &[&self.data])?;
+            let output = outputs.push_mut(Output::new(&path, &[&self.data])?);
             output.write(contents)?;
-            outputs.push(output);
-            listed.push((path.display().to_string(), what));
+            *shown = Some(path.display().to_string());
         }
-        Output::commit(outputs)?;
-        let widths = listed.iter().map(|(path, _)| path.chars().count());
-        let width = widths.max().unwrap_or(0);
-        let line = |(path, what): &(String, String)| format!("  {path:width$}  {what}\n");
-        Ok(listed.iter().map(line).collect())
+        Output::commit(outputs).map(|()| paths)
     }
 
-    /// The arguments of the `fit` and the `evaluate` to run next, on the files at these `paths`.
-    fn commands(&self, simulated: &Simulated, paths: &Value) -> [Vec<String>; 2] {
-        let path = |key: &str| paths[key].as_str().map(String::from);
+    /// The arguments of the `fit` and the `evaluate` to run next.
+    fn commands(&self, simulated: &Simulated, paths: &Paths) -> [Vec<String>; 2] {
+        let [data, similar, dissimilar, test] = paths.clone();
         let model = self.output.join("model.json").display().to_string();
         let k = simulated.classes.len();
         // Only a fit of two classes takes a prior.
         let prior = self.study.shares.first().filter(|_| k == 2);
         let order = json!(self.reading.date_order);
         let own = [
-            (self.pair_options()[0], path("similar")),
-            (self.pair_options()[1], path("dissimilar")),
+            (self.study.form.options()[0], similar),
+            (self.study.form.options()[1], dissimilar),
             ("id", self.pilot.id.clone()),
             ("prior", prior.map(f64::to_string)),
             ("n-classes", (k > 2).then(|| k.to_string())),
@@ -144,25 +114,18 @@ impl Arguments {
         ];
         let missing = (self.reading.missing.iter()).map(|text| ("missing", Some(text.clone())));
         let as_is = (self.reading.as_is.iter()).map(|names| ("as-is", Some(names.clone())));
-        let mut fit = vec!["sulearn".to_owned(), "fit".to_owned()];
-        fit.extend(path("data"));
-        for (option, value) in chain!(own, missing, as_is) {
-            fit.extend(
-                value
-                    .into_iter()
-                    .flat_map(|value| [format!("--{option}"), value]),
-            );
-        }
-        fit.extend(["-o", &model].map(String::from));
-        let mut evaluate = Vec::from(["sulearn", "evaluate", &model].map(String::from));
-        evaluate.extend(path("test"));
+        let flag = |(option, value): (&str, Option<String>)| Some([format!("--{option}"), value?]);
+        let options = chain!(own, missing, as_is).filter_map(flag).flatten();
+        let two = |words: [&str; 2]| words.map(String::from);
+        let fit = chain!(two(["sulearn", "fit"]), data, options, two(["-o", &model]));
+        let mut evaluate = chain!(two(["sulearn", "evaluate"]), [model], test).collect_vec();
         if !simulated.libsvm {
-            evaluate.extend(["--label", &simulated.label].map(String::from));
+            evaluate.extend(two(["--label", &simulated.label]));
         }
-        [fit, evaluate]
+        [fit.collect(), evaluate]
     }
 
-    fn describe(&self, simulated: &Simulated) -> String {
+    fn describe(&self, simulated: &Simulated, paths: &Paths) -> String {
         let design = ["random", "nominated"][usize::from(self.study.nominated)];
         let classes = Vec::from_iter(simulated.classes.iter().map(|class| format!("{class:?}")));
         let (last, others) = classes.split_last().expect("there are two or more");
@@ -177,6 +140,16 @@ impl Arguments {
             let matched = format!("{:.0}%", 100.0 * self.pilot.matched());
             text += &format!("{matched} of partners were also chosen to be alike in {column:?}.\n");
         }
-        text
+        let contents = [
+            format!("{} rows without their labels", simulated.rows),
+            format!("{} similar pairs", self.study.pairs),
+            format!("{} dissimilar pairs", self.study.dissimilar),
+            match self.study.test {
+                0 => "the same rows with their labels".to_owned(),
+                count => format!("{count} held-out rows with their labels"),
+            },
+        ];
+        let row = |(path, what): (&Option<String>, _)| Some(vec![path.clone()?, what]);
+        text + &table(2, &paths.iter().zip(contents).filter_map(row).collect_vec())
     }
 }

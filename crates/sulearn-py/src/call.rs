@@ -1,16 +1,16 @@
 //! Calling the library: without the GIL, open to Ctrl-C, with progress, and with its errors as exceptions.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, mpsc};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
-use serde::Deserialize;
 use serde_json::Value;
-use sulearn::{Monitor, Options};
+use sulearn::Monitor;
 use sulearn_table::internal::Settings;
-use sulearn_table::{Error, ReadOptions, Result, Training};
+use sulearn_table::{Error, ReadOptions, Result};
 
 pyo3::import_exception!(sulearn._errors, SUError);
 pyo3::import_exception!(sulearn._errors, InputError);
@@ -42,24 +42,20 @@ pub fn parse<T: serde::de::DeserializeOwned>(json: &str) -> PyResult<T> {
         .map_err(|error| InputError::new_err(("invalid-option", error.to_string())))
 }
 
-/// What the work sends to the thread that called it.
-enum Message<T> {
-    Done(Result<T>),
-    Request(Box<dyn FnOnce(Python<'_>) -> PyResult<()> + Send>),
-}
+type Request<'a> = Box<dyn FnOnce(Python<'_>) -> PyResult<()> + Send + 'a>;
 
 /// The thread that called. Only there does Python see Ctrl-C, and the user's thread-local settings.
-pub struct Caller<T>(mpsc::Sender<Message<T>>);
+pub struct Caller<'a>(mpsc::Sender<Request<'a>>);
 
-impl<T> Caller<T> {
+impl<'a> Caller<'a> {
     /// Has that thread run `request`. If it raises, the work is cancelled, and that exception is its result.
-    pub fn ask<R: Send + 'static>(
+    pub fn ask<R: Send + 'a>(
         &self,
-        request: impl FnOnce(Python<'_>) -> PyResult<R> + Send + 'static,
+        request: impl FnOnce(Python<'_>) -> PyResult<R> + Send + 'a,
     ) -> sulearn::Result<R> {
         let (sender, reply) = mpsc::channel();
         let request = move |py: Python<'_>| request(py).map(|answer| drop(sender.send(answer)));
-        drop(self.0.send(Message::Request(Box::new(request))));
+        drop(self.0.send(Box::new(request)));
         reply.recv().map_err(|_| sulearn::Error::Cancelled)
     }
 }
@@ -73,8 +69,7 @@ struct Watch {
 
 /// The settings of one call, whose monitors report to its `watch`.
 pub struct Call {
-    pub options: Options,
-    pub training: Training<'static>,
+    pub settings: Settings,
     pub reading: ReadOptions,
     /// 0 for all cores.
     threads: usize,
@@ -82,15 +77,11 @@ pub struct Call {
 }
 
 impl Call {
-    pub fn new(settings: &str) -> PyResult<Self> {
-        let object: Value = parse(settings)?;
-        let Settings {
-            mut options,
-            training,
-        } = Settings::new(&object).map_err(raise)?;
+    pub fn new(json: &str) -> PyResult<Self> {
         let watch = Arc::<Watch>::default();
         let shared = watch.clone();
-        options.monitor = Monitor::new(move |stage, done, total| {
+        let mut reading: ReadOptions = parse(json)?;
+        reading.monitor = Monitor::new(move |stage, done, total| {
             // Another thread's news is as good, so nobody waits.
             if let Ok(mut last) = shared.progress.try_lock() {
                 stage.clone_into(&mut last.0);
@@ -98,13 +89,14 @@ impl Call {
             }
             !shared.is_cancelled.load(Relaxed)
         });
-        let mut reading: ReadOptions = parse(settings)?;
-        reading.monitor = options.monitor.clone();
+        let object: Value = parse(json)?;
+        let threads = object["threads"].as_u64().unwrap_or(0) as usize;
+        let mut settings = Settings::new(object).map_err(raise)?;
+        settings.options.monitor = reading.monitor.clone();
         Ok(Self {
-            options,
-            training,
+            settings,
             reading,
-            threads: usize::deserialize(&object["threads"]).unwrap_or(0),
+            threads,
             watch,
         })
     }
@@ -112,54 +104,42 @@ impl Call {
     /// Runs Python's signal handlers, and shows the progress.
     fn attend(&self, py: Python<'_>, line: &Py<PyAny>) -> PyResult<()> {
         py.check_signals()?;
-        let last = self
-            .watch
-            .progress
-            .lock()
-            .expect("no holder panics")
-            .clone();
-        line.call_method1(py, "show", last).map(drop)
+        let last = self.watch.progress.lock().map(|last| last.clone());
+        (line.call_method1(py, "show", last.unwrap_or_default())).map(drop)
     }
 
     /// Runs `work` on other threads, while this one attends to Python.
     ///
     /// If a signal's handler raises, the monitors cancel the work, and that exception is the result.
-    pub fn run<T: Send>(
+    pub fn run<'a, T: Send>(
         &self,
         py: Python<'_>,
-        work: impl FnOnce(&Caller<T>) -> Result<T> + Send,
+        work: impl FnOnce(&Caller<'a>) -> Result<T> + Send,
     ) -> PyResult<T> {
         // A pool of its own, because the global pool's threads would be gone after a fork.
-        let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(self.threads)
-            .build();
-        let pool = pool.map_err(|error| PyRuntimeError::new_err(error.to_string()))?;
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads);
+        let pool = (pool.build()).map_err(|error| PyRuntimeError::new_err(error.to_string()))?;
         let line = (py.import("sulearn._progress")?.call_method0("Progress")?).unbind();
-        let outcome = py.detach(|| {
-            // The scope waits for the work to end, and passes on its panic.
+        let mut result = None;
+        // The scope waits for the work to end, and passes on its panic.
+        let served = py.detach(|| {
             pool.in_place_scope(|scope| {
-                let (sender, receiver) = mpsc::channel();
-                scope.spawn(move |_| {
-                    let caller = Caller(sender);
-                    drop(caller.0.send(Message::Done(work(&caller))));
-                });
+                let (sender, requests) = mpsc::channel();
+                // The channel closes when the work ends.
+                scope.spawn(|_| result = Some(work(&Caller(sender))));
                 loop {
-                    let served = match receiver.recv_timeout(POLL) {
-                        Ok(Message::Done(result)) => return Some(result.map_err(raise)),
-                        Ok(Message::Request(request)) => Python::attach(request),
-                        Err(mpsc::RecvTimeoutError::Disconnected) => return None,
-                        Err(mpsc::RecvTimeoutError::Timeout) => {
+                    let served = match requests.recv_timeout(POLL) {
+                        Ok(request) => Python::attach(request),
+                        Err(RecvTimeoutError::Timeout) => {
                             Python::attach(|py| self.attend(py, &line))
                         }
+                        Err(RecvTimeoutError::Disconnected) => return PyResult::Ok(()),
                     };
-                    if let Err(exception) = served {
-                        self.watch.is_cancelled.store(true, Relaxed);
-                        return Some(Err(exception));
-                    }
+                    served.inspect_err(|_| self.watch.is_cancelled.store(true, Relaxed))?;
                 }
             })
         });
         line.call_method0(py, "clear")?;
-        outcome.expect("only a panic ends the work without a result")
+        served.and_then(|()| result.expect("the work has ended").map_err(raise))
     }
 }

@@ -127,7 +127,7 @@ impl Inputs<'_> {
                 None => continue,
             });
         }
-        let mut training = call.training.clone();
+        let mut training = call.settings.training.clone();
         [training.similar, training.dissimilar] = sets;
         training.pair_weights = [slice(&self.pair_weights[0])?, slice(&self.pair_weights[1])?];
         training.group = (self.groups.as_ref().map(PerRow::Values)).or(training.group);

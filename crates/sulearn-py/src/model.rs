@@ -43,14 +43,9 @@ impl Model {
 
     /// The classes' names and shares, and the features' names and any coefficients.
     fn describe(&self) -> (Vec<String>, Vec<f64>, Vec<String>, Option<Vec<f64>>) {
-        let Self(model) = self;
-        let weights = model.classifier().coefficients();
-        (
-            model.class_names(),
-            model.shares(),
-            model.features(),
-            weights,
-        )
+        let (model, weights) = (&self.0, self.0.classifier().coefficients());
+        let (classes, features) = (model.class_names(), model.features());
+        (classes, model.shares(), features, weights)
     }
 
     fn gives_probabilities(&self) -> bool {

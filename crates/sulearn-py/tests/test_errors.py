@@ -57,6 +57,7 @@ def test_parameters(study, params, code):
         ({"pairs": [(True, False)]}, "invalid-pairs"),
         ({"pairs": [(0, 1, 2)]}, "invalid-pairs"),
         ({"pairs": [(0, 1), (2,)]}, "invalid-pairs"),
+        ({"pairs": np.full((3, 3), "a")}, "invalid-pairs"),
         ({"pairs": "pairs.csv"}, "invalid-pairs"),
         ({"pairs": [(0, 1)], "dissimilar_pairs": [(1, 0)]}, "contradictory-pair"),
         ({"pairs": [(0, 1)], "similar": np.ones((2, 3))}, "invalid-option"),

@@ -44,6 +44,7 @@ def test_a_pilot_gives_the_commands_plan(three, command, tmp_path):
         ({"people": [100, 5]}, "people"),
         ({"people": 100.5}, "people"),
         ({"pairs": 50, "pairs_per_person": 1}, "not both"),
+        ({"outside": None}, "`outside` is None"),
         ({"shared": "town"}, "needs a pilot"),
     ],
 )

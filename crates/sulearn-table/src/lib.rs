@@ -68,8 +68,9 @@ pub mod internal {
     pub use crate::report::curves::{Mark, Panel, Series, to_svg};
     pub use crate::report::plots::{Axis, FAINT, INK, PLAIN, paint};
     pub use crate::report::rows::{write_pairs, write_rows};
+    pub use crate::report::text::table;
     pub use crate::settings::Settings;
-    pub use crate::study::draw::{Draw, Form, Population, Study};
+    pub use crate::study::draw::{Draw, Form, Study};
     pub use crate::study::evaluate::{Evaluation, evaluate};
     pub use crate::study::features::{Features, Labeled, texts};
     pub use crate::study::labels::Labeling;

@@ -1,8 +1,8 @@
 //! One value for the settings of a fit. The command and Python each give it as a JSON object, whose keys are the
 //! fields of [`Options`] and of [`Training`], so neither copies them, and "auto" means the same in both.
 
-use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value, json};
+use serde::Deserialize;
+use serde_json::{Map, Number, Value, json};
 use sulearn::{LossName, Options};
 
 use crate::words::{is_among, quoted};
@@ -24,10 +24,9 @@ pub struct Settings {
 
 impl Settings {
     /// Reads an object, in which null stands for the default, and a number may be given as text.
-    pub fn new(object: &impl Serialize) -> Result<Self> {
+    pub fn new(object: Value) -> Result<Self> {
         let invalid = |error: serde_json::Error| Error::option(error.to_string());
-        let mut fields: Map<String, Value> =
-            serde_json::from_value(json!(object)).map_err(invalid)?;
+        let mut fields: Map<String, Value> = serde_json::from_value(object).map_err(invalid)?;
         fields.retain(|key, value| {
             let is_auto = *value == "auto" || *value == json!(["auto"]);
             !(value.is_null() || is_auto && is_among(CHOICES, key))
@@ -65,28 +64,26 @@ impl<'a> From<Training<'a>> for OwnPairs<'a> {
     }
 }
 
-/// Reads the value of an option that may have come as text, and has an error code of its own.
+/// Reads a number that came as text. A loss is read here too, since it has an error code of its own.
 fn read_text(key: &str, value: &mut Value) -> Result<()> {
     let text = match value {
         Value::Array(all) => return all.iter_mut().try_for_each(|one| read_text(key, one)),
         Value::String(text) => text.clone(),
         _ => return Ok(()),
     };
-    let refuse = |code, wanted: &str| {
-        let message = format!("{} is not {wanted}, nor auto", quoted(&text));
-        Error::input(code, message)
+    let wanted = |code, what| Error::input(code, format!("{} is not {what}", quoted(&text)));
+    let number = |code, what| {
+        let number = text.parse().ok().and_then(Number::from_f64);
+        number.ok_or_else(|| wanted(code, what))
     };
-    let number = text.parse::<f64>().ok().filter(|x| x.is_finite());
+    let count = |what| (text.parse::<u64>()).map_err(|_| wanted("invalid-option", what));
     *value = match key {
-        "prior" => json!(number.ok_or_else(|| refuse("invalid-prior", "a prior such as 0.7"))?),
-        "lambdas" => {
-            json!(number.ok_or_else(|| refuse("invalid-lambda", "a lambda such as 0.01"))?)
-        }
+        "prior" => number("invalid-prior", "a prior such as 0.7, nor auto")?.into(),
+        "lambdas" => number("invalid-lambda", "a lambda such as 0.01, nor auto")?.into(),
         "n_classes" if text == "auto" => Value::Null,
-        "n_classes" => json!(
-            text.parse::<usize>()
-                .map_err(|_| refuse("invalid-option", "a number of classes"))?
-        ),
+        "n_classes" => count("a number of classes, nor auto")?.into(),
+        "min_count" => count("a least count of rows, such as 5")?.into(),
+        "seed" => count("a seed, which is a whole number from 0")?.into(),
         "loss" => json!(text.parse::<LossName>()?),
         _ => return Ok(()),
     };

@@ -1,7 +1,7 @@
 //! The operations of the latent class model (section 10).
 
 use serde_json::{Value, json};
-use sulearn::{Options, Pairing, Share};
+use sulearn::{Options, Pairing, Sample, Share};
 use sulearn_table::{Error, Result};
 
 use super::request::Request;
@@ -18,7 +18,6 @@ fn options(request: &Request) -> Result<Options> {
 }
 
 pub fn composite(request: &Request) -> Result<Value> {
-    let data = request.data()?;
     let eta = request.matrix("probabilities")?;
     let eta = eta.points(2)?;
     if !eta.values().iter().all(|p| (0.0..=1.0).contains(p)) {
@@ -31,32 +30,28 @@ pub fn composite(request: &Request) -> Result<Value> {
     if eta.dim() == 2 {
         scores = scores.chunks(2).map(|own| own[0] - own[1]).collect();
     }
-    let pairing = Pairing::new(&data.sample()?, &options(request)?)?;
-    Ok(json!({"value": pairing.log_likelihood(&scores, eta.dim())?.0}))
+    let options = options(request)?;
+    let value =
+        |sample: &Sample| Pairing::new(sample, &options)?.log_likelihood(&scores, eta.dim());
+    Ok(json!({"value": request.with_sample(value)?.0}))
 }
 
 pub fn posterior(request: &Request) -> Result<Value> {
-    let data = request.data()?;
     let shares = request.numbers("shares")?;
     let eta = request.matrix("probabilities")?;
-    let found = Pairing::new(&data.sample()?, &options(request)?)?.posterior(
-        eta.points(1)?.values(),
-        &shares,
-        request.optional("arbitrary")?,
-    )?;
+    let (eta, arbitrary) = (eta.points(1)?.values(), request.optional("arbitrary")?);
+    let options = options(request)?;
+    let found =
+        |sample: &Sample| Pairing::new(sample, &options)?.posterior(eta, &shares, arbitrary);
+    let found = request.with_sample(found)?;
     let rows: Vec<&[f64]> = found.probabilities.chunks(shares.len()).collect();
     Ok(json!({"probabilities": rows, "pairs": found.pairs, "arbitrary": found.arbitrary_share}))
 }
 
 pub fn estimate(request: &Request) -> Result<Value> {
-    let data = request.data()?;
-    let levels: Vec<Option<usize>> = request.list("subgroups")?;
-    let subgroups = Vec::from_iter((!levels.is_empty()).then_some(&levels[..]));
-    let fit = sulearn::fit(
-        &data.sample()?.with_subgroups(&subgroups),
-        &options(request)?,
-    )?;
-    let found = (fit.report.assessment).expect("the likelihood always assesses its fit");
+    let options = options(request)?;
+    let fit = request.with_sample(|sample| sulearn::fit(sample, &options))?;
+    let found = (fit.report.assessment.as_ref()).expect("the likelihood always assesses its fit");
     let points = request.matrix("points")?;
     let points = points.points(fit.classifier.dim())?;
 
@@ -67,7 +62,7 @@ pub fn estimate(request: &Request) -> Result<Value> {
         "verdict": found.verdict,
         "shares": shares(&found.shares),
         "intervals": intervals(&found.shares),
-        "warnings": fit.report.warnings.iter().map(|warning| &warning.code).collect::<Vec<_>>(),
+        "warnings": super::codes(&fit),
         "classes": fit.classifier.classify(points)?,
         "subgroup_shares": parts().map(shares).collect::<Vec<_>>(),
         "subgroup_intervals": parts().map(intervals).collect::<Vec<_>>(),

@@ -92,25 +92,72 @@ impl Request {
         sulearn_table::Data::from_columns(columns, &ReadOptions::default())
     }
 
-    pub fn data(&self) -> Result<Data> {
-        let pairs = |kind: &str| match (self.matrix(kind)?, self.optional(&format!("{kind}_rows"))?)
-        {
-            (Matrix { dim: Some(_), .. }, Some(_)) => Err(malformed(format!(
-                "give `{kind}` or `{kind}_rows`, and not both"
-            ))),
-            either => Ok(either),
+    /// Gives `work` the sample, with whatever else is said of its rows.
+    pub fn with_sample<T>(&self, work: impl FnOnce(&Sample) -> sulearn::Result<T>) -> Result<T> {
+        let (unlabeled, weights, dim) = self.unlabeled()?;
+        let given = [self.pairs("similar")?, self.pairs("dissimilar")?];
+        let [similar, dissimilar] = given.each_ref().map(|pairs| match pairs {
+            (_, Some(rows)) => Ok(Pairs::Rows(rows)),
+            (members, None) => members.points(dim).map(Pairs::Points),
+        });
+        let levels: Vec<Option<usize>> = self.list("subgroups")?;
+        let sample = Sample::new(unlabeled.points(dim)?);
+        let sample = (weights.as_ref()).map_or(sample, |weights| sample.with_weights(weights));
+        Ok(work(
+            &(sample.with_similar(similar?).with_dissimilar(dissimilar?))
+                .with_groups(&self.list("groups")?)
+                .with_known(&self.list("known")?)
+                .with_checks(&self.list("checks")?)
+                .with_strata(&self.list("strata")?)
+                .with_clusters(&self.list("clusters")?)
+                .with_subgroups((!levels.is_empty()).then_some(&levels[..]).as_slice()),
+        )?)
+    }
+
+    /// Deals the rows and pairs out to `parts` sums, and merges those.
+    pub fn merged_sums(&self, parts: NonZeroU8) -> Result<Sums> {
+        let (unlabeled, weights, dim) = self.unlabeled()?;
+        let [(similar, None), (dissimilar, None)] =
+            [self.pairs("similar")?, self.pairs("dissimilar")?]
+        else {
+            return Err(malformed("`parts` needs pairs as points"));
         };
-        let weighted = self.0.contains_key("survey_weights");
-        Ok(Data {
-            unlabeled: self.matrix("unlabeled")?,
-            weights: Some(self.numbers("survey_weights")?).filter(|_| weighted),
-            pairs: [pairs("similar")?, pairs("dissimilar")?],
-            groups: self.list("groups")?,
-            known: self.list("known")?,
-            checks: self.list("checks")?,
-            strata: self.list("strata")?,
-            clusters: self.list("clusters")?,
-        })
+        let parts = usize::from(parts.get());
+        let [u, s, d] = [&unlabeled, &similar, &dissimilar].map(|matrix| matrix.points(dim));
+        let (u, s, d) = (u?, s?, d?);
+        let mut merged = Sums::new(dim);
+        for part in 0..parts {
+            let deal = |values: &[f64], unit: usize| {
+                Vec::from_iter(values.chunks(unit).skip(part).step_by(parts)).concat()
+            };
+            let weights = weights.as_ref().map(|weights| deal(weights, 1));
+            let mut sums = Sums::new(dim);
+            let unlabeled = deal(u.values(), dim);
+            sums.add_unlabeled(Points::new(&unlabeled, dim)?, weights.as_deref())?;
+            sums.add_similar(Points::new(&deal(s.values(), 2 * s.dim()), s.dim())?)?;
+            sums.add_dissimilar(Points::new(&deal(d.values(), 2 * d.dim()), d.dim())?)?;
+            merged.merge(&sums)?;
+        }
+        Ok(merged)
+    }
+
+    /// The unlabeled points, any weights, and the length of the sample's points.
+    fn unlabeled(&self) -> Result<(Matrix, Option<Vec<f64>>, usize)> {
+        let (points, weights) = (self.matrix("unlabeled")?, self.numbers("survey_weights")?);
+        let dim = points.dim.or_else(|| self.matrix("similar").ok()?.dim);
+        let is_weighted = self.0.contains_key("survey_weights");
+        Ok((points, is_weighted.then_some(weights), dim.unwrap_or(1)))
+    }
+
+    /// The pairs of one kind, as points or else as rows.
+    fn pairs(&self, kind: &str) -> Result<(Matrix, Option<Vec<[usize; 2]>>)> {
+        let (points, rows) = (self.matrix(kind)?, self.optional(&format!("{kind}_rows"))?);
+        if points.dim.is_some() && rows.is_some() {
+            return Err(malformed(format!(
+                "give `{kind}` or `{kind}_rows`, not both"
+            )));
+        }
+        Ok((points, rows))
     }
 }
 
@@ -123,65 +170,5 @@ pub struct Matrix {
 impl Matrix {
     pub fn points(&self, dim_if_empty: usize) -> Result<Points<'_>> {
         Ok(Points::new(&self.values, self.dim.unwrap_or(dim_if_empty))?)
-    }
-}
-
-/// What a [`Sample`] borrows.
-pub struct Data {
-    unlabeled: Matrix,
-    weights: Option<Vec<f64>>,
-    /// The similar and the dissimilar pairs, as points or else as rows.
-    pairs: [(Matrix, Option<Vec<[usize; 2]>>); 2],
-    groups: Vec<Option<usize>>,
-    known: Vec<Option<usize>>,
-    checks: Vec<Option<usize>>,
-    strata: Vec<usize>,
-    clusters: Vec<usize>,
-}
-
-impl Data {
-    fn dim(&self) -> usize {
-        self.unlabeled.dim.or(self.pairs[0].0.dim).unwrap_or(1)
-    }
-
-    pub fn sample(&self) -> Result<Sample<'_>> {
-        let [similar, dissimilar] = self.pairs.each_ref().map(|pairs| match pairs {
-            (_, Some(rows)) => Ok(Pairs::Rows(rows)),
-            (members, None) => members.points(self.dim()).map(Pairs::Points),
-        });
-        let sample = Sample::new(self.unlabeled.points(self.dim())?)
-            .with_similar(similar?)
-            .with_dissimilar(dissimilar?)
-            .with_groups(&self.groups)
-            .with_known(&self.known)
-            .with_checks(&self.checks)
-            .with_strata(&self.strata)
-            .with_clusters(&self.clusters);
-        Ok((self.weights.as_ref()).map_or(sample, |weights| sample.with_weights(weights)))
-    }
-
-    /// Deals the rows and pairs out to `parts` sums, and merges those.
-    pub fn merged_sums(&self, parts: NonZeroU8) -> Result<Sums> {
-        let [(similar, None), (dissimilar, None)] = &self.pairs else {
-            return Err(malformed("`parts` needs pairs as points"));
-        };
-        let dim = self.dim();
-        let parts = usize::from(parts.get());
-        let [u, s, d] = [&self.unlabeled, similar, dissimilar].map(|matrix| matrix.points(dim));
-        let (u, s, d) = (u?, s?, d?);
-        let mut merged = Sums::new(dim);
-        for part in 0..parts {
-            let deal = |values: &[f64], unit: usize| {
-                Vec::from_iter(values.chunks(unit).skip(part).step_by(parts)).concat()
-            };
-            let weights = self.weights.as_ref().map(|weights| deal(weights, 1));
-            let mut sums = Sums::new(dim);
-            let unlabeled = deal(u.values(), dim);
-            sums.add_unlabeled(Points::new(&unlabeled, dim)?, weights.as_deref())?;
-            sums.add_similar(Points::new(&deal(s.values(), 2 * s.dim()), s.dim())?)?;
-            sums.add_dissimilar(Points::new(&deal(d.values(), 2 * d.dim()), d.dim())?)?;
-            merged.merge(&sums)?;
-        }
-        Ok(merged)
     }
 }

@@ -184,6 +184,8 @@ fn bad_options_exit_with_2_and_their_code() {
         ("--lambda 0.1,0", "invalid-lambda"),
         ("--lambda inf", "invalid-lambda"),
         ("--decimal dot", "invalid-option"),
+        ("--seed 1.5", "invalid-option"),
+        ("--min-count few", "invalid-option"),
         ("--loss hinge", "untrainable-loss"),
         ("--loss double-hinge --solver newton", "solver-mismatch"),
         (

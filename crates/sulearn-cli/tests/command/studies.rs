@@ -252,4 +252,10 @@ fn impossible_plans_are_refused() {
     ] {
         folder.refuse(&format!("plan {arguments}"), code);
     }
+    folder.write("tiny.csv", "x,label\n1,a\n2,a\n3,a\n4,a\n5,b\n6,b\n");
+    let said = folder.run("plan tiny.csv").stderr;
+    assert!(
+        said.starts_with("error[too-few-points]: tiny.csv"),
+        "{said}"
+    );
 }

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use rand::seq::SliceRandom;
 use statrs::statistics::Statistics;
 use sulearn::Options;
-use sulearn_table::internal::{Features, Population, texts};
+use sulearn_table::internal::{Features, texts};
 
 use super::Condition;
 use super::scoring::{Scored, Truth, greatest, options};
@@ -159,9 +159,8 @@ pub fn surveys(directory: &Directory, settings: &Settings) -> Result<String> {
         let table = Labelled::read(path, &ignore[..1 + usize::from(has_id)], path)?;
         let with_labels = table.with_labels()?;
         cases.push(case(format!("{name}, {} classes", table.k), move |seed| {
-            let (classes, levels) = (&table.classes, &[]);
-            let study = nominations(classes.len(), 0.0, seed);
-            let pairs = study.draw_from(Population { classes, levels })?.similar;
+            let study = nominations(table.classes.len(), 0.0, seed);
+            let pairs = study.draw_from(&table.classes, &[])?.similar;
             let options = table.options(table.k, seed);
             let mut fit = Scored::on_own_rows(&table.truth()?, &pairs, &options)?;
             fit.record.percent("labels", with_labels);

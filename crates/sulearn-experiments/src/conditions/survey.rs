@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use sulearn::{Options, Sample};
-use sulearn_table::internal::{Population, Study};
+use sulearn_table::internal::Study;
 
 use super::scoring::{Scored, Table};
 use super::world::{Person, World, generator};
@@ -41,7 +41,7 @@ impl<'a> Survey<'a> {
     /// Draws the pairs of a study. The people have these `levels` of a shared trait, if any.
     pub fn with_study(mut self, study: &Study, levels: &[usize]) -> Result<Self> {
         let classes = &self.table.classes;
-        self.pairs = study.draw_from(Population { classes, levels })?.similar;
+        self.pairs = study.draw_from(classes, levels)?.similar;
         Ok(self)
     }
 

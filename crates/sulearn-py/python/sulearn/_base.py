@@ -220,9 +220,7 @@ class PairEstimator(ClassifierMixin, BaseEstimator, Parameters):  # type: ignore
 
     def __getstate__(self) -> dict[str, Any]:
         """Leave out what is about single rows, since pickles get passed around."""
-        state = dict(super().__getstate__())
-        for key in _OF_ROWS:
-            state.pop(key, None)
+        state = {k: v for k, v in super().__getstate__().items() if k not in _OF_ROWS}
         # Only a fit needs these ids, so an estimator that has none yet keeps them.
         if "classes_" in state:
             state["known"] = None
@@ -265,15 +263,22 @@ class PairEstimator(ClassifierMixin, BaseEstimator, Parameters):  # type: ignore
     ) -> None:
         """Fit, and set the attributes that describe the classes and the rows."""
         inputs = given.native(as_table(X), settings)
-        fit = _native.fit(
+        model, (fields, text, page, files), posterior = _native.fit(
             json.dumps(settings), inputs, self._earlier(), learner, may_curve
         )
-        fields = json.loads(fit["json"]) | given.counts
-        report = Report(fields, fit["text"], fit["html"], dict(fit["files"]))
+        report = Report(json.loads(fields) | given.counts, text, page, dict(files))
         warn_all(report["warnings"], self.strict)
-        self._adopt_model(fit["model"], _known_texts(X, given, settings))
+        self._adopt_model(model, _known_texts(X, given, settings))
         self._adopt_report(report)
-        self._adopt_posterior(fit)
+        probabilities, draws, pairs, holding = posterior
+        if len(probabilities):
+            rows = probabilities.reshape(-1, len(self._order))
+            self.posterior_ = rows[:, self._order]
+            self._draws = draws.reshape(-1, len(rows))
+        if len(holding):
+            self.pair_probabilities_ = holding
+            if len(pairs) == 2 * len(holding) and len(probabilities):
+                self.pairs_ = pairs.reshape(-1, 2).astype(np.intp)
 
     def _earlier(self) -> _native.Model | None:
         if isinstance(self.like, str | PathLike):
@@ -284,7 +289,9 @@ class PairEstimator(ClassifierMixin, BaseEstimator, Parameters):  # type: ignore
         return None if self.like is None else self.like._model
 
     def _adopt_model(self, model: _native.Model, texts: set[str]) -> dict[str, Any]:
-        """Take the classes of a model, and return its file with its features."""
+        """Forget any earlier fit, take the classes of a model, and return its file."""
+        for stale in [key for key in vars(self) if key[-1] == "_" or key in _OF_ROWS]:
+            delattr(self, stale)
         self._model, file = model, json.loads(model.to_json())
         names, shares, file["features"], file["weights"] = model.describe()
         fit = file["fit"]
@@ -323,19 +330,6 @@ class PairEstimator(ClassifierMixin, BaseEstimator, Parameters):  # type: ignore
         ]
         self.report_ = report
 
-    def _adopt_posterior(self, fit: dict[str, Any]) -> None:
-        for stale in _OF_ROWS:
-            self.__dict__.pop(stale, None)
-        if len(fit["probabilities"]):
-            rows = fit["probabilities"].reshape(-1, len(self._order))
-            self.posterior_ = rows[:, self._order]
-            self._draws = fit["draws"].reshape(-1, len(rows))
-        if len(fit["pair_probabilities"]):
-            self.pair_probabilities_ = fit["pair_probabilities"]
-            are_rows = len(fit["pairs"]) == 2 * len(self.pair_probabilities_)
-            if are_rows and len(fit["probabilities"]):
-                self.pairs_ = fit["pairs"].reshape(-1, 2).astype(np.intp)
-
 
 def _known(known: Any, by_id: bool) -> list[tuple[int | str, str]]:
     known = {} if known is None else known
@@ -343,12 +337,9 @@ def _known(known: Any, by_id: bool) -> list[tuple[int | str, str]]:
         isinstance(name, str) for name in known.values()
     ):
         raise invalid("known", known, 'a dict from rows to class names, as {0: "yes"}')
-    if by_id:
-        return [(as_id(row), name) for row, name in known.items()]
-    return [
-        (integer("known", position(row, "known"), 0, 2**63 - 1), name)
-        for row, name in known.items()
-    ]
+    places = (integer("known", position(row, "known"), 0, 2**63 - 1) for row in known)
+    rows = map(as_id, known) if by_id else places
+    return list(zip(rows, known.values(), strict=True))
 
 
 def _known_texts(X: Any, given: Supervision, settings: Settings) -> set[str]:

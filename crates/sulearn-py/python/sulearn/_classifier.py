@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, Self, TypedDict, Unpack
+from typing import Any, Literal, Self, TypedDict, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -18,14 +18,6 @@ from sulearn._errors import InputError, warn_all
 from sulearn._pairs import Supervision, read_pairs
 from sulearn._settings import Settings, parse
 from sulearn._table import Floats, as_table, column_names, computed, is_dask
-
-
-class _Classified(NamedTuple):
-    """In the order of ``classes_``."""
-
-    classes: NDArray[Any]
-    scores: Floats
-    probabilities: Floats
 
 
 class _Ties(TypedDict, total=False):
@@ -190,19 +182,21 @@ class SUClassifier(PairEstimator):
         pairs_from, group, known_column : optional
             Columns of X that hold the same.
         """
-        return self._classify(X, **ties).classes
+        classes = self._classify(X, **ties)[0]
+        return self.classes_.take(self._order.argsort()[classes])
 
     @available_if(_gives_probabilities)  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Any, **ties: Unpack[_Ties]) -> Floats:
         """Return each row's probabilities, in the order of ``classes_``. See ``predict``."""
-        return self._classify(X, **ties).probabilities
+        probabilities = self._classify(X, **ties)[2]
+        return probabilities.reshape(-1, len(self._order))[:, self._order]
 
     def decision_function(self, X: Any, **ties: Unpack[_Ties]) -> Floats:
         """Return each row's score for ``classes_[1]``, or for each of more classes.
 
         The arguments are those of ``predict``.
         """
-        return self._classify(X, **ties).scores
+        return self._arranged(self._classify(X, **ties)[1])
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model file that the command reads, whole or not at all."""
@@ -234,8 +228,6 @@ class SUClassifier(PairEstimator):
             self.feature_names_in_ = np.array(names, dtype=object)
 
     def _adopt_model(self, model: _native.Model, texts: set[str]) -> dict[str, Any]:
-        for stale in ("coef_", "intercept_", "feature_names_in_"):
-            self.__dict__.pop(stale, None)
         file = super()._adopt_model(model, texts)
         encoding, features = file["encoding"], file["features"]
         self._adopt_encoding(encoding)
@@ -258,12 +250,15 @@ class SUClassifier(PairEstimator):
         self._id, self._columns_used = encoding["id"], len(encoding["columns"])
 
     def _arranged(self, scores: Floats) -> Floats:
-        """Turn the library's columns of scores into those of ``classes_``."""
+        """Turn the library's scores, row after row, into those of ``classes_``."""
         if len(self._order) > 2:
-            return scores[:, self._order]
+            return scores.reshape(-1, len(self._order))[:, self._order]
         return -scores if self._class_1_is_first else scores
 
-    def _classify(self, X: Any, **ties: Any) -> _Classified:
+    def _classify(
+        self, X: Any, **ties: Any
+    ) -> tuple[NDArray[np.uintp], Floats, Floats]:
+        """Return the classes, scores and probabilities, flat and in the library's order."""
         check_is_fitted(self)
         if unknown := ties.keys() - _Ties.__annotations__:
             raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
@@ -273,11 +268,10 @@ class SUClassifier(PairEstimator):
         settings = parse(params | {"id": self._id}, column_names(X))
         pairs = read_pairs(ties.get("pairs"), None, ties.get("dissimilar_pairs"))
         given = Supervision(pairs, ties.get("groups"), ties.get("known_classes"))
-        table, k = as_table(computed(X)), len(self.classes_)
-        if table.shape[0] == 0 and not any(pairs):
+        table = as_table(computed(X))
+        if table.shape[0] == 0 and not any(pairs) and given.groups is None:
             # Dask's chunks may be empty.
-            shape = (0,) if k == 2 else (0, k)
-            return _Classified(self.classes_[:0], np.empty(shape), np.empty((0, k)))
+            return np.empty(0, np.uintp), np.empty(0), np.empty(0)
         width = None if table.names else table.shape[1]
         if width not in (None, self.n_features_in_, self._columns_used):
             raise InputError(
@@ -289,8 +283,4 @@ class SUClassifier(PairEstimator):
             json.dumps(settings), given.native(table, settings)
         )
         warn_all(json.loads(found), self.strict)
-        return _Classified(
-            self.classes_[self._order.argsort()[classes]],
-            self._arranged(scores if k == 2 else scores.reshape(-1, k)),
-            probabilities.reshape(-1, k)[:, self._order],
-        )
+        return classes, scores, probabilities

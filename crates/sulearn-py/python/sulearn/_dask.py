@@ -214,14 +214,14 @@ def _check(settings: Settings, pairs: list[Pairs], arguments: list[str]) -> None
     names = [key for key in NEED_ROWS.split() if settings.get(key)]
     names = [key for key in names if not (key == "control" and is_open)] + arguments
     if not _native.can_stream(json.dumps(settings)):
-        need = 'loss="squared", the linear model and its own solver'
+        fault = 'needs loss="squared", the linear model and its own solver'
     elif names:
-        need = f"no `{names[0]}`; use the default estimator, or prepare the columns"
+        fault = f"takes no `{names[0]}`; use the default one, or prepare the columns"
     elif "weight" in settings and any(kind.ends is not None for kind in pairs):
-        need = "its pairs as separate points, if there is a `weight`"
+        fault = "needs its pairs as separate points, if there is a `weight`"
     else:
         return
-    raise InputError("invalid-option", f"on Dask data the unbiased fit needs {need}")
+    raise InputError("invalid-option", f"on Dask data the unbiased estimator {fault}")
 
 
 def _features(X: Any, others: list[str]) -> list[Any]:

@@ -17,10 +17,11 @@ Edges = tuple[NDArray[Any], Floats | None]
 
 
 def is_adjacency(pairs: Any, weight: Any) -> bool:
+    if not isinstance(pairs, np.ndarray) or pairs.dtype.kind not in "biuf":
+        return bool(sparse.issparse(pairs))
     # A list of two pairs is square too, and so is one of three with their weights.
-    is_square = isinstance(pairs, np.ndarray) and pairs.shape[:1] == pairs.shape[1:]
-    is_large = is_square and pairs.size > (4 if weight is None else 9)
-    return bool(sparse.issparse(pairs)) or is_large
+    is_square = pairs.shape[:1] == pairs.shape[1:]
+    return is_square and pairs.size > (4 if weight is None else 9)
 
 
 def from_adjacency(matrix: Any, name: str) -> Edges:

@@ -27,6 +27,8 @@ _LISTS = (
     "classes share people pairs pairs_per_person silent"
 ).split()
 """The parameters that take several values."""
+_NEEDED = ("seed", "draws", "columns", "outside", "known")
+"""Those for which None does not stand for the default."""
 
 
 def parse(params: Mapping[str, Any], names: list[str] | None = None) -> Settings:
@@ -42,7 +44,7 @@ def parse(params: Mapping[str, Any], names: list[str] | None = None) -> Settings
             settings[key] = [_read(key, one, names) for one in several(value)]
             if key == "lam" and value is not None and not settings[key]:
                 raise invalid(key, value, "at least one number")
-        elif value is not None or key in ("seed", "draws"):
+        elif value is not None or key in _NEEDED:
             is_open = is_auto and key == "n_classes"
             settings[key] = value if is_open else _read(key, value, names)
     settings["lambdas"] = settings.pop("lam", [])

@@ -149,8 +149,6 @@ class PairTrainedClassifier(MetaEstimatorMixin, PairEstimator):  # type: ignore[
         lesson = lesson[:, order]
         with np.errstate(invalid="ignore"):
             self.posterior_ = lesson / lesson.sum(axis=1, keepdims=True)
-        for stale in ("n_features_in_", "feature_names_in_"):
-            self.__dict__.pop(stale, None)
         if rows.ndim > 1:
             self.n_features_in_ = rows.shape[1]
         if names := column_names(rows):

@@ -29,6 +29,16 @@ pub enum Form {
     Points,
 }
 
+impl Form {
+    /// The options of `fit` that take the similar and the dissimilar pairs, after which their files are named.
+    pub fn options(self) -> [&'static str; 2] {
+        match self {
+            Self::Rows => ["pairs", "dissimilar-pairs"],
+            Self::Points => ["similar", "dissimilar"],
+        }
+    }
+}
+
 /// A study to simulate. Start from the default and set what differs.
 // The fields' comments are also the command's help.
 #[derive(Debug, Clone, PartialEq, Default, clap::Args)]
@@ -65,7 +75,7 @@ pub struct Study {
     /// The chance that a pair is drawn regardless of class.
     #[arg(skip)]
     pub arbitrary: f64,
-    /// The chance that a partner also has the first member's level of [`Population::levels`].
+    /// The chance that a partner also has the first member's level of a shared trait.
     #[arg(skip)]
     pub matched: f64,
     /// Whether each member is drawn afresh, so that some rows are in several pairs and others in
@@ -75,15 +85,6 @@ pub struct Study {
     /// Whether only the partner is drawn afresh, as when everyone in turn names somebody.
     #[arg(skip)]
     pub free_choice: bool,
-}
-
-/// What a study is drawn from.
-#[derive(Debug, Clone, Copy)]
-pub struct Population<'a> {
-    /// Each row's class, from 0.
-    pub classes: &'a [usize],
-    /// Each row's level, from 0, of a trait that partners may share too. It is empty if there is none.
-    pub levels: &'a [usize],
 }
 
 /// One draw of a [`Study`]. Rows count from 0.
@@ -104,18 +105,15 @@ impl Study {
     /// Draws the study from data with two labels, of which `true` is the first class.
     pub fn draw(&self, labels: &[bool]) -> Result<Draw> {
         let classes: Vec<_> = labels.iter().map(|&label| usize::from(!label)).collect();
-        self.draw_from(Population {
-            classes: &classes,
-            levels: &[],
-        })
+        self.draw_from(&classes, &[])
     }
 
-    /// Draws the study, without replacement while a class lasts.
+    /// Draws the study from rows of these `classes`, without replacement while a class lasts. `levels` are the
+    /// rows' in any trait that partners may share too. Both count from 0.
     ///
     /// The test rows and the unlabeled points don't depend on how the pairs are drawn.
-    pub fn draw_from(&self, population: Population) -> Result<Draw> {
+    pub fn draw_from(&self, classes: &[usize], levels: &[usize]) -> Result<Draw> {
         self.validate()?;
-        let Population { classes, levels } = population;
         if self.matched > 0.0 && levels.is_empty() {
             let error = Error::option("partners are to share a trait");
             return Err(error.remedy("name its column with {shared}"));
@@ -259,12 +257,12 @@ impl Pairing<'_> {
 /// The positions of each of `k` classes, which must have at `least` so many rows in `what` they are of.
 pub(super) fn by_class(
     k: usize,
-    classes: impl Iterator<Item = usize>,
+    classes: impl IntoIterator<Item = usize>,
     least: usize,
     what: &str,
 ) -> Result<Vec<Vec<usize>>> {
     let mut rows = vec![Vec::new(); k];
-    for (row, class) in classes.enumerate() {
+    for (row, class) in classes.into_iter().enumerate() {
         rows[class].push(row);
     }
     let fewest = rows.iter().map(Vec::len).min().unwrap_or(0);

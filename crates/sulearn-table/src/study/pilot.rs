@@ -119,11 +119,8 @@ impl<'a> Pilot<'a> {
             Ok(self.labels.of(&row).map(|class| (keep(&row), class, value)))
         })?;
         let (kept, classes, values): (_, _, Vec<_>) = rows.into_iter().multiunzip();
-        Ok((
-            kept,
-            classes,
-            levels(values.into_iter().flatten().collect()),
-        ))
+        let levels = levels(values.into_iter().flatten().collect());
+        Ok((kept, classes, levels))
     }
 }
 

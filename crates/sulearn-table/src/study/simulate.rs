@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 
-use super::draw::{Form, Population, Study};
+use super::draw::{Form, Study};
 use super::pilot::{Pilot, PilotOptions};
 use crate::cell::{Cell, Spelling, parse, parse_plain};
 use crate::output::{exact, write_row};
@@ -15,12 +15,8 @@ use crate::{Error, Remarks, Result};
 /// The files of a simulated study.
 #[derive(Debug)]
 pub struct Simulated {
-    /// The unlabeled table, with no trace of the label.
-    pub data: Vec<u8>,
-    /// The similar and the dissimilar pairs, if any: ids or points, as the study's [`Form`] says.
-    pub pairs: [Option<Vec<u8>>; 2],
-    /// The test rows with their labels or, if the study has none, the table's own rows.
-    pub test: Vec<u8>,
+    /// Each with its name: the unlabeled table, any similar and any dissimilar pairs, and the labelled rows to test on.
+    pub files: [Option<(String, Vec<u8>)>; 4],
     /// Whether the rows are LIBSVM rather than CSV. Pairs of ids are always CSV.
     pub libsvm: bool,
     /// The name of the column of labels.
@@ -51,9 +47,7 @@ pub fn simulate(data: &Data, options: &PilotOptions, study: &Study) -> Result<Si
             false => (id, csv_text(columns.iter().map(cell))),
         }
     })?;
-    let (classes, levels) = (&classes[..], &levels[..]);
-    let draw = study.draw_from(Population { classes, levels });
-    let draw = draw.map_err(|error| data.blame(error))?;
+    let draw = (study.draw_from(&classes, &levels)).map_err(|error| data.blame(error))?;
     if pilot.id.is_some() && !draw.unlabeled.iter().all_unique() {
         let message = "a class has too few rows, so ids would repeat";
         let error = Error::input("duplicate-id", message).remedy("lower {unlabeled}");
@@ -64,7 +58,7 @@ pub fn simulate(data: &Data, options: &PilotOptions, study: &Study) -> Result<Si
         name if data.has_header && *name == unnamed(column) && Some(column) != pilot.id => "",
         name => name,
     }));
-    let table = |rows: &[usize], is_labelled: bool| {
+    let table = |name: &str, rows: &[usize], is_labelled: bool| {
         let header = (!libsvm).then_some((&header, &pilot.labels.name));
         let rows = (rows.iter()).map(|&row| (&lines[row].1, &pilot.labels.values[classes[row]]));
         let mut file = Vec::new();
@@ -76,23 +70,27 @@ pub fn simulate(data: &Data, options: &PilotOptions, study: &Study) -> Result<Si
                 (false, false) => [&text[..], b"\n"].concat(),
             });
         }
-        file
+        let format = if libsvm { "libsvm" } else { "csv" };
+        Some((format!("{name}.{format}"), file))
     };
-    let name = |at: usize| (lines[draw.unlabeled[at]].0.clone()).unwrap_or((at + 1).to_string());
-    let list = |pairs: &[[usize; 2]]| {
-        let mut csv = b"first,second\n".to_vec();
-        (pairs.iter()).for_each(|pair| write_row(&mut csv, pair.map(name)));
-        csv
+    let id = |at: usize| (lines[draw.unlabeled[at]].0.clone()).unwrap_or((at + 1).to_string());
+    let paired = |name: &str, pairs: &[[usize; 2]]| match study.form {
+        _ if pairs.is_empty() => None,
+        Form::Points => table(name, pairs.as_flattened(), false),
+        Form::Rows => {
+            let mut csv = b"first,second\n".to_vec();
+            (pairs.iter()).for_each(|pair| write_row(&mut csv, pair.map(id)));
+            Some((format!("{name}.csv"), csv))
+        }
     };
     let tested = [&draw.unlabeled, &draw.test][usize::from(study.test > 0)];
     Ok(Simulated {
-        data: table(&draw.unlabeled, false),
-        pairs: [&draw.similar, &draw.dissimilar].map(|pairs| match study.form {
-            _ if pairs.is_empty() => None,
-            Form::Points => Some(table(pairs.as_flattened(), false)),
-            Form::Rows => Some(list(pairs)),
-        }),
-        test: table(tested, true),
+        files: [
+            table("data", &draw.unlabeled, false),
+            paired(study.form.options()[0], &draw.similar),
+            paired(study.form.options()[1], &draw.dissimilar),
+            table("test", tested, true),
+        ],
         libsvm,
         rows: draw.unlabeled.len(),
         label: pilot.labels.name,

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use sulearn_table::internal::{Form, PilotOptions, Population, Study, simulate};
+use sulearn_table::internal::{Form, PilotOptions, Study, simulate};
 
 use crate::support::*;
 
@@ -79,11 +79,7 @@ fn three_classes_and_a_shared_trait_have_the_chances_of_their_design() {
         let mut study = Study::default();
         (study.nominated, study.shares, study.form) = (nominated, vec![0.5, 0.3], Form::Points);
         (study.pairs, study.dissimilar, study.matched) = (4000, 500, 0.6);
-        let population = Population {
-            classes: &classes,
-            levels: &levels,
-        };
-        let draw = study.draw_from(population).unwrap();
+        let draw = study.draw_from(&classes, &levels).unwrap();
         for (class, share) in firsts.into_iter().enumerate() {
             assert_share(
                 draw.similar.iter().map(|&[a, _]| classes[a] == class),
@@ -155,16 +151,17 @@ fn impossible_studies_are_refused() {
 fn the_files_hold_the_rows_without_the_label() {
     let mut study = Study::default();
     study.pairs = 1;
-    let text = |bytes: Vec<u8>| String::from_utf8(bytes).unwrap();
+    let text =
+        |file: &Option<(String, Vec<u8>)>| String::from_utf8(file.clone().unwrap().1).unwrap();
 
     let table = open("x;class;c\n1.234,5;a;=p\n2;b;q\n;a;\n4;;q\n5;b;q\n");
     let files = simulate(&table, &PilotOptions::default(), &study).unwrap();
-    assert_eq!(text(files.data), "x,c\n1234.5,'=p\n2,q\n,?\n5,q\n");
+    assert_eq!(text(&files.files[0]), "x,c\n1234.5,'=p\n2,q\n,?\n5,q\n");
     assert_eq!(
-        text(files.test),
+        text(&files.files[3]),
         "x,c,class\n1234.5,'=p,a\n2,q,b\n,?,a\n5,q,b\n"
     );
-    let pair = text(files.pairs[0].clone().unwrap());
+    let pair = text(&files.files[1]);
     assert!(
         ["1,3\n", "3,1\n", "2,4\n", "4,2\n"]
             .iter()
@@ -173,6 +170,6 @@ fn the_files_hold_the_rows_without_the_label() {
 
     let sparse = open("-1 1:2\n+1 2:3\n-1 2:1\n+1 2:4\n");
     let files = simulate(&sparse, &PilotOptions::default(), &study).unwrap();
-    assert_eq!(text(files.data), "0 1:2 2:0\n0 2:3\n0 2:1\n0 2:4\n");
+    assert_eq!(text(&files.files[0]), "0 1:2 2:0\n0 2:3\n0 2:1\n0 2:4\n");
     assert_eq!(files.classes, ["1", "-1"]);
 }

@@ -49,12 +49,9 @@ pub fn plan(pilot: Option<&Data>, mut planning: Planning, options: &Options) -> 
     };
     let (rows, k) = (people.classes.len(), people.names.len());
     // A class that is too small to split is the pilot's fault, and not a study that failed.
-    let members = by_class(
-        k,
-        people.classes.iter().copied(),
-        LEAST_TO_SPLIT,
-        "the pilot",
-    )?;
+    let members = by_class(k, people.classes.clone(), LEAST_TO_SPLIT, "the pilot");
+    let members =
+        members.map_err(|error| pilot.iter().fold(error, |error, data| data.blame(error)))?;
     let counts = Vec::from_iter(members.iter().map(Vec::len));
     let own = counts.iter().map(|&count| count as f64 / rows as f64);
     study.shares = all_shares(&planning.share, k)?.unwrap_or_else(|| own.collect());

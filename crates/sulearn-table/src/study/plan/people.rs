@@ -1,5 +1,7 @@
 //! The people that a plan draws its studies from, and one study from its draw to its verdict.
 
+use std::collections::HashMap;
+
 use itertools::{Itertools, chain};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -8,7 +10,7 @@ use sulearn::{Column, Options, Pairs, Sample, Verdict};
 use super::Planning;
 use crate::features::{Features, stored};
 use crate::fit::encode;
-use crate::study::draw::{Population, Study};
+use crate::study::draw::Study;
 use crate::study::naming::Confusion;
 use crate::study::pilot::Pilot;
 use crate::{Data, Error, Remarks, Result, Training};
@@ -43,11 +45,7 @@ impl People {
         let pilot = Pilot::new(data, &planning.pilot)?;
         let (rows, classes, levels) = pilot.read(|row| row.index)?;
         let label = pilot.labels.column.map(|_| &pilot.labels.name);
-        let control = planning
-            .pilot
-            .shared
-            .iter()
-            .filter(|_| !planning.no_control);
+        let control = (planning.pilot.shared.iter()).filter(|_| !planning.no_control);
         let mut training = Training {
             ignore: Vec::from_iter(chain!(&planning.ignore, &planning.pilot.id, label).cloned()),
             categorical: planning.categorical.clone(),
@@ -84,8 +82,8 @@ impl People {
         };
         options.monitor.poll("", 0, 0)?;
         options.seed = study.seed;
-        let (classes, levels) = (&self.classes[..], &self.levels[..]);
-        let Some(draw) = unless_too_small(study.draw_from(Population { classes, levels }))? else {
+        let classes = &self.classes;
+        let Some(draw) = unless_too_small(study.draw_from(classes, &self.levels))? else {
             return Ok(outcome);
         };
 
@@ -93,12 +91,10 @@ impl People {
         let rng = &mut ChaCha8Rng::seed_from_u64(study.seed);
         rng.set_stream(1);
         let drawn = draw.unlabeled.iter().map(|&row| classes[row]);
-        let is_silent = drawn
-            .clone()
-            .map(|class| rng.random_bool(planning.silent[class]));
-        let is_silent = is_silent.collect_vec();
-        let known =
-            Vec::from_iter(drawn.map(|class| rng.random_bool(planning.known).then_some(class)));
+        let is_silent = |class: usize| rng.random_bool(planning.silent[class]);
+        let is_silent = drawn.clone().map(is_silent).collect_vec();
+        let tells = |class| rng.random_bool(planning.known).then_some(class);
+        let known = drawn.map(tells).collect_vec();
         let mut pairs = draw.similar;
         pairs.retain(|&[a, b]| !is_silent[a] && !rng.random_bool(planning.outside) && a != b);
         outcome.pairs = pairs.len();
@@ -106,12 +102,7 @@ impl People {
             return Ok(outcome);
         }
 
-        let copies = draw
-            .unlabeled
-            .iter()
-            .counts()
-            .into_values()
-            .fold(1, usize::max);
+        let copies = (draw.unlabeled.iter().counts().into_values()).fold(1, usize::max);
         let dim = self.features.dim();
         (options.columns).extend((copies > 1).then(|| Column::new("(copy)", dim..dim + 1)));
         let rare = self.rare_levels(&draw.unlabeled)?;
@@ -126,20 +117,12 @@ impl People {
         };
 
         let test = self.table(&draw.test, &rare, copies, rng)?;
+        let guesses = fit.classifier.classify(test.rows()?)?;
         let mut confusion = Confusion::new(self.names.len());
-        for (class, &row) in fit
-            .classifier
-            .classify(test.rows()?)?
-            .into_iter()
-            .zip(&draw.test)
-        {
-            confusion.add(class, classes[row]);
-        }
+        (guesses.iter().zip(draw.test))
+            .for_each(|(&class, row)| confusion.add(class, classes[row]));
         let found = fit.report.assessment.expect("a plan asks for the verdict");
-        let widths = found
-            .shares
-            .iter()
-            .map(|of| of.interval[1] - of.interval[0]);
+        let widths = (found.shares.iter()).map(|of| of.interval[1] - of.interval[0]);
         outcome.accuracy = confusion.best_accuracy();
         outcome.width = widths.fold(0.0, f64::max);
         outcome.verdict = Some(found.verdict);
@@ -156,12 +139,8 @@ impl People {
         let mut rare = Vec::new();
         for (at, column) in self.options.columns.iter().enumerate() {
             let is_pooled = column.features.len() > 1 && !self.options.controls.contains(&at);
-            rare.extend(
-                column
-                    .features
-                    .clone()
-                    .map(|feature| is_pooled && counts[feature] < least),
-            );
+            let counts = &counts[column.features.clone()];
+            rare.extend(counts.iter().map(|&count| is_pooled && count < least));
         }
         Ok(rare)
     }
@@ -178,7 +157,7 @@ impl People {
         let all = self.features.rows()?;
         let dim = all.dim();
         let mut table = Features::new(dim + usize::from(copies > 1), self.features.is_sparse());
-        let mut counts = std::collections::HashMap::new();
+        let mut counts = HashMap::new();
         for &row in rows {
             let kept = stored(all, row).filter(|&(feature, _)| !rare[feature]);
             kept.for_each(|(feature, value)| table.push(feature, value));

@@ -24,16 +24,11 @@ impl Plan {
         let accuracy = |size: &Size| (size.accuracy, size.accuracy_range);
         let width = |size: &Size| (size.width, size.width_range);
         let reliable = |size: &Size| (size.reliable, [size.reliable; 2]);
-        let others = others.collect();
+        let (others, all) = (others.collect(), &[0.0, 1.0]);
         let panels = [
             self.panel("Accuracy on new rows", accuracy, vec![majority], &[]),
             self.panel("Width of the share's interval", width, others, &[0.0]),
-            self.panel(
-                "Chance of a reliable verdict",
-                reliable,
-                vec![enough],
-                &[0.0, 1.0],
-            ),
+            self.panel("Chance of a reliable verdict", reliable, vec![enough], all),
         ];
         let mut notes = self.assumptions();
         notes.push("Bars span the middle 80% of the simulations.".to_owned());
