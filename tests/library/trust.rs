@@ -208,3 +208,21 @@ fn a_network_of_circles_of_friends_keeps_to_the_classes_that_the_columns_show() 
         assert!(assessment(&fit).coefficients.is_empty(), "seed {seed}");
     }
 }
+
+#[test]
+fn a_silent_minority_keeps_its_share_though_many_columns_flatter_the_fit() {
+    let share = |seed: u64| {
+        let mut world = World::new(0.7, 0.0, 60, seed);
+        world.means = [0.125, -0.125].map(|mean| vec![mean; 60]);
+        let labels: Vec<bool> = (0..1000).map(|i| i % 10 < 7).collect();
+        let x: Vec<f64> = labels.iter().flat_map(|&own| world.point(own)).collect();
+        // Nine in ten of the majority name partners, and three in twenty of the rest.
+        let answers = |i: usize| i / 10 % 20 < if labels[i] { 18 } else { 3 };
+        let mut pairs = world.row_pairs(&labels, 2000);
+        pairs.retain(|&[ego, _]| answers(ego));
+        assessment(&fit_rows(&x, 60, &pairs)).share
+    };
+    // One fit's error is about a point, so this is three standard errors of the mean.
+    let mean = (0..6).map(share).sum::<f64>() / 6.0;
+    assert!((mean - 0.7).abs() < 0.015, "{mean}");
+}

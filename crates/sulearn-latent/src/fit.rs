@@ -79,7 +79,7 @@ impl<'a, M: Model + Clone + Send> Inference<'a, M> {
             let (drawn, found) = run_chains(&study, &search, tiles, options)?;
             let (sampled, is_selected) = (sampled.insert(drawn), unlike != Unlike::default());
             convergence = Some(found);
-            Imputation::new(&study, sampled, k, is_selected, options, &stage)?
+            Imputation::new(&study, &search, sampled, is_selected, options, &stage)?
         } else {
             let given = options.prior.map(|prior| vec![prior, 1.0 - prior]);
             Imputation::flat(&study, &given.unwrap_or(vec![1.0 / k as f64; k]), options)

@@ -73,7 +73,7 @@ fn partners_who_all_agree_or_all_disagree_are_fully_dependent() {
     let leaves = (0..1000).filter(|i| i % 5 > 0);
     let stars = crate::testing::similar(1000, leaves.map(|i| [i - i % 5, i]));
     let of = |leaf: &dyn Fn(usize) -> u64| {
-        let class = |i: usize| if i % 5 > 0 { leaf(i) as u8 % 2 } else { 0 };
+        let class = |i: usize| u8::from(!i.is_multiple_of(5) && leaf(i) % 2 == 1);
         dependence(&stars, &Vec::from_iter((0..1000).map(class)), 2)
     };
     assert!(of(&|i| i as u64 / 5) > 0.9);

@@ -4,12 +4,14 @@ use std::iter::zip;
 
 use itertools::iproduct;
 use rayon::prelude::*;
+use sulearn_core::model::Model;
 
-use super::shift::{Shift, arbitrary_at_random, rates};
+use super::shift::{Shift, arbitrary_at_random, rates, response};
 use crate::linalg::{Matrix, add, axpy, dot, inverse};
 use crate::model::{Graph, Kind, Study, Tiles};
 use crate::monitor::Stage;
 use crate::sampler::{Draw, Trace};
+use crate::search::Search;
 use crate::statistics::{
     add_short, gather, generator, mean, normalise, pick, pick_each, rename, tilt,
 };
@@ -105,15 +107,15 @@ impl Imputation {
     }
 
     /// Of everyone. If the unpaired `may_be_selected` by their columns, half of the draws shift nothing.
-    pub fn new(
+    pub fn new<M: Model>(
         study: &Study<'_>,
+        search: &Search<M>,
         sampled: &Sampled,
-        k: usize,
         may_be_selected: bool,
         options: &Options,
         stage: &Stage,
     ) -> Result<Self> {
-        let graph = &study.graph;
+        let (graph, k) = (&study.graph, search.validation.k);
         let [linked, others] = &sampled.tiles;
         let draws = kept(&sampled.traces, options.draws);
         let weights = study.weights_of_unpaired();
@@ -130,8 +132,19 @@ impl Imputation {
             };
             let paired = eta(linked, 0, linked.len.min(others.len.max(ENOUGH)));
             let unpaired = eta(others, graph.len(), others.len);
-            let odds =
-                Shift::new(study, draw, &paired, (&unpaired, &weights)).draw(options.design, rng);
+            let held_out = || {
+                let some = paired.rows().min(search.kept.len());
+                let mut eta = search.validation.held_out.values()[..some * k].to_vec();
+                draw.offsets.apply(&search.graph, 0, &mut eta);
+                let classes = gather(&draw.classes, &search.kept[..some]);
+                response(&Matrix::new(some, k, eta), &classes)
+            };
+            let response = match study.may_be_random(options) {
+                true => response(&paired, &draw.classes[..paired.rows()]),
+                false => held_out(),
+            };
+            let shift = Shift::new(study, draw, (&paired, response), (&unpaired, &weights));
+            let odds = shift.draw(options.design, rng);
             let mut eta = unpaired.into_values();
             if !may_be_selected || (number / CHAINS).is_multiple_of(2) {
                 eta.chunks_exact_mut(k).for_each(|eta| tilt(eta, &odds));

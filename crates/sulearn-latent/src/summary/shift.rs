@@ -1,9 +1,12 @@
 //! The label shift from the linked people to those in no pair.
 //!
 //! Let Δ be the difference in the classes' shares. The two groups' means of η differ by t ~ Normal(M·Δ, V), where M
-//! holds the classes' means of η among the linked (Lipton, Wang and Smola, 2018). The prior of Δ is a mixture, weighed by
-//! how the classes differ in degree: 0 in the nominated design, a known amount in the random one, or else Normal(0, Σ/(α + 1))
-//! for each α of [`POOLING`], where Σ is the covariance of one person's class.
+//! holds the classes' means of η among the linked (Lipton, Wang and Smola, 2018). η tells apart the people whom it was
+//! fitted to better than it does new ones, so those means are held out, unless the unpaired had a say in η too.
+//!
+//! The prior of the unpaired people's shares is a mixture of Dirichlet laws, each taken as normal, and weighed by how the
+//! classes differ in degree. They are the linked people's in the nominated design, follow from those in the random one,
+//! or else lie about them at each α of [`POOLING`].
 
 use std::iter::zip;
 
@@ -13,7 +16,7 @@ use crate::Design;
 use crate::linalg::{Matrix, axpy, dot, squared_norm, sum};
 use crate::model::{Graph, Kind, Study};
 use crate::sampler::{Degrees, Draw};
-use crate::statistics::{Rng, normal, normalised, pick, softmax};
+use crate::statistics::{Rng, add_short, counts, normal, normalised, pick, softmax};
 use crate::tuning::{ENOUGH, POOLING};
 
 pub(super) struct Shift {
@@ -23,8 +26,15 @@ pub(super) struct Shift {
     difference: DVector<f64>,
     response: DMatrix<f64>,
     noise: DMatrix<f64>,
-    /// Each part of the prior: its design, its log-weight, the shares that it expects, and α.
-    parts: Vec<(Option<Design>, f64, Vec<f64>, f64)>,
+    parts: Vec<Part>,
+}
+
+/// One part of the prior: Dirichlet(α·expected).
+struct Part {
+    design: Option<Design>,
+    log_weight: f64,
+    expected: Vec<f64>,
+    alpha: f64,
 }
 
 /// The weighted mean of the rows of `eta`, without the last class, and its covariance.
@@ -39,44 +49,63 @@ fn mean_of(eta: &Matrix, weights: &[f64]) -> (DVector<f64>, DMatrix<f64>) {
     (mean, DMatrix::from_fn(free, free, covariance))
 }
 
+/// M, from some people's `eta` and their `classes`.
+pub(super) fn response(eta: &Matrix, classes: &[u8]) -> DMatrix<f64> {
+    // Each class has half a person more, of the mean η, so that none is empty.
+    let (k, usual) = (eta.columns(), normalised(eta.column_sums()));
+    let (mut sums, sizes) = (
+        Matrix::from_fn(k, k, |_, j| usual[j] / 2.0),
+        counts(classes, k, 0.5),
+    );
+    for (eta, &class) in zip(eta.each_row(), classes) {
+        add_short(sums.row_mut(class as usize), 1.0, eta);
+    }
+    let mean = |class: usize, of| sums[(class, of)] / sizes[class];
+    DMatrix::from_fn(k - 1, k - 1, |of, class| mean(class, of) - mean(k - 1, of))
+}
+
 impl Shift {
     /// `paired` holds η for the first of the linked people.
     pub fn new(
         study: &Study<'_>,
         draw: &Draw,
-        paired: &Matrix,
+        (paired, response): (&Matrix, DMatrix<f64>),
         (unpaired, weights): (&Matrix, &[f64]),
     ) -> Self {
-        let (graph, k, free) = (&study.graph, paired.columns(), paired.columns() - 1);
+        let (graph, k) = (&study.graph, paired.columns());
         let own = mean_of(paired, &vec![1.0; paired.rows()]);
         let theirs = mean_of(unpaired, weights);
-        // Each class has half a person more, of the mean η, so that none is empty.
-        let mut sums = DMatrix::from_fn(free, k, |class, _| own.0[class] / 2.0);
-        let mut sizes = vec![0.5; k];
-        for (i, &class) in draw.classes.iter().enumerate().take(paired.rows()) {
-            sizes[class as usize] += 1.0;
-            (0..free).for_each(|of| sums[(of, class as usize)] += paired[(i, of)]);
-        }
-        let response = DMatrix::from_fn(free, free, |of, class| {
-            sums[(of, class)] / sizes[class] - sums[(of, free)] / sizes[free]
-        });
+        let shares = normalised(counts(&draw.classes[..paired.rows()], k, 0.5));
+        let degrees = Degrees::count(graph, &draw.classes, k);
+        let part = |design, log_weight, expected: &[f64], alpha| Part {
+            design,
+            log_weight,
+            expected: expected.to_vec(),
+            alpha,
+        };
+        let pooled = zip(degrees.pooling(&degrees.shares()), POOLING);
+        let mut parts = Vec::from_iter(pooled.map(|(own, alpha)| part(None, own, &shares, alpha)));
 
-        let (shares, degrees) = (normalised(sizes), Degrees::count(graph, &draw.classes, k));
-        let alphas = POOLING.iter().zip(degrees.pooling(&degrees.shares()));
-        let mut parts: Vec<_> = alphas
-            .map(|(&alpha, weight)| (None, weight, shares.clone(), alpha))
-            .collect();
+        let mut evidence = parts[0].log_weight;
         // Dissimilar pairs favour the small classes under either design.
         if !graph.layers.contains(&Kind::Dissimilar) {
             let (weight, population) = random_design(&degrees, graph, draw);
+            // A silent class would explain the degrees as well as the random design does.
+            evidence = evidence.max(weight - (POOLING.len() as f64).ln());
             // Where pairs name rows, the unpaired are what the population has left.
-            let ratio =
-                f64::from(!study.has_own_members) * graph.len() as f64 / sum(weights).max(1e-100);
+            let ratio = match study.has_own_members {
+                true => 0.0,
+                false => graph.len() as f64 / sum(weights),
+            };
             let left = |(all, linked): (&f64, &f64)| (all + ratio * (all - linked)).max(0.0);
             let expected = normalised(zip(&population, &shares).map(left));
             let alpha = 2.0 * graph.len() as f64 / (1.0 + ratio).powi(2);
-            parts.push((Some(Design::Nominated), 0.0, shares.clone(), f64::INFINITY));
-            parts.push((Some(Design::Random), weight, expected, alpha));
+            parts.push(part(Some(Design::Nominated), 0.0, &shares, f64::INFINITY));
+            parts.push(part(Some(Design::Random), weight, &expected, alpha));
+        }
+        // Where the classes do differ in degree, one may keep silent, and then the unpaired may have any shares.
+        if evidence > 0.0 {
+            parts[0] = part(None, evidence, &vec![1.0 / k as f64; k], k as f64);
         }
         Self {
             shares,
@@ -89,19 +118,27 @@ impl Shift {
 
     /// Draws the factor by which each class's odds shift.
     pub fn draw(mut self, design: Option<Design>, rng: &mut Rng) -> Vec<f64> {
-        (self.parts).retain(|part| part.0.is_none() || design.is_none() || part.0 == design);
+        (self.parts).retain(|part| part.design.zip(design).is_none_or(|(a, b)| a == b));
         let (shares, free, m) = (&self.shares, self.shares.len() - 1, &self.response);
-        let covariance = |a: usize, b: usize| shares[a] * (f64::from(a == b) - shares[b]);
-        let one = DMatrix::from_fn(free, free, covariance);
-        let weigh = |(_, weight, expected, alpha): &(_, f64, Vec<f64>, f64)| {
-            let centre = DVector::from_fn(free, |class, _| expected[class] - shares[class]);
-            let prior = &one / (alpha + 1.0);
+        let weigh = |part: &Part| {
+            let centre = DVector::from_fn(free, |class, _| part.expected[class] - shares[class]);
+            let about = if part.design.is_some() {
+                shares
+            } else {
+                &part.expected
+            };
+            let covariance = |a: usize, b: usize| about[a] * (f64::from(a == b) - about[b]);
+            let prior = DMatrix::from_fn(free, free, covariance) / (part.alpha + 1.0);
             let total = (m * &prior * m.transpose() + &self.noise).cholesky()?;
             let surprise = &self.difference - m * &centre;
             let misfit = surprise.dot(&total.solve(&surprise)) + total.ln_determinant();
             let gain = total.solve(&(m * &prior)).transpose();
             let centre = centre + &gain * surprise;
-            Some((weight - misfit / 2.0, centre, &prior - gain * m * &prior))
+            Some((
+                part.log_weight - misfit / 2.0,
+                centre,
+                &prior - gain * m * &prior,
+            ))
         };
         let Some(weighed) = self.parts.iter().map(weigh).collect::<Option<Vec<_>>>() else {
             return vec![1.0; free + 1];
@@ -190,7 +227,14 @@ mod tests {
             classes: (0..2000).map(|i| u8::from(i >= 1690)).collect(),
             ..Draw::default()
         };
-        let shift = || Shift::new(&study, &draw, &eta(0.845), (&eta(share), &[1.0; 2000]));
+        let shift = || {
+            Shift::new(
+                &study,
+                &draw,
+                (&eta(0.845), response(&eta(0.845), &draw.classes)),
+                (&eta(share), &[1.0; 2000]),
+            )
+        };
         let rng = &mut crate::testing::rng();
         mean((0..200).map(|_| shift().draw(design, rng)[0]))
     }
