@@ -9,12 +9,12 @@ use sulearn_core::model::{Model, Scaling};
 pub(crate) use validation::Validation;
 
 use crate::checks::{Partners, other_trait};
-use crate::linalg::{Row, best};
+use crate::linalg::{Row, first_greatest};
 use crate::model::{Basis, Candidates, Graph, Study, Tiles, cells};
 use crate::options::MOST_CLASSES;
 use crate::sampler::Settings;
 use crate::statistics::{gather, generator, some_of};
-use crate::tuning::{ENOUGH, MANY, PAIRS_PER_CLASS, SIGNAL};
+use crate::tuning::{CLEAR_SIGNAL, ENOUGH, MANY, PAIRS_PER_CLASS, SIGNAL};
 use crate::{ClassCount, Error, Options, Result, Scale};
 
 /// The most classes that are tried where their number is left open.
@@ -49,7 +49,7 @@ pub(crate) fn search<M: Model>(
     let (mut graph, kept) = study.graph.thinned(MANY);
     let searched = gather(rows, &kept);
     let unpaired = &rows[study.graph.len()..rows.len().min(study.graph.len() + ENOUGH)];
-    let with_tiles = |model: M| {
+    let with_tiles = |model: M, linked: &Graph| {
         // Columns in wild units would stall the sampler, and a linear score can be given in any units.
         let scaling = match scale {
             Scale::None if model.is_identity() => {
@@ -58,12 +58,12 @@ pub(crate) fn search<M: Model>(
             _ => &scaling,
         };
         let rng = &mut generator(seed, "basis", 0);
-        let basis = Basis::new(model, scaling, (&study.graph, rows), rng, &stage)?;
+        let basis = Basis::new(model, scaling, (linked, rows), rng, &stage)?;
         let [linked, others] = [&searched, unpaired].map(|rows| basis.tiles(rows, &stage));
         Ok(([linked?, others?], basis))
     };
-    let bases = candidates(&some, &scaling)?.into_iter().map(with_tiles);
-    let mut bases = bases.collect::<Result<Vec<_>>>()?;
+    let (mut models, mut bases) = (candidates(&some, &scaling)?.into_iter(), Vec::new());
+    let count = models.len();
 
     // The columns that might yet be made controls.
     let mut open = options.examined_ranges(dim, scale)?;
@@ -72,15 +72,23 @@ pub(crate) fn search<M: Model>(
     loop {
         controls.sort_unstable();
         controls.dedup();
-        let (cell_of, count) = cells(
-            &study.rows[..study.graph.len()],
-            &gather(&columns, &controls),
-        );
-        graph.set_cells(&gather(&cell_of, &kept), count);
-        study.graph.set_cells(&cell_of, count);
+        let controlled = gather(&columns, &controls);
+        let (cell_of, cells) = cells(&study.rows[..study.graph.len()], &controlled);
+        graph.set_cells(&gather(&cell_of, &kept), cells);
+        study.graph.set_cells(&cell_of, cells);
 
-        let mut tried = Vec::new();
-        for (at, ([tiles, unpaired], basis)) in bases.iter().enumerate() {
+        // The smoothest model comes first. Once one has clear signal, the search ends where the next adds nothing.
+        let mut tried: Vec<(Validation, _)> = Vec::new();
+        for at in 0..count {
+            if at == bases.len() {
+                bases.extend(
+                    models
+                        .next()
+                        .map(|own| with_tiles(own, &study.graph))
+                        .transpose()?,
+                );
+            }
+            let ([tiles, unpaired], basis) = &bases[at];
             let (graph, penalties) = (&graph, basis.penalties(&options.lambdas));
             let mut settings = Settings::new(tiles, 2, &penalties, &stage);
             settings.unlabeled = study.may_be_random(options).then_some(unpaired);
@@ -89,9 +97,16 @@ pub(crate) fn search<M: Model>(
                 settings,
                 seed,
             };
-            tried.push((choose_classes(study, trial, unpaired, options)?, at));
+            tried.push(choose_classes(study, trial, unpaired, options)?);
+            if let [.., (last, _), (next, _)] = &tried[..]
+                && last.by_columns >= CLEAR_SIGNAL
+                && next.by_columns < last.by_columns + SIGNAL
+            {
+                break;
+            }
         }
-        let ((mut validation, counts), at) = best(tried, |((own, _), _)| own.by_columns);
+        let at = first_greatest(tried.iter().map(|(own, _)| own.by_columns));
+        let (mut validation, counts) = tried.swap_remove(at);
         let other = || other_trait(&graph, &bases[at].0[0], &validation.classes, validation.k);
         let partners = Partners::new(&graph, &validation.classes, validation.k);
         let has_more_classes = || other().is_class && !graph.is_network();
