@@ -1,6 +1,6 @@
 """Times the solvers of `sulearn` beside peers from PyPI, and prints a Markdown table.
 
-    pip install -r benches/requirements.txt
+    pip install -r benches/requirements.txt .
     cargo build --release --bin sulearn
     python benches/peers.py [hinge] [squared] [logistic]
 
@@ -25,6 +25,8 @@ from measure import Run, duration, print_head, print_row
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 from whole import fit
+
+from sulearn import SUClassifier
 
 T = TypeVar("T")
 Answer = tuple[Array, Array]
@@ -180,7 +182,22 @@ def squared() -> None:
     turns = [(ours(study, "squared", 1), timed(numpy, 1)[0]) for _ in range(10)]
     runs, theirs = zip(*turns, strict=True)
     np.testing.assert_allclose(runs[0].json["weights"], numpy(), atol=1e-9)
-    row(f"Squared, {study.name}", min(runs, key=solve_time), {"NumPy": min(theirs)})
+    work = f"Squared, {study.name}, summed while the file is parsed"
+    row(work, min(runs, key=solve_time), {"NumPy": min(theirs)})
+
+    # With the rows in memory, as NumPy has them. The time is that of the whole call.
+    settings = {"prior": PRIOR, "lam": LAMBDA, "scale": "none", "no_verdict": True}
+    model = SUClassifier(loss="squared", **settings)
+    call = partial(model.fit, study.u, pairs=study.pairs)
+    # NumPy's idle threads spin for a while, so each side has several runs in a row.
+    both = np.min([[timed(f, 10)[0] for f in (call, numpy)] for _ in range(3)], axis=0)
+    np.testing.assert_allclose(
+        np.append(model.coef_, model.intercept_), numpy(), atol=1e-9
+    )
+    times = duration(both[0]), f"NumPy, {duration(both[1])}"
+    print_row(
+        f"Squared, {study.name}, from Python", "", *times, f"{both[1] / both[0]:.1f}×"
+    )
 
 
 def logistic() -> None:

@@ -3,7 +3,6 @@
 use approx::assert_relative_eq;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use sulearn::model::Builtin;
 use sulearn::{
     Classifier, Design, Fit, LossName, ModelName, Options, Pairs, Sample, Scale, SparsePoints,
 };
@@ -312,11 +311,9 @@ fn the_gaussian_model_keeps_wide_centres_sparse() {
                 data.fit(&options).classifier,
                 fit_csr(&as_csr(&data), &options).classifier,
             );
-            assert!(
-                matches!(sparse.model(), Builtin::Gaussian(model) if model.has_sparse_centres() == sparse_centres)
-            );
-            let saved: Classifier =
-                serde_json::from_value(serde_json::to_value(&sparse).unwrap()).unwrap();
+            let saved = serde_json::to_string(&sparse).unwrap();
+            assert_eq!(saved.contains("\"origin\""), sparse_centres);
+            let saved: Classifier = serde_json::from_str(&saved).unwrap();
             let (rows, csr) = (
                 points(&data.unlabeled, data.dim),
                 Csr::of(&data.unlabeled, data.dim),

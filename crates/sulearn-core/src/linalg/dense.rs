@@ -3,7 +3,7 @@
 use itertools::izip;
 use pulp::{Arch, Simd, WithSimd};
 
-use super::{Row, vectorised};
+use super::{BLOCK, Row, vectorised};
 
 /// Rows handled together, so that they share the loads and stores of everything else.
 pub const GROUP: usize = 4;
@@ -179,6 +179,53 @@ impl ColumnSums {
         }
         Arch::new().dispatch(Kernel(self, group(rows), padded(roots), out));
     }
+}
+
+/// Adds Σ x·xᵀ over the rows x of `block` to the upper triangle of `gram`, and returns whether it did. Where
+/// there are 32 registers of eight numbers, a narrow block needs none of the general product's repacking.
+pub fn add_narrow_gram(block: &[f64], dim: usize, gram: &mut [f64]) -> bool {
+    struct Kernel<'a>(&'a [f64], usize, &'a mut [f64]);
+    impl Kernel<'_> {
+        /// Sums eight rows from `top`, by `N` vectors of columns from `left`. One that would overhang is moved back.
+        #[inline(always)]
+        fn tile<S: Simd, const N: usize>(&mut self, simd: S, top: usize, left: usize) {
+            let Self(block, dim, gram) = self;
+            let (i, j) = (top.min(*dim - 8), left.min(*dim - 8 * N));
+            let mut sums = [[simd.splat_f64s(0.0); N]; 8];
+            for x in block.chunks_exact(*dim) {
+                let (factors, vectors) = (&x[i..i + 8], S::as_simd_f64s(&x[j..j + 8 * N]).0);
+                for (sums, &factor) in sums.iter_mut().zip(factors) {
+                    let factor = simd.splat_f64s(factor);
+                    (0..N).for_each(|k| sums[k] = simd.mul_add_e_f64s(factor, vectors[k], sums[k]));
+                }
+            }
+            for (row, sums) in (i..).zip(&sums).skip(top - i) {
+                let sums: &[f64] = pulp::bytemuck::cast_slice(sums);
+                let out = gram[row * *dim + left..].iter_mut();
+                out.zip(&sums[left - j..])
+                    .for_each(|(out, sum)| *out += sum);
+            }
+        }
+    }
+    impl WithSimd for Kernel<'_> {
+        type Output = bool;
+
+        #[inline(always)]
+        fn with_simd<S: Simd>(mut self, simd: S) -> bool {
+            let (dim, is_apt) = (self.1, S::F64_LANES == 8 && (24..=BLOCK).contains(&self.1));
+            for top in (0..dim).step_by(8).filter(|_| is_apt) {
+                for left in (top..dim).step_by(24) {
+                    match dim - left {
+                        ..=8 => self.tile::<S, 1>(simd, top, left),
+                        9..=16 => self.tile::<S, 2>(simd, top, left),
+                        _ => self.tile::<S, 3>(simd, top, left),
+                    }
+                }
+            }
+            is_apt
+        }
+    }
+    Arch::new().dispatch(Kernel(block, dim, gram))
 }
 
 /// constant + Σ wⱼ·columnⱼ, for a run of rows that is stored by columns.

@@ -171,6 +171,9 @@ impl Matrix {
 
     /// Adds Σ x·xᵀ over the rows x of `block` to the upper triangle.
     pub(super) fn add_gram(&mut self, block: &[f64], stage: &Stage) -> Result<()> {
+        if super::dense::add_narrow_gram(block, self.rows, &mut self.values) {
+            return stage.poll();
+        }
         let x = MatRef::from_column_major_slice(block, self.rows, block.len() / self.rows);
         let add = |first: usize, strip: MatMut<'_, f64>| {
             let width = strip.ncols();

@@ -57,12 +57,6 @@ impl Gaussian {
         self.width
     }
 
-    /// Whether the centres are kept as sparse rows, as they are after a fit on wide sparse points.
-    /// Version 1 of the model file cannot hold such centres.
-    pub fn has_sparse_centres(&self) -> bool {
-        self.centres.origin().is_some()
-    }
-
     /// One model for each width, around the means of small groups of rows.
     pub(crate) fn candidates(rows: &[Row<'_>], scaling: &Scaling, seed: u64) -> Result<Vec<Self>> {
         let order = shuffle::order(&shuffle::keys(rows, 1, shuffle::mix(seed)));
