@@ -79,7 +79,9 @@ def _sample(
     named.append(np.array(known_places, dtype=np.intp))
     for key, own in values.items():
         if np.shape(own) != (len(parts),):
-            message = f"`{key}` has the shape {np.shape(own)}, but X {len(parts)} rows"
+            message = (
+                f"`{key}` has the shape {np.shape(own)}, not ({len(parts)},) as X needs"
+            )
             raise InputError("dimension-mismatch", message)
         if key != "sample_weight":
             values[key] = np.asarray(own, object)
