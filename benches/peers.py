@@ -186,8 +186,10 @@ def squared() -> None:
     row(work, min(runs, key=solve_time), {"NumPy": min(theirs)})
 
     # With the rows in memory, as NumPy has them.
-    settings = {"prior": PRIOR, "lam": LAMBDA, "scale": "none", "no_verdict": True}
-    model, calls, solves, peers = SUClassifier(loss="squared", **settings), [], [], []
+    model = SUClassifier(
+        loss="squared", prior=PRIOR, lam=LAMBDA, scale="none", no_verdict=True
+    )
+    calls, solves, peers = [], [], []
     # NumPy's idle threads spin for a while, so each side has several runs in a row.
     for turn in range(30):
         calls.append(timed(partial(model.fit, study.u, pairs=study.pairs), 1)[0])
