@@ -100,3 +100,15 @@ fn values_that_are_not_finite_are_found_among_the_pairs() {
     assert!(data.check_sums().is_err());
     assert!(weighted().check_sums().is_ok());
 }
+
+#[test]
+fn a_soft_label_is_the_mean_of_y() {
+    let of = |p: &[f64]| Supervision::from_rows_and_probabilities(Row::all(&U, 1), 1, p, None);
+    let data = of(&[0.0, 0.25, 0.875, 1.0]).unwrap();
+    let labels = [0, 1, 2, 3].map(|i| data.parts[0].label(i));
+    assert_eq!(labels, [-1.0, -0.5, 0.75, 1.0]);
+    assert_eq!(
+        of(&[0.0, 1.5, 0.5, 1.0]).unwrap_err().code(),
+        "invalid-option"
+    );
+}
