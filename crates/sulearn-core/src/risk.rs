@@ -211,6 +211,11 @@ mod tests {
     }
 
     #[test]
+    fn half_a_pair_is_an_error() {
+        assert!(su(&Hinge, 0.8, &S[..3], &U).is_err());
+    }
+
+    #[test]
     fn the_gradient_is_the_difference_quotient_of_the_risk() {
         let parts = [S.to_vec(), D.to_vec(), U.to_vec()];
         let found = gradient(&Logistic, 0.8, &S, &D, &U).unwrap();
