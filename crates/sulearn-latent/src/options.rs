@@ -9,7 +9,7 @@ use crate::{Column, Error, Monitor, Result};
 /// The most classes that a fit takes.
 pub(crate) const MOST_CLASSES: usize = 30;
 /// The most joint draws that a fit keeps.
-pub(crate) const MOST_DRAWS: usize = 1000;
+const MOST_DRAWS: usize = 1000;
 
 /// Settings for `sulearn::fit`. Start from the default and set fields; `None` means "choose for me".
 ///
@@ -133,7 +133,7 @@ impl Options {
     }
 }
 
-pub(crate) fn check_classes(k: usize) -> Result<()> {
+fn check_classes(k: usize) -> Result<()> {
     if k < 2 {
         let fault = format!("the number of classes is {k}: give 2 or more");
         return Err(Error::option(fault));

@@ -5,10 +5,9 @@ use rayon::prelude::*;
 use sulearn_core::model::Classes;
 
 use crate::data::{Relation, shuffle::FOLDS};
-use crate::error::{check_len, check_limit, check_prior};
+use crate::error::{check_len, check_prior};
 use crate::linalg::Matrix;
 use crate::model::{Study, cells};
-use crate::options::{MOST_DRAWS, check_classes};
 use crate::sampler::Chain;
 use crate::statistics::{gather, generator, normalise};
 use crate::summary::Imputation;
@@ -114,13 +113,20 @@ impl<'a> Pairing<'a> {
     /// Each row's fold, from 0 to 4. Copies, groups and small components stay in one.
     pub fn folds(&self) -> Vec<usize> {
         let graph = &self.study.graph;
-        let fold = |&i: &usize| graph.people.get(i).map_or(i, |own| own.block as usize) % FOLDS;
+        let fold = |&i: &usize| match i < graph.len() {
+            true => graph.fold(i, FOLDS),
+            false => i % FOLDS,
+        };
         self.study.person_of.iter().map(fold).collect()
     }
 
     fn check_classes(&self, k: usize) -> Result<()> {
-        check_classes(k)?;
-        check_limit("draws", self.options.draws, MOST_DRAWS)?;
+        let options = Options {
+            n_classes: Some(k),
+            draws: self.options.draws,
+            ..Options::default()
+        };
+        options.validate()?;
         self.study.sample.about.check_labels(k)
     }
 

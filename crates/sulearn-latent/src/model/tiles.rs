@@ -73,17 +73,18 @@ impl Tiles {
     /// The people who are `chosen`.
     pub fn part(&self, chosen: impl Fn(usize) -> bool) -> Self {
         let people: Vec<usize> = (0..self.len).filter(|&i| chosen(i)).collect();
-        let (dim, part) = (
-            self.dim,
-            Self::new(self.rows(&people).values(), people.len()),
-        );
-        Self { dim, ..part }
+        let mut part = Self::new(self.rows(&people).values(), people.len());
+        part.dim = self.dim;
+        part
     }
 
     /// The mean row, without the constant.
     pub fn mean(&self) -> Vec<f64> {
-        let share = vec![1.0 / self.len as f64; self.len];
-        self.first_rows(self.len).combine(&share)
+        let of_feature = |j: usize| {
+            let values = self.values.iter().skip(j).step_by(self.dim).flatten();
+            values.map(|&z| f64::from(z)).sum::<f64>() / self.len as f64
+        };
+        (0..self.dim - 1).map(of_feature).collect()
     }
 
     /// Writes w·z for the people of a tile, for each row w of `weights`. One row takes a plain loop, which is three

@@ -39,8 +39,9 @@ impl Trace {
 
     /// The means over the `traces` of one of their sums, a row for each person.
     pub fn mean(traces: &[Self], k: usize, sums: fn(&Self) -> &[f64]) -> Matrix {
-        let total = (traces[1..].iter().map(sums)).fold(sums(&traces[0]).to_vec(), add);
-        let draws = Self::pooled(traces).len() as f64;
-        Matrix::new(total.len() / k, k, total).map(|sum| sum / draws)
+        let mut total = (traces[1..].iter().map(sums)).fold(sums(&traces[0]).to_vec(), add);
+        let draws: usize = traces.iter().map(|trace| trace.draws.len()).sum();
+        total.iter_mut().for_each(|sum| *sum /= draws as f64);
+        Matrix::new(total.len() / k, k, total)
     }
 }

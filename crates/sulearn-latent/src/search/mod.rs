@@ -63,7 +63,6 @@ pub(crate) fn search<M: Model>(
         Ok(([linked?, others?], basis))
     };
     let (mut models, mut bases) = (candidates(&some, &scaling)?.into_iter(), Vec::new());
-    let count = models.len();
 
     // The columns that might yet be made controls.
     let mut open = options.examined_ranges(dim, scale)?;
@@ -79,14 +78,10 @@ pub(crate) fn search<M: Model>(
 
         // The smoothest model comes first. Once one has clear signal, the search ends where the next adds nothing.
         let mut tried: Vec<(Validation, _)> = Vec::new();
-        for at in 0..count {
+        for at in 0.. {
             if at == bases.len() {
-                bases.extend(
-                    models
-                        .next()
-                        .map(|own| with_tiles(own, &study.graph))
-                        .transpose()?,
-                );
+                let Some(model) = models.next() else { break };
+                bases.push(with_tiles(model, &study.graph)?);
             }
             let ([tiles, unpaired], basis) = &bases[at];
             let (graph, penalties) = (&graph, basis.penalties(&options.lambdas));

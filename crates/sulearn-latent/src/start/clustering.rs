@@ -130,7 +130,9 @@ fn best_names(paired: impl Iterator<Item = (u8, u8)>, k: usize) -> Vec<usize> {
 /// The same `classes`, numbered to be most `like` some others.
 fn aligned(classes: &[u8], like: &[u8], k: usize) -> Vec<u8> {
     let names = best_names(zip(classes, like).map(|(&a, &b)| (a, b)), k);
-    Vec::from_iter(classes.iter().map(|&class| names[class as usize] as u8))
+    let mut classes = classes.to_vec();
+    rename(&mut classes, &names);
+    classes
 }
 
 /// Each person's commonest class over several `runs`, which are first numbered like the most typical of them.

@@ -132,16 +132,14 @@ impl Imputation {
             };
             let paired = eta(linked, 0, linked.len.min(others.len.max(ENOUGH)));
             let unpaired = eta(others, graph.len(), others.len);
-            let held_out = || {
+            let response = if study.may_be_random(options) {
+                response(&paired, &draw.classes[..paired.rows()])
+            } else {
                 let some = paired.rows().min(search.kept.len());
                 let mut eta = search.validation.held_out.values()[..some * k].to_vec();
                 draw.offsets.apply(&search.graph, 0, &mut eta);
                 let classes = gather(&draw.classes, &search.kept[..some]);
                 response(&Matrix::new(some, k, eta), &classes)
-            };
-            let response = match study.may_be_random(options) {
-                true => response(&paired, &draw.classes[..paired.rows()]),
-                false => held_out(),
             };
             let shift = Shift::new(study, draw, (&paired, response), (&unpaired, &weights));
             let odds = shift.draw(options.design, rng);
@@ -173,7 +171,8 @@ impl Imputation {
     /// Numbers the classes so that class c is the one that was `order[c]`.
     pub fn renumber(&mut self, order: &[usize]) {
         self.probabilities = self.probabilities.select(order);
-        (self.draws.iter_mut()).for_each(|draw| rename(draw, &inverse(order)));
+        let names = inverse(order);
+        self.draws.iter_mut().for_each(|draw| rename(draw, &names));
     }
 
     /// The same by row.
